@@ -1,0 +1,91 @@
+//! How the generated code reaches each guard.
+
+use proc_macro2::TokenStream;
+use syn::Expr;
+
+use super::Context;
+use super::settings::{Locals, borrow, local_for};
+use crate::function::{Bindings, Kind, Shape, Usage};
+use crate::options::{Given, Guard, is_constant, place_root};
+
+/// For each guard in use, an expression that borrows it.
+pub struct Guards {
+    pub breaker: Option<TokenStream>,
+    pub budget: Option<TokenStream>,
+    pub bulkhead: Option<TokenStream>,
+}
+
+impl Guards {
+    pub fn new(context: Context<'_>, bindings: &Bindings<'_>, locals: &mut Locals) -> Self {
+        let options = context.options;
+        let mut reach = |guard: &Option<Given<Guard>>, ty| {
+            guard.as_ref().map(|guard| reach(guard, &ty, context.shape, bindings, locals))
+        };
+        Self {
+            breaker: reach(&options.breaker, code!(__retry::CircuitBreaker)),
+            budget: reach(&options.budget, code!(__retry::Budget)),
+            bulkhead: reach(&options.bulkhead, code!(__retry::Bulkhead)),
+        }
+    }
+}
+
+/// A place such as `self.breaker` is borrowed afresh at each use, which leaves `self` free for the
+/// body and costs no reference count. Anything else is evaluated once.
+fn reach(
+    guard: &Given<Guard>,
+    ty: &TokenStream,
+    shape: Shape,
+    bindings: &Bindings<'_>,
+    locals: &mut Locals,
+) -> TokenStream {
+    let (Guard(written), name) = (&guard.value, local_for(&guard.key));
+    let usage = Usage::of_expression(written, &bindings.0);
+    let mut mentioned = bindings.0.iter().filter(|binding| usage.of(&binding.name).mentioned);
+    let root = place_root(written);
+    if let Some(root) = root_constant(written) {
+        // A `const` is a new value at each use, and unlike a `static` has no address.
+        locals.push(code_at!(guard.key.span()=> let _ = &raw const #root;));
+    }
+    let borrowed = match written {
+        Expr::Reference(reference) if is_call(&reference.expr) => shared(&reference.expr),
+        _ if is_call(written) => shared(written),
+        _ => borrow(written),
+    };
+    // A returned block cannot borrow from the function that made it.
+    let needs_own_handle = if shape == Shape::ReturnsBlock {
+        root.is_none() || mentioned.next().is_some()
+    } else {
+        root.is_none() && mentioned.any(|binding| binding.kind != Kind::Copied)
+    };
+    if needs_own_handle {
+        locals.push(code!(let #name = <#ty as __retry::Clone>::clone(#borrowed);));
+        code!(&#name)
+    } else if root.is_none() {
+        locals.push(code!(let #name: &#ty = #borrowed;));
+        code!(#name)
+    } else {
+        code!(__retry::identity::<&#ty>(#borrowed))
+    }
+}
+
+fn is_call(value: &Expr) -> bool {
+    matches!(value, Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_))
+}
+
+/// Borrows the result of a call, which must be a pointer: a guard by value would be a new one.
+fn shared(call: &Expr) -> TokenStream {
+    borrow(&code!(__retry::shared(#call)))
+}
+
+/// The `GUARDS` of `GUARDS.search` or `GUARDS[shard]`.
+fn root_constant(value: &Expr) -> Option<&Expr> {
+    match value {
+        Expr::Field(field) => root_constant(&field.base),
+        Expr::Index(index) => root_constant(&index.expr),
+        Expr::Paren(paren) => root_constant(&paren.expr),
+        Expr::Reference(reference) => root_constant(&reference.expr),
+        Expr::Unary(unary) => root_constant(&unary.expr),
+        Expr::Path(_) if is_constant(value) => Some(value),
+        _ => None,
+    }
+}

@@ -1,0 +1,285 @@
+//! The user's code, wrapped so that its `return` and `?` end only that code, and so that it can
+//! run again with the arguments as they were.
+//!
+//! ```text
+//! sync:   once(|| -> Ret BODY)
+//! async:  async { if false { return never::<Ret>(); } '_body: BODY }
+//! ```
+//!
+//! The never-taken `return` gives `?` and coercions a type to aim at. The body keeps its own
+//! braces, and so its errors' positions, and the label spares them an `unused_braces` warning.
+
+use proc_macro2::{Group, Ident, Span, TokenStream};
+use quote::ToTokens;
+use syn::{Error, Expr, Result};
+
+use super::Context;
+use super::settings::local_for;
+use crate::function::{Binding, Bindings, Kind, SELF_ALIAS, Usage, alias_self};
+use crate::options::{Closure, Given, Hook, Schedule, place_root};
+use crate::tokens::{any_word, ends};
+
+/// An expression for each piece of the user's code. They read the loop's locals.
+pub struct Scopes {
+    /// A value in a sync function, and a future in an async one.
+    pub attempt: TokenStream,
+    pub when: Option<TokenStream>,
+    pub until: Option<TokenStream>,
+    pub on_retry: Option<Invocation>,
+    pub on_give_up: Option<Invocation>,
+    pub fallback: Option<TokenStream>,
+    pub sleep: Option<Invocation>,
+}
+
+pub struct Invocation {
+    pub expression: TokenStream,
+    pub is_future: bool,
+    /// Where a complaint about its output belongs.
+    pub span: Span,
+}
+
+impl Invocation {
+    pub fn output(&self) -> TokenStream {
+        let expression = &self.expression;
+        if self.is_future { code_at!(self.span=> #expression.await) } else { expression.clone() }
+    }
+}
+
+impl Scopes {
+    pub fn new(context: Context<'_>, body: &Group, bindings: &mut Bindings<'_>) -> Result<Self> {
+        check_names(context, bindings)?;
+        let (options, returns) = (context.options, &context.returns.ty);
+        let mut builder = Builder { context, bindings };
+        let attempt = builder.attempt(body);
+        let mut hook = |hook: &Option<Given<Hook>>,
+                        arguments: &[TokenStream],
+                        output: Option<&TokenStream>,
+                        runs_last| {
+            hook.as_ref().map(|hook| builder.hook(hook, arguments, output, runs_last))
+        };
+        let (error_and_attempt, bool) =
+            ([code!(&__error), code!(&__attempt)], code!(__retry::bool));
+        Ok(Self {
+            attempt,
+            when: hook(&options.when, &[code!(&__error)], Some(&bool), false)
+                .map(|when| when.output()),
+            until: hook(&options.until, &[code!(&__value)], Some(&bool), false)
+                .map(|until| until.output()),
+            on_retry: hook(&options.on_retry, &error_and_attempt, None, false),
+            on_give_up: hook(
+                &options.on_give_up,
+                &error_and_attempt,
+                None,
+                options.fallback.is_none(),
+            ),
+            fallback: hook(&options.fallback, &[code!(__error)], Some(returns), true)
+                .map(|fallback| fallback.output()),
+            sleep: hook(&options.sleep, &[code!(__wait)], None, false),
+        })
+    }
+}
+
+fn check_names(context: Context<'_>, bindings: &Bindings<'_>) -> Result<()> {
+    if let Some(attempt) =
+        context.options.attempt.as_ref().filter(|attempt| bindings.find(&attempt.value).is_some())
+    {
+        let problem =
+            format!("this would hide the argument `{}`; choose another name", attempt.value);
+        return Err(Error::new(attempt.value.span(), problem));
+    }
+    for name in context.options.kept() {
+        let problem = match bindings.find(name) {
+            None => format!("`keep` names an argument, and there is no `{name}`"),
+            Some(binding) if binding.declared_mut.is_some() => continue,
+            Some(binding) if binding.kind == Kind::Unique => format!(
+                "what is changed through `&mut` stays changed anyway; remove `{name}` from `keep`"
+            ),
+            Some(_) => format!(
+                "`{name}` cannot change, so there is nothing to keep; declare it `mut {name}`"
+            ),
+        };
+        return Err(Error::new(name.span(), problem));
+    }
+    Ok(())
+}
+
+struct Builder<'a, 'function> {
+    context: Context<'a>,
+    bindings: &'a mut Bindings<'function>,
+}
+
+/// The statements that open a scope.
+#[derive(Default)]
+struct Opening {
+    statements: TokenStream,
+    aliases_self: bool,
+}
+
+impl Builder<'_, '_> {
+    fn attempt(&mut self, body: &Group) -> TokenStream {
+        let usage = Usage::of_block(body, &self.bindings.0);
+        let is_async = self.context.is_async();
+        let mut opening = self.opening(
+            &usage,
+            is_async,
+            |binding| binding.declared_mut.is_some() || usage.of(&binding.name).consumed,
+            true,
+        );
+        if let Some(Given { value: name, .. }) = &self.context.options.attempt {
+            opening.statements.extend(code!(let #name = &__attempt;));
+        }
+        opening.around(
+            body.to_token_stream(),
+            Some(&self.context.returns.ty),
+            is_async,
+            body.span(),
+        )
+    }
+
+    /// The hook that `runs_last` may use the arguments up.
+    fn hook(
+        &mut self,
+        hook: &Given<Hook>,
+        arguments: &[TokenStream],
+        output: Option<&TokenStream>,
+        runs_last: bool,
+    ) -> Invocation {
+        let closure = match &hook.value {
+            Hook::Closure(closure) => closure,
+            Hook::Function(function) => {
+                let (span, _) = ends(function);
+                let callee = if place_root(function).is_some() {
+                    function.to_token_stream()
+                } else {
+                    local_for(&hook.key).into_token_stream()
+                };
+                let arguments = arguments.iter().map(|argument| relocated(argument, span));
+                let call = code_at!(span=> (#callee)(#(#arguments),*));
+                let expression = output.map_or_else(
+                    || call.clone(),
+                    |output| code_at!(span=> __retry::identity::<#output>(#call)),
+                );
+                return Invocation { expression, is_future: false, span };
+            }
+        };
+        let Closure { parameters, body, is_async, .. } = &**closure;
+        let usage = Usage::of_closure(parameters, body, &self.bindings.0);
+        let mut opening = self.opening(
+            &usage,
+            *is_async,
+            |binding| !runs_last && usage.of(&binding.name).consumed,
+            false,
+        );
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            let argument = relocated(argument, ends(parameter).0);
+            opening.statements.extend(code!(let #parameter = #argument;));
+        }
+        let (span, _) = ends(body);
+        let block = match body {
+            Expr::Block(block) if block.label.is_none() && block.attrs.is_empty() => {
+                block.to_token_stream()
+            }
+            _ => code_at!(span=> { #body }),
+        };
+        let written_output = closure.output.as_ref().map(ToTokens::to_token_stream);
+        let expression = opening.around(block, written_output.as_ref().or(output), *is_async, span);
+        Invocation { expression, is_future: *is_async, span }
+    }
+
+    /// Rebinds each variable that `needs_own_copy`. The attempt `takes_over_mut` from the signature.
+    fn opening(
+        &mut self,
+        usage: &Usage,
+        is_async: bool,
+        needs_own_copy: impl Fn(&Binding<'_>) -> bool,
+        takes_over_mut: bool,
+    ) -> Opening {
+        let context = self.context;
+        let mut opening = Opening::default();
+        for binding in &mut self.bindings.0 {
+            let is_kept = context.options.kept().any(|name| *name == binding.name);
+            let declared_mut = binding.declared_mut.filter(|_| takes_over_mut);
+            let is_free_to_copy = binding.kind == Kind::Copied && declared_mut.is_none();
+            if needs_own_copy(binding) && !is_kept && !is_free_to_copy {
+                opening.rebind(binding, declared_mut);
+            } else if is_async && needs_unique_borrow(context, binding, usage) {
+                opening.borrow_uniquely(binding);
+            }
+        }
+        opening
+    }
+}
+
+/// An `async` block holds a shared borrow of what it only reads, and that is not `Send` for a type
+/// that is `Send` but not `Sync`. A unique borrow is.
+fn needs_unique_borrow(context: Context<'_>, binding: &Binding<'_>, usage: &Usage) -> bool {
+    let used = usage.of(&binding.name);
+    let lent_to_schedule = matches!(
+        &context.options.backoff,
+        Some(Given { value: Schedule::Computed(schedule), .. }) if any_word(schedule, &|word| *word == binding.name)
+    );
+    let lent_to_result = binding.kind == Kind::Unique && context.returns.borrows;
+    // One that is visibly changed is borrowed uniquely already, and if it is not `mut`, rustc must
+    // be left to say so.
+    used.mentioned && !used.changed && !binding.is_sync && !lent_to_schedule && !lent_to_result
+}
+
+impl Opening {
+    fn rebind(&mut self, binding: &mut Binding<'_>, declared_mut: Option<Span>) {
+        let is_mutable = (binding.kind != Kind::Copied && binding.kind != Kind::Unique
+            || declared_mut.is_some())
+            && binding.make_mutable();
+        let Binding { name, attributes, .. } = &*binding;
+        let copy = match binding.kind {
+            Kind::Copied => code!(#name),
+            Kind::Unique => code_at!(name.span()=> &mut *#name),
+            _ if is_mutable => code_at!(name.span()=> __retry::replayer(&#name).again(&mut #name)),
+            _ => code_at!(name.span()=> __retry::Replay::replay(&#name)),
+        };
+        self.aliases_self |= name == "self";
+        let new_name =
+            if name == "self" { Ident::new(SELF_ALIAS, name.span()) } else { name.clone() };
+        // The user's own `mut` moves here, where the lint for a needless one still finds it.
+        let mutability = declared_mut.map(syn::Token![mut]);
+        self.statements.extend(code!(#attributes let #mutability #new_name = #copy;));
+    }
+
+    fn borrow_uniquely(&mut self, binding: &mut Binding<'_>) {
+        let is_owned = binding.kind != Kind::Unique;
+        if is_owned && !binding.make_mutable() {
+            return;
+        }
+        let (Binding { name, attributes, .. }, dereference) =
+            (&*binding, (!is_owned).then(|| code!(*)));
+        self.statements.extend(code!(#attributes let _ = &mut #dereference #name;));
+    }
+
+    /// A called closure or an `async` block, placed at `span`, where rustc reports a moved value.
+    fn around(
+        self,
+        block: TokenStream,
+        output: Option<&TokenStream>,
+        is_async: bool,
+        span: Span,
+    ) -> TokenStream {
+        let statements = self.statements;
+        let block = if self.aliases_self { alias_self(block) } else { block };
+        let output = output.cloned().unwrap_or_else(|| code!(_));
+        if is_async {
+            code_at!(span=> async { #statements if false { return __retry::never::<#output>(); } '_body: #block })
+        } else if statements.is_empty() {
+            code_at!(span=> __retry::once(|| -> #output #block))
+        } else {
+            code_at!(span=> __retry::once(|| -> #output { #statements '_body: #block }))
+        }
+    }
+}
+
+/// One of the loop's locals, with a wrong type reported at `span`.
+fn relocated(argument: &TokenStream, span: Span) -> TokenStream {
+    let tokens = argument.clone().into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(span));
+        token
+    });
+    tokens.collect()
+}

@@ -1,0 +1,125 @@
+//! The type that one attempt gives.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{
+    Error, GenericArgument, PathArguments, Result, ReturnType, Signature, Type, TypeParamBound,
+};
+
+use super::types::{self, ErrorType};
+use crate::tokens::has_word;
+
+pub struct Returns {
+    /// With `impl Trait` erased to `_`, so that it can be written inside the body.
+    pub ty: TokenStream,
+    pub error: ErrorType,
+    pub borrows: bool,
+}
+
+impl Returns {
+    /// `of_future` says that the function returns a future, whose output is what is wanted.
+    pub fn new(signature: &Signature, of_future: bool) -> Result<Self> {
+        let ReturnType::Type(_, written) = &signature.output else {
+            return Err(returns_nothing(&signature.ident));
+        };
+        let output = if of_future { written_output(written) } else { Some(&**written) };
+        let ty = match output {
+            Some(Type::Tuple(unit)) if unit.elems.is_empty() => {
+                return Err(returns_nothing(&signature.ident));
+            }
+            Some(output) => erased(output)?,
+            None => {
+                let future = erased(written)?;
+                code!(<#future as __retry::Future>::Output)
+            }
+        };
+        // The last argument of an alias such as `BoxFuture<'a, T>` is taken to be its output.
+        let result = output.or_else(|| types::type_arguments(written).pop());
+        let error = match result.map(types::type_arguments).as_deref() {
+            Some([_, error]) => ErrorType::of(error, &signature.generics),
+            _ => ErrorType::Plain,
+        };
+        Ok(Self { ty, error, borrows: types::borrows(&result) })
+    }
+}
+
+fn returns_nothing(name: &proc_macro2::Ident) -> Error {
+    let problem = format!(
+        "`{name}` returns nothing, so `#[retry]` cannot tell when it fails; return a `Result` or an `Option`"
+    );
+    Error::new(name.span(), problem)
+}
+
+/// Whether `ty` is visibly a future.
+pub fn is_future(ty: &Type) -> bool {
+    written_output(ty).is_some()
+        || types::last_segment(ty).is_some_and(|last| last.ident.to_string().ends_with("Future"))
+}
+
+/// The `T` of `impl Future<Output = T>` or `Pin<Box<dyn Future<Output = T>>>`.
+fn written_output(ty: &Type) -> Option<&Type> {
+    let bounds = match types::bare(ty) {
+        Type::ImplTrait(opaque) => &opaque.bounds,
+        Type::TraitObject(object) => &object.bounds,
+        _ if types::is_named(ty, &["Pin", "Box"]) => {
+            return written_output(types::type_arguments(ty).first()?);
+        }
+        _ => return None,
+    };
+    let traits = bounds.iter().filter_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => bound.path.segments.last(),
+        _ => None,
+    });
+    traits.flat_map(types::arguments).find_map(|argument| match argument {
+        GenericArgument::AssocType(associated) if associated.ident == "Output" => {
+            Some(&associated.ty)
+        }
+        _ => None,
+    })
+}
+
+fn erased(ty: &Type) -> Result<TokenStream> {
+    let tokens = ty.to_token_stream();
+    if !has_word(&tokens, "impl") {
+        return Ok(tokens);
+    }
+    let mut copy: Type = syn::parse2(tokens)?;
+    erase(&mut copy);
+    Ok(copy.into_token_stream())
+}
+
+fn erase(ty: &mut Type) {
+    match ty {
+        Type::ImplTrait(opaque) => *ty = Type::Verbatim(code_at!(opaque.impl_token.span=> _)),
+        Type::Array(array) => erase(&mut array.elem),
+        Type::Group(group) => erase(&mut group.elem),
+        Type::Paren(paren) => erase(&mut paren.elem),
+        Type::Reference(reference) => erase(&mut reference.elem),
+        Type::Slice(slice) => erase(&mut slice.elem),
+        Type::Tuple(tuple) => tuple.elems.iter_mut().for_each(erase),
+        Type::Path(named) => erase_in_path(&mut named.path),
+        Type::TraitObject(object) => {
+            for bound in &mut object.bounds {
+                if let TypeParamBound::Trait(bound) = bound {
+                    erase_in_path(&mut bound.path);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn erase_in_path(path: &mut syn::Path) {
+    for segment in &mut path.segments {
+        let PathArguments::AngleBracketed(bracketed) = &mut segment.arguments else {
+            continue;
+        };
+        for argument in &mut bracketed.args {
+            match argument {
+                GenericArgument::Type(ty) => erase(ty),
+                GenericArgument::AssocType(associated) => erase(&mut associated.ty),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What can be told about a type from the way it is written.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, WherePredicate};
+
+use crate::tokens::{any_word, has_word, is_screaming};
+
+const PRIMITIVES: &[&str] = &[
+    "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
+    "u64", "u128", "usize",
+];
+const ALWAYS_SYNC: &[&str] = &["str", "String", "PathBuf", "Duration", "Arc"];
+const SYNC_IF_CONTENTS_ARE: &[&str] =
+    &["Box", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "Option", "Vec", "VecDeque"];
+
+/// `ty` without parentheses, visible or not.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match bare(ty) {
+        Type::Path(named) => named.path.segments.last(),
+        _ => None,
+    }
+}
+
+pub fn is_named(ty: &Type, names: &[&str]) -> bool {
+    last_segment(ty).is_some_and(|last| names.contains(&last.ident.to_string().as_str()))
+}
+
+pub fn arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument> {
+    let bracketed = match &segment.arguments {
+        PathArguments::AngleBracketed(bracketed) => Some(&bracketed.args),
+        _ => None,
+    };
+    bracketed.into_iter().flatten()
+}
+
+pub fn type_arguments(ty: &Type) -> Vec<&Type> {
+    let types =
+        last_segment(ty).into_iter().flat_map(arguments).filter_map(|argument| match argument {
+            GenericArgument::Type(ty) => Some(ty),
+            _ => None,
+        });
+    types.collect()
+}
+
+pub fn is_primitive(ty: &Type) -> bool {
+    is_named(ty, PRIMITIVES)
+}
+
+/// True only when it is certain. (An `Arc` is `Sync` whenever it is `Send`.)
+pub fn is_sync(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Array(array) => is_sync(&array.elem),
+        Type::Slice(slice) => is_sync(&slice.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_sync),
+        Type::Reference(reference) => reference.mutability.is_none() || is_sync(&reference.elem),
+        _ if is_named(ty, SYNC_IF_CONTENTS_ARE) => type_arguments(ty).into_iter().all(is_sync),
+        _ => is_primitive(ty) || is_named(ty, ALWAYS_SYNC),
+    }
+}
+
+/// The bounds that `ty` is declared with, as `impl Trait` or in `generics`.
+pub fn bounds_of(ty: &Type, generics: &Generics) -> TokenStream {
+    if let Type::ImplTrait(opaque) = bare(ty) {
+        return opaque.bounds.to_token_stream();
+    }
+    if generics.params.is_empty() && generics.where_clause.is_none() {
+        return TokenStream::new();
+    }
+    let name = ty.to_token_stream().to_string();
+    let inline = generics
+        .type_params()
+        .filter(|parameter| parameter.ident == name)
+        .map(|parameter| &parameter.bounds);
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let in_where = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(bound) if bound.bounded_ty.to_token_stream().to_string() == name => {
+            Some(&bound.bounds)
+        }
+        _ => None,
+    });
+    inline.chain(in_where).map(ToTokens::to_token_stream).collect()
+}
+
+/// Whether `ty` is written with a reference or a lifetime other than `'static`.
+pub fn borrows(ty: &impl ToTokens) -> bool {
+    let text = ty.to_token_stream().to_string().replace("& 'static", "").replace("&'static", "");
+    text.replace("'static", "").contains(['&', '\''])
+}
+
+/// How far the runtime may look into an error type. Its method lookup ignores lifetimes, and would
+/// otherwise choose a way that needs `'static` and then fail.
+#[derive(Clone, Copy)]
+pub enum ErrorType {
+    Static,
+    Plain,
+    Borrowed,
+}
+
+impl ErrorType {
+    pub fn of(ty: &Type, generics: &Generics) -> Self {
+        if is_parameter(ty, generics) {
+            let is_static =
+                any_word(&bounds_of(ty, generics), &|word| word == "static" || word == "Any");
+            return if is_static { Self::Static } else { Self::Borrowed };
+        }
+        if has_word(ty, "dyn") && borrows(ty) { Self::Borrowed } else { Self::Plain }
+    }
+}
+
+/// A type parameter, or one of its associated types. Those of an enclosing `impl` cannot be seen,
+/// so any name of a single capital counts.
+fn is_parameter(ty: &Type, generics: &Generics) -> bool {
+    let Type::Path(named) = bare(ty) else {
+        return false;
+    };
+    if let Some(qualified) = &named.qself {
+        return is_parameter(&qualified.ty, generics);
+    }
+    named.path.segments.first().is_some_and(|first| {
+        let is_letter = is_screaming(&first.ident) && first.ident.to_string().len() == 1;
+        is_letter || generics.type_params().any(|parameter| parameter.ident == first.ident)
+    })
+}
+
+impl ToTokens for ErrorType {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::Static => code!(__retry::Static),
+            Self::Plain => code!(__retry::Plain),
+            Self::Borrowed => code!(__retry::Borrowed),
+        });
+    }
+}

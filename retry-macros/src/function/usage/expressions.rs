@@ -1,0 +1,183 @@
+//! What each kind of expression needs of its operands.
+
+use syn::{BinOp, Expr, ExprBinary, ExprMatch, ExprMethodCall, Pat, UnOp};
+
+use super::{Need, Usage, patterns};
+use crate::function::Kind;
+
+/// The methods of `Option`, `Result` and iterators that take a reference, by how they begin.
+const BORROWING_METHODS: &[&str] = &[
+    "as_",
+    "is_",
+    "iter",
+    "clone",
+    "take",
+    "replace",
+    "insert",
+    "get_or_",
+    "eq",
+    "ne",
+    "cmp",
+    "partial_cmp",
+    "to_",
+    "len",
+    "size_hint",
+    "next",
+];
+
+impl Usage {
+    pub(super) fn values<'a>(&mut self, expressions: impl IntoIterator<Item = &'a Expr>) {
+        for expression in expressions {
+            self.expression(expression, Need::Value);
+        }
+    }
+
+    pub(super) fn expression(&mut self, expression: &Expr, need: Need) {
+        // Using a field or an element does not use up the whole.
+        let of_whole = if need == Need::Value { Need::Place } else { need };
+        match expression {
+            Expr::Path(path) => {
+                if let Some(name) = path.path.get_ident() {
+                    self.note(&name.to_string(), need);
+                }
+            }
+            Expr::Group(group) => self.expression(&group.expr, need),
+            Expr::Paren(paren) => self.expression(&paren.expr, need),
+            Expr::Field(field) => self.expression(&field.base, of_whole),
+            Expr::Index(index) => {
+                self.expression(&index.expr, of_whole);
+                self.values([&*index.index]);
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.expression(&unary.expr, Need::Place)
+            }
+            Expr::Reference(reference) if reference.mutability.is_some() => {
+                self.expression(&reference.expr, Need::MutablePlace)
+            }
+            Expr::Reference(reference) => self.expression(&reference.expr, Need::Place),
+            Expr::RawAddr(address) => self.expression(&address.expr, Need::Place),
+            Expr::Assign(assignment) => {
+                self.expression(&assignment.left, Need::MutablePlace);
+                self.values([&*assignment.right]);
+            }
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Call(call) => {
+                let is_once = self.kind_of(&call.func) == Some(Kind::ConsumedByCall);
+                self.expression(&call.func, if is_once { Need::Value } else { Need::Place });
+                self.values(&call.args);
+            }
+            Expr::MethodCall(call) => self.method_call(call),
+            Expr::Macro(call) => self.macro_call(&call.mac),
+            Expr::Await(awaited) => {
+                self.awaits = true;
+                self.values([&*awaited.base]);
+            }
+            Expr::Return(exit) => {
+                self.first_return.get_or_insert(exit.return_token.span);
+                self.values(exit.expr.as_deref());
+            }
+            Expr::Array(array) => self.values(&array.elems),
+            Expr::Break(exit) => self.values(exit.expr.as_deref()),
+            Expr::Cast(cast) => self.values([&*cast.expr]),
+            Expr::Range(range) => {
+                self.values(range.start.as_deref().into_iter().chain(range.end.as_deref()))
+            }
+            Expr::Repeat(repeat) => self.values([&*repeat.expr]),
+            Expr::Struct(literal) => self.values(
+                literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()),
+            ),
+            Expr::Try(tried) => self.values([&*tried.expr]),
+            Expr::Tuple(tuple) => self.values(&tuple.elems),
+            Expr::Unary(unary) => self.values([&*unary.expr]),
+            _ => self.expression_with_scope(expression),
+        }
+    }
+
+    fn expression_with_scope(&mut self, expression: &Expr) {
+        match expression {
+            Expr::Async(future) => {
+                self.nested(future.capture.is_some(), |usage| usage.statements(&future.block.stmts))
+            }
+            Expr::Closure(closure) => self.nested(closure.capture.is_some(), |usage| {
+                closure.inputs.iter().for_each(|parameter| usage.bind(parameter));
+                usage.values([&*closure.body]);
+            }),
+            Expr::Block(block) => self.statements(&block.block.stmts),
+            Expr::Unsafe(block) => self.statements(&block.block.stmts),
+            Expr::Loop(repeated) => self.statements(&repeated.body.stmts),
+            // Its variables last until the enclosing `if` or `while` closes their scope.
+            Expr::Let(condition) => {
+                self.expression(&condition.expr, patterns::need(&condition.pat));
+                self.bind(&condition.pat);
+            }
+            Expr::If(branch) => {
+                self.scoped(|usage| {
+                    usage.values([&*branch.cond]);
+                    usage.statements(&branch.then_branch.stmts);
+                });
+                self.values(branch.else_branch.iter().map(|(_, otherwise)| &**otherwise));
+            }
+            Expr::While(repeated) => self.scoped(|usage| {
+                usage.values([&*repeated.cond]);
+                usage.statements(&repeated.body.stmts);
+            }),
+            Expr::ForLoop(repeated) => self.scoped(|usage| {
+                usage.values([&*repeated.expr]);
+                usage.bind(&repeated.pat);
+                usage.statements(&repeated.body.stmts);
+            }),
+            Expr::Match(matched) => self.match_arms(matched),
+            _ => {}
+        }
+    }
+
+    fn match_arms(&mut self, matched: &ExprMatch) {
+        let moves = matched.arms.iter().any(|arm| patterns::need(&arm.pat) == Need::Value);
+        self.expression(&matched.expr, if moves { Need::Value } else { Need::Place });
+        for arm in &matched.arms {
+            self.scoped(|usage| {
+                usage.bind(&arm.pat);
+                if let Pat::Guard(guarded) = &arm.pat {
+                    usage.values([&*guarded.guard]);
+                }
+                usage.values([&*arm.body]);
+            });
+        }
+    }
+
+    fn binary(&mut self, binary: &ExprBinary) {
+        use BinOp::{
+            AddAssign, BitAndAssign, BitOrAssign, BitXorAssign, DivAssign, MulAssign, RemAssign,
+            ShlAssign, ShrAssign, SubAssign,
+        };
+        let (left, right) = match binary.op {
+            BinOp::Eq(_)
+            | BinOp::Ne(_)
+            | BinOp::Lt(_)
+            | BinOp::Le(_)
+            | BinOp::Gt(_)
+            | BinOp::Ge(_) => (Need::Place, Need::Place),
+            AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_)
+            | BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_) | ShrAssign(_) => {
+                (Need::MutablePlace, Need::Value)
+            }
+            _ => (Need::Value, Need::Value),
+        };
+        self.expression(&binary.left, left);
+        self.expression(&binary.right, right);
+    }
+
+    fn method_call(&mut self, call: &ExprMethodCall) {
+        let method = call.method.to_string();
+        let converts = method == "into" || method == "try_into" || method.starts_with("into_");
+        let takes_self = self.kind_of(&call.receiver) == Some(Kind::ConsumedByMethods)
+            && !BORROWING_METHODS.iter().any(|start| method.starts_with(start));
+        let mut receiver = &*call.receiver;
+        // `request.body.into_bytes()` moves the field. Plain `into` may only copy it.
+        while let (Expr::Field(field), true) = (receiver, method.starts_with("into_")) {
+            receiver = &field.base;
+        }
+        self.expression(receiver, if converts || takes_self { Need::Value } else { Need::Place });
+        self.values(&call.args);
+    }
+}

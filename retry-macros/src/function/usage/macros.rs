@@ -1,0 +1,77 @@
+//! Macro calls, whose arguments may not be Rust at all.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Lit, Macro, Token};
+
+use super::{Need, Usage};
+use crate::tokens::is_capitalised;
+
+/// Most macros, like `format!` and `assert_eq!`, borrow their arguments. These take them.
+const CONSUMING: &[&str] = &["dbg", "pin", "join", "try_join"];
+/// These take an error by value, or a format string and its arguments.
+const CONSUMING_IF_ALONE: &[&str] = &["anyhow", "bail", "eyre", "format_err"];
+const AWAITING: &[&str] = &["join", "try_join", "select", "select_biased"];
+
+fn comma_separated(tokens: TokenStream) -> Option<Punctuated<Expr, Token![,]>> {
+    Punctuated::parse_terminated.parse2(tokens).ok()
+}
+
+impl Usage {
+    pub(super) fn macro_call(&mut self, call: &Macro) {
+        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let name = name.as_str();
+        self.awaits |= AWAITING.contains(&name);
+        if name == "vec" {
+            let elements = &call.tokens;
+            return self.values(&syn::parse2(code!([#elements])).ok());
+        }
+        let Some(arguments) = comma_separated(call.tokens.clone()) else {
+            return self.loose_tokens(call.tokens.clone());
+        };
+        let consumes = CONSUMING.contains(&name)
+            || (CONSUMING_IF_ALONE.contains(&name) && arguments.len() == 1);
+        // The rest of a `matches!` is a pattern, however much it looks like a call.
+        let count = if name == "matches" { 1 } else { arguments.len() };
+        for argument in arguments.iter().take(count) {
+            match argument {
+                Expr::Lit(literal) => {
+                    if let Lit::Str(text) = &literal.lit {
+                        self.format_string(&text.value());
+                    }
+                }
+                // A named argument, or a field of a `tracing` event.
+                Expr::Assign(named) => self.expression(&named.right, Need::Place),
+                _ => self.expression(argument, if consumes { Need::Value } else { Need::Place }),
+            }
+        }
+    }
+
+    /// Notes every name as a borrow, and the arguments of whatever looks like a call as values.
+    pub(super) fn loose_tokens(&mut self, tokens: TokenStream) {
+        let mut follows_function = false;
+        for token in tokens {
+            match &token {
+                TokenTree::Ident(word) if word == "await" => self.awaits = true,
+                TokenTree::Ident(word) => self.note(&word.to_string(), Need::Place),
+                TokenTree::Literal(text) => self.format_string(&text.to_string()),
+                TokenTree::Group(group) => {
+                    let is_call = follows_function && group.delimiter() == Delimiter::Parenthesis;
+                    match is_call.then(|| comma_separated(group.stream())).flatten() {
+                        Some(arguments) => self.values(&arguments),
+                        None => self.loose_tokens(group.stream()),
+                    }
+                }
+                TokenTree::Punct(_) => {}
+            }
+            follows_function = matches!(&token, TokenTree::Ident(word) if !is_capitalised(word));
+        }
+    }
+
+    fn format_string(&mut self, text: &str) {
+        for placeholder in text.replace("{{", "").split('{').skip(1) {
+            self.note(placeholder.split(['}', ':']).next().unwrap_or_default(), Need::Place);
+        }
+    }
+}

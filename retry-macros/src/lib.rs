@@ -1,0 +1,27 @@
+//! The macros of [`retry-runtime`](https://docs.rs/retry-runtime). Depend on that crate, which
+//! re-exports them and holds their documentation.
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod tokens;
+
+mod derive;
+mod expand;
+mod function;
+mod options;
+mod recover;
+mod suggest;
+
+use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+pub fn retry(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand::function(options.clone().into(), item.clone().into())
+        .unwrap_or_else(|error| recover::item_with_error(&options.into(), item.into(), &error))
+        .into()
+}
+
+#[proc_macro_derive(Classify, attributes(classify))]
+pub fn classify(item: TokenStream) -> TokenStream {
+    derive::classify(item.into()).into()
+}

@@ -1,0 +1,119 @@
+//! The options' names, and what to say about one that is wrong.
+
+use proc_macro2::Ident;
+use syn::Error;
+
+use crate::suggest::nearest;
+
+/// Each option, with an example of its value.
+const OPTIONS: &[(&str, &str)] = &[
+    ("max_attempts", "5"),
+    ("backoff", "\"full_jitter\""),
+    ("base_delay", "\"100ms\""),
+    ("max_delay", "\"20s\""),
+    ("factor", "2"),
+    ("max_elapsed", "\"30s\""),
+    ("max_retry_after", "\"60s\""),
+    ("policy", "POLICY"),
+    ("on", "TransientError"),
+    ("except", "MyError::NotFound"),
+    ("when", "|error| .."),
+    ("until", "|value| .."),
+    ("attempt_timeout", "\"2s\""),
+    ("total_timeout", "\"10s\""),
+    ("breaker", "BREAKER"),
+    ("budget", "BUDGET"),
+    ("bulkhead", "BULKHEAD"),
+    ("on_retry", "|error, attempt| .."),
+    ("on_give_up", "|error, attempt| .."),
+    ("fallback", "|error| .."),
+    ("attempt", "attempt"),
+    ("keep", "offset"),
+    ("name", "\"fetch\""),
+    ("log_error", "true"),
+    ("sleep", "my_timer"),
+    ("crate", "my_retry"),
+];
+
+/// What other retry libraries call things, and the advice for each.
+const FOREIGN: &[(&[&str], &str)] = &[
+    (
+        &[
+            "max_retries",
+            "retries",
+            "max_times",
+            "times",
+            "retry_count",
+            "num_retries",
+            "max_retry",
+        ],
+        "`max_attempts`? It counts the first call too, so 3 retries is `max_attempts = 4`",
+    ),
+    (
+        &["attempts", "tries", "max_tries", "stop", "stop_after_attempt", "limit", "count"],
+        "`max_attempts`?",
+    ),
+    (
+        &[
+            "delay",
+            "wait",
+            "min_delay",
+            "initial_delay",
+            "initial_interval",
+            "interval",
+            "base",
+            "delay_ms",
+        ],
+        "`base_delay`?",
+    ),
+    (&["max_interval", "max_wait", "max_backoff", "cap"], "`max_delay`?"),
+    (&["multiplier", "exponent", "backoff_factor"], "`factor`?"),
+    (&["strategy", "schedule"], "`backoff`?"),
+    (
+        &["jitter", "randomization_factor"],
+        "`backoff`? Jitter is part of the schedule, as in `backoff = \"full_jitter\"`",
+    ),
+    (
+        &["max_elapsed_time", "total_delay", "max_time", "max_duration", "stop_after_delay"],
+        "`max_elapsed`?",
+    ),
+    (
+        &["timeout", "deadline"],
+        "`attempt_timeout`, for each attempt, or `total_timeout`, for the whole call?",
+    ),
+    (&["retry_on", "errors", "exceptions", "retry_for"], "`on`?"),
+    (&["if", "retry_if", "condition", "predicate", "should_retry", "filter"], "`when`?"),
+    (&["unless", "ignore", "abort_on", "giveup", "skip"], "`except`?"),
+    (&["notify", "on_error", "before_sleep", "on_backoff"], "`on_retry`?"),
+    (&["on_failure", "on_exhausted"], "`on_give_up`?"),
+    (&["recover", "or_else", "default"], "`fallback`?"),
+    (&["circuit_breaker", "circuit"], "`breaker`?"),
+    (&["concurrency", "max_concurrent", "semaphore"], "`bulkhead`?"),
+    (&["config", "settings"], "`policy`?"),
+    (
+        &["context"],
+        "`keep`? Arguments need no context: they are borrowed or cloned for each attempt",
+    ),
+];
+
+pub fn unknown(key: &Ident) -> Error {
+    let word = key.to_string();
+    let names = || OPTIONS.iter().map(|(name, _)| *name);
+    let advice_on = |word: &str| {
+        FOREIGN.iter().find(|(names, _)| names.contains(&word)).map(|(_, advice)| *advice)
+    };
+    let foreign_names = FOREIGN.iter().flat_map(|(names, _)| names.iter().copied());
+    let help = match nearest(&word, names().chain(foreign_names)) {
+        Some(name) => match advice_on(name) {
+            Some(advice) => format!("did you mean {advice}"),
+            None => format!("did you mean `{name}`?"),
+        },
+        None => format!("the options are {}", names().collect::<Vec<_>>().join(", ")),
+    };
+    Error::new(key.span(), format!("unknown option `{word}`; {help}"))
+}
+
+pub fn missing_value(key: &Ident) -> Error {
+    let example = OPTIONS.iter().find(|(name, _)| key == name).map_or("..", |(_, example)| example);
+    Error::new(key.span(), format!("`{key}` needs a value, as in `{key} = {example}`"))
+}

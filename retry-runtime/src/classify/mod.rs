@@ -1,0 +1,102 @@
+//! Which errors are worth retrying.
+
+mod chain;
+#[cfg(feature = "std")]
+mod io;
+#[cfg(feature = "std")]
+mod markers;
+mod pointers;
+mod registry;
+mod verdict;
+
+use core::error::Error;
+
+pub use chain::{Chain, Link};
+#[cfg(feature = "std")]
+pub use markers::{PermanentError, TransientError};
+pub use registry::{Registered, Registration, finder};
+pub(crate) use verdict::Hint;
+pub use verdict::{Verdict, either};
+
+use crate::RetryError;
+
+/// An error type that knows whether it is worth retrying.
+///
+/// [Deriving it](macro@crate::Classify) is usually enough. An impl written by hand goes with
+/// [`register!`](crate::register), so that its verdict holds inside `anyhow` or a box too.
+///
+/// ```
+/// use retry_runtime::{Classify, Verdict};
+/// use std::time::Duration;
+///
+/// #[derive(Debug, thiserror::Error)]
+/// #[error("the broker answered {code}")]
+/// struct BrokerError {
+///     code: u16,
+/// }
+///
+/// impl Classify for BrokerError {
+///     fn classify(&self) -> Verdict {
+///         match self.code {
+///             7 => Verdict::not_applied().after(Duration::from_secs(1)).because("rebalancing"),
+///             8 | 9 => Verdict::transient(),
+///             _ => Verdict::permanent(),
+///         }
+///     }
+/// }
+/// retry_runtime::register!(BrokerError);
+///
+/// let boxed: Box<dyn std::error::Error> = Box::new(BrokerError { code: 7 });
+/// assert!(Verdict::of(&*boxed).is_not_applied());
+/// ```
+pub trait Classify: Registered {
+    /// This error's own verdict. [`Verdict::unknown`] leaves the matter to its causes.
+    fn classify(&self) -> Verdict;
+
+    /// The error directly inside this one, if `source()` skips it, as it does under
+    /// `#[error(transparent)]`.
+    fn wrapped(&self) -> Option<&(dyn Error + 'static)> {
+        None
+    }
+
+    /// `anyhow` shows its context and boxed roots only to those who hold the `anyhow::Error`.
+    #[cfg(feature = "std")]
+    #[doc(hidden)]
+    fn as_anyhow(&self) -> Option<&anyhow::Error> {
+        None
+    }
+}
+
+/// The filter for a write that must not be repeated: `on = NotApplied` retries only the errors
+/// that are known to have had no effect, such as a refused connection or a deadlock.
+///
+/// ```
+/// use retry_runtime::{NotApplied, retry};
+/// use std::{io, io::Write, net::TcpStream};
+///
+/// #[retry(on = NotApplied)]
+/// fn append(address: &str, record: &[u8]) -> io::Result<()> {
+///     TcpStream::connect(address)?.write_all(record)
+/// }
+/// ```
+#[derive(Debug)]
+pub enum NotApplied {}
+
+/// The filter for whatever the classifier calls transient: `on = TransientError`.
+///
+/// With `std` it is also an error type, which marks any error or message as transient.
+#[cfg(not(feature = "std"))]
+#[derive(Debug)]
+pub enum TransientError {}
+
+impl Registered for RetryError {}
+
+impl Classify for RetryError {
+    fn classify(&self) -> Verdict {
+        match self {
+            Self::TimedOut { .. } => Verdict::transient().because("nested timeout"),
+            Self::CircuitOpen { .. } => Verdict::permanent().because("nested circuit open"),
+            Self::BulkheadFull { .. } | Self::NotReady => Verdict::unknown(),
+        }
+    }
+}

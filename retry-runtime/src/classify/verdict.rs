@@ -1,0 +1,145 @@
+//! What the classifier says about an error.
+
+use core::error::Error;
+use core::time::Duration;
+
+use super::Chain;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Class {
+    Unknown,
+    Transient,
+    NotApplied,
+    Permanent,
+}
+
+/// What the server said about retrying.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Hint {
+    None,
+    After(Duration),
+    Stop,
+}
+
+/// Whether an error is transient, permanent or unknown, and what the server said about retrying.
+///
+/// ```
+/// use retry_runtime::Verdict;
+/// use std::io::{Error, ErrorKind};
+///
+/// let verdict = Verdict::of(&Error::from(ErrorKind::ConnectionReset));
+/// assert!(verdict.is_transient() && !verdict.is_not_applied());
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Verdict {
+    class: Class,
+    pub(crate) hint: Hint,
+    reason: Option<&'static str>,
+    /// Set once the causes have been asked, so that nested errors are not each walked again.
+    pub(super) covers_causes: bool,
+}
+
+impl Verdict {
+    const fn new(class: Class) -> Self {
+        Self { class, hint: Hint::None, reason: None, covers_causes: false }
+    }
+
+    /// Trying again may work. The operation may have taken effect.
+    #[inline]
+    pub const fn transient() -> Self {
+        Self::new(Class::Transient)
+    }
+
+    /// Transient, and known to have had no effect, so that even a write can be repeated.
+    #[inline]
+    pub const fn not_applied() -> Self {
+        Self::new(Class::NotApplied)
+    }
+
+    /// Trying again will fail the same way.
+    #[inline]
+    pub const fn permanent() -> Self {
+        Self::new(Class::Permanent)
+    }
+
+    /// No opinion.
+    #[inline]
+    pub const fn unknown() -> Self {
+        Self::new(Class::Unknown)
+    }
+
+    /// The verdict on `error` and its causes, where the outermost opinion wins.
+    pub fn of(error: &(dyn Error + 'static)) -> Self {
+        Chain::starting_at(Some(error)).verdict()
+    }
+
+    /// Adds the server's hint: the next attempt waits at least this long. `None` changes nothing.
+    pub fn after(mut self, wait: impl Into<Option<Duration>>) -> Self {
+        self.hint = wait.into().map_or(self.hint, Hint::After);
+        self
+    }
+
+    /// Adds the server's request not to retry, which ends the call whatever its filter says.
+    pub const fn do_not_retry(mut self) -> Self {
+        self.hint = Hint::Stop;
+        self
+    }
+
+    /// Sets the reason shown in events. It is also a metric's label, so keep to a few values.
+    pub const fn because(mut self, reason: &'static str) -> Self {
+        self.reason = Some(reason);
+        self
+    }
+
+    /// Whether `on = TransientError` retries the error. True for one that was not applied, too.
+    #[must_use]
+    pub const fn is_transient(&self) -> bool {
+        matches!(self.class, Class::Transient | Class::NotApplied)
+    }
+
+    /// Whether `on = NotApplied` retries the error.
+    #[must_use]
+    pub const fn is_not_applied(&self) -> bool {
+        matches!(self.class, Class::NotApplied)
+    }
+
+    /// Whether a function with no filter gives up on the error.
+    #[inline]
+    #[must_use]
+    pub const fn is_permanent(&self) -> bool {
+        matches!(self.class, Class::Permanent)
+    }
+
+    /// The wait that the server asked for.
+    #[must_use]
+    pub const fn retry_after(&self) -> Option<Duration> {
+        match self.hint {
+            Hint::After(wait) => Some(wait),
+            Hint::None | Hint::Stop => None,
+        }
+    }
+
+    /// The reason shown in events, such as `"http 503"`.
+    #[inline]
+    #[must_use]
+    pub const fn reason(&self) -> Option<&'static str> {
+        self.reason
+    }
+
+    /// Fills in what this verdict leaves open from that of a cause.
+    pub(crate) fn or(self, cause: Self) -> Self {
+        let (decided, other) = if self.class == Class::Unknown { (cause, self) } else { (self, cause) };
+        Self {
+            class: decided.class,
+            hint: if self.hint == Hint::None { cause.hint } else { self.hint },
+            reason: decided.reason.or(other.reason),
+            covers_causes: self.covers_causes || cause.covers_causes,
+        }
+    }
+}
+
+/// [`Verdict::or`] for derived impls.
+pub fn either(outer: Verdict, cause: Verdict) -> Verdict {
+    outer.or(cause)
+}

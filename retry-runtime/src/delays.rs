@@ -1,0 +1,85 @@
+//! A position in a policy's schedule.
+
+use core::iter::FusedIterator;
+use core::time::Duration;
+
+use crate::random::Jitter;
+use crate::{Backoff, Policy};
+
+/// The waits of a [`Policy`]: one fewer than its attempts.
+///
+/// ```
+/// use retry_runtime::Policy;
+///
+/// let waits = || Policy::new().max_attempts(4).delays().seed(7);
+/// assert_eq!(waits().count(), 3);
+/// assert!(waits().eq(waits()));
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Delays {
+    pub(crate) policy: Policy,
+    pub(crate) jitter: Jitter,
+    taken: u32,
+    previous: Duration,
+}
+
+impl Delays {
+    #[inline]
+    pub(crate) fn new(policy: Policy) -> Self {
+        Self {
+            policy,
+            jitter: Jitter::UNSEEDED,
+            taken: 0,
+            previous: Duration::ZERO,
+        }
+    }
+
+    /// Makes the jitter repeatable.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.jitter = Jitter::seeded(seed);
+        self
+    }
+
+    #[inline]
+    pub(crate) fn is_spent(&self) -> bool {
+        !self.policy.is_unlimited() && self.taken >= self.policy.max_attempts - 1
+    }
+
+    /// Counts `waits` as taken, without computing them.
+    #[inline]
+    pub(crate) fn pass(&mut self, waits: u32) {
+        self.taken = self.taken.saturating_add(waits);
+        self.jitter.skip(waits);
+    }
+
+    #[inline]
+    pub(crate) fn take_next(&mut self) -> Duration {
+        let (policy, jitter) = (&self.policy, &mut self.jitter);
+        self.previous = policy.backoff.wait(&policy.curve(), self.taken, self.previous, || jitter.draw());
+        self.taken = self.taken.saturating_add(1);
+        self.previous
+    }
+}
+
+impl Iterator for Delays {
+    type Item = Duration;
+
+    fn next(&mut self) -> Option<Duration> {
+        (!self.is_spent()).then(|| self.take_next())
+    }
+
+    fn nth(&mut self, n: usize) -> Option<Duration> {
+        if self.policy.backoff == Backoff::DecorrelatedJitter {
+            // The one schedule whose waits depend on those before.
+            for _ in 0..n {
+                self.next()?;
+            }
+        } else {
+            self.pass(u32::try_from(n).unwrap_or(u32::MAX));
+        }
+        self.next()
+    }
+}
+
+impl FusedIterator for Delays {}

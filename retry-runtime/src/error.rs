@@ -1,0 +1,91 @@
+//! The ends of a call for which the function itself gave no error.
+
+use core::fmt;
+#[cfg(feature = "std")]
+use std::{io, string::{String, ToString}};
+
+/// Why a call ended when there was no error of the function's own to return.
+///
+/// A call that runs out of attempts, time or budget returns its last error unchanged, so only
+/// `breaker`, `bulkhead`, the timeouts and `until` need the function's error type to have
+/// `From<RetryError>`. `io::Error`, `String`, `anyhow::Error` and boxed errors have it already.
+///
+/// ```
+/// use retry_runtime::{RetryError, retry};
+///
+/// #[derive(Debug, thiserror::Error)]
+/// enum JobError {
+///     #[error(transparent)]
+///     Retry(#[from] RetryError),
+/// }
+///
+/// #[retry(until = |percent| *percent == 100, backoff = "none")]
+/// fn progress() -> Result<u8, JobError> {
+///     Ok(40)
+/// }
+///
+/// assert!(matches!(progress(), Err(JobError::Retry(RetryError::NotReady))));
+/// ```
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum RetryError {
+    /// The circuit breaker refused the call, or its next attempt.
+    CircuitOpen {
+        /// Whether an earlier attempt of this call ran.
+        attempted: bool,
+    },
+    /// The bulkhead had no place for the last attempt.
+    BulkheadFull {
+        /// Whether an earlier attempt of this call ran.
+        attempted: bool,
+    },
+    /// `attempt_timeout` or `total_timeout` ran out.
+    TimedOut {
+        /// Whether any attempt of this call began.
+        attempted: bool,
+    },
+    /// The last attempt gave a value that `until` did not accept.
+    NotReady,
+}
+
+impl RetryError {
+    /// Whether the function's body ran at all. If not, nothing was sent.
+    #[must_use]
+    pub const fn attempted(&self) -> bool {
+        match *self {
+            Self::CircuitOpen { attempted } | Self::BulkheadFull { attempted } | Self::TimedOut { attempted } => attempted,
+            Self::NotReady => true,
+        }
+    }
+}
+
+impl fmt::Display for RetryError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::CircuitOpen { .. } => "the circuit breaker is open",
+            Self::BulkheadFull { .. } => "the bulkhead is full",
+            Self::TimedOut { .. } => "the call timed out",
+            Self::NotReady => return formatter.write_str("the result was still not ready at the last attempt"),
+        })?;
+        formatter.write_str(if self.attempted() { " (at least one attempt ran)" } else { " (no attempt ran)" })
+    }
+}
+
+impl core::error::Error for RetryError {}
+
+#[cfg(feature = "std")]
+impl From<RetryError> for io::Error {
+    fn from(error: RetryError) -> Self {
+        match error {
+            RetryError::TimedOut { .. } => Self::new(io::ErrorKind::TimedOut, error),
+            _ => Self::other(error),
+        }
+    }
+}
+
+#[cfg(feature = "std")]
+impl From<RetryError> for String {
+    fn from(error: RetryError) -> Self {
+        error.to_string()
+    }
+}

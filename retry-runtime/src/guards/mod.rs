@@ -1,0 +1,24 @@
+//! State shared between calls, which keeps retries from making an outage worse.
+//!
+//! A guard has a `const` constructor, so its state is an `Arc` made at first need. What a call
+//! holds of a guard owns a clone of that `Arc`: a borrow of `self.guard` would rule out `&mut self`
+//! in the body.
+
+mod breaker;
+mod budget;
+mod bulkhead;
+#[cfg(test)]
+mod models;
+
+pub(crate) use breaker::Health;
+pub use breaker::{BreakerState, CircuitBreaker, Permit};
+pub use budget::{Budget, Token};
+pub use bulkhead::{Bulkhead, Place};
+
+/// The unit tests of this crate are loom models, which need loom's types.
+mod sync {
+    #[cfg(test)]
+    pub use loom::sync::{Mutex, MutexGuard, atomic};
+    #[cfg(not(test))]
+    pub use std::sync::{Mutex, MutexGuard, atomic};
+}

@@ -1,0 +1,145 @@
+//! The attempt limit, schedule and time limits of a call, as one value.
+
+use core::time::Duration;
+
+use crate::backoff::Curve;
+use crate::{Backoff, Delays};
+
+const DEFAULT_MAX_DELAY: Duration = Duration::from_secs(20);
+const UNLIMITED: u32 = u32::MAX;
+
+/// Retry settings to share between functions or choose at run time.
+///
+/// Each method has the name and meaning of the attribute's option. A value that makes no sense is
+/// clamped to the nearest one that does, and never panics.
+///
+/// ```
+/// use retry_runtime::{Backoff, Policy, retry};
+/// use std::time::Duration;
+///
+/// const PATIENT: Policy = Policy::new()
+///     .max_attempts(5)
+///     .backoff(Backoff::Exponential)
+///     .base_delay(Duration::from_secs(1));
+///
+/// #[retry(policy = PATIENT)]
+/// fn read_lease() -> std::io::Result<String> {
+///     std::fs::read_to_string("lease")
+/// }
+///
+/// let seconds: Vec<u64> = PATIENT.delays().map(|wait| wait.as_secs()).collect();
+/// assert_eq!(seconds, [1, 2, 4, 8]);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Policy {
+    pub(crate) max_attempts: u32,
+    pub(crate) backoff: Backoff,
+    pub(crate) base_delay: Duration,
+    pub(crate) max_delay: Option<Duration>,
+    pub(crate) factor: f64,
+    pub(crate) max_elapsed: Option<Duration>,
+    pub(crate) max_retry_after: Duration,
+}
+
+impl Policy {
+    /// The defaults: 3 attempts, with full jitter from 100 ms, doubling up to 20 s.
+    #[inline]
+    pub const fn new() -> Self {
+        Self {
+            max_attempts: 3,
+            backoff: Backoff::FullJitter,
+            base_delay: Duration::from_millis(100),
+            max_delay: None,
+            factor: 2.0,
+            max_elapsed: None,
+            max_retry_after: Duration::from_secs(60),
+        }
+    }
+
+    /// Calls in all, the first included. 0 acts as 1, and `u32::MAX` as no limit.
+    #[inline]
+    pub const fn max_attempts(mut self, attempts: u32) -> Self {
+        self.max_attempts = if attempts == 0 { 1 } else { attempts };
+        self
+    }
+
+    /// Lifts the attempt limit, like `max_attempts = "unlimited"`.
+    #[inline]
+    pub const fn unlimited_attempts(self) -> Self {
+        self.max_attempts(UNLIMITED)
+    }
+
+    /// The schedule.
+    #[inline]
+    pub const fn backoff(mut self, backoff: Backoff) -> Self {
+        self.backoff = backoff;
+        self
+    }
+
+    /// The schedule's first wait, before jitter.
+    #[inline]
+    pub const fn base_delay(mut self, delay: Duration) -> Self {
+        self.base_delay = delay;
+        self
+    }
+
+    /// The cap on the schedule's waits. It wins over a larger `base_delay`. Unless set, it is 20 s,
+    /// or `base_delay` if that is larger.
+    #[inline]
+    pub const fn max_delay(mut self, delay: Duration) -> Self {
+        self.max_delay = Some(delay);
+        self
+    }
+
+    /// The growth of the exponential schedules. Anything under 1, or NaN, acts as 1.
+    #[inline]
+    pub const fn factor(mut self, factor: f64) -> Self {
+        self.factor = if factor >= 1.0 { factor } else { 1.0 };
+        self
+    }
+
+    /// No wait begins that would end later than this after the call began.
+    ///
+    /// The attempt limit still applies, so set that too.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub const fn max_elapsed(mut self, limit: Duration) -> Self {
+        self.max_elapsed = Some(limit);
+        self
+    }
+
+    /// A server's hint to wait longer than this ends the call at once.
+    #[inline]
+    pub const fn max_retry_after(mut self, limit: Duration) -> Self {
+        self.max_retry_after = limit;
+        self
+    }
+
+    /// The waits between the attempts of a call that keeps failing, time limits and hints aside.
+    #[inline]
+    pub fn delays(&self) -> Delays {
+        Delays::new(*self)
+    }
+
+    #[inline]
+    pub(crate) fn is_unlimited(&self) -> bool {
+        self.max_attempts == UNLIMITED
+    }
+
+    #[inline]
+    pub(crate) fn curve(&self) -> Curve {
+        let cap = self.max_delay.unwrap_or(DEFAULT_MAX_DELAY.max(self.base_delay));
+        Curve {
+            base: self.base_delay.min(cap),
+            cap,
+            factor: self.factor,
+        }
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,61 @@
+//! A dependency that fails to order, and counts how often it is called.
+
+use std::io;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use retry_runtime::test_util::VirtualTime;
+
+/// Fails a set number of times, and then succeeds.
+#[derive(Debug)]
+pub struct Flaky {
+    failures: u32,
+    calls: AtomicU32,
+}
+
+impl Flaky {
+    #[must_use]
+    pub const fn failing(failures: u32) -> Self {
+        Self { failures, calls: AtomicU32::new(0) }
+    }
+
+    #[must_use]
+    pub const fn down() -> Self {
+        Self::failing(u32::MAX)
+    }
+
+    /// Gives the number of this call, from 1.
+    ///
+    /// # Errors
+    /// A reset connection, while failures remain.
+    pub fn call(&self) -> io::Result<u32> {
+        self.call_or(|| io::ErrorKind::ConnectionReset.into())
+    }
+
+    /// # Errors
+    /// What `error` makes, while failures remain.
+    pub fn call_or<E>(&self, error: impl FnOnce() -> E) -> Result<u32, E> {
+        let call = self.calls.fetch_add(1, Ordering::SeqCst) + 1;
+        if call > self.failures { Ok(call) } else { Err(error()) }
+    }
+
+    pub fn calls(&self) -> u32 {
+        self.calls.load(Ordering::SeqCst)
+    }
+}
+
+/// Runs sync code on a virtual clock, and gives its result and its waits.
+pub fn timed<R>(code: impl FnOnce() -> R) -> (R, Vec<Duration>) {
+    let time = VirtualTime::new();
+    (time.run(code), time.waits())
+}
+
+#[must_use]
+pub const fn millis(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+#[must_use]
+pub const fn secs(count: u64) -> Duration {
+    Duration::from_secs(count)
+}
