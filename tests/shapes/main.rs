@@ -1,0 +1,28 @@
+//! Adding the attribute to an ordinary function just works.
+
+mod arguments;
+mod bodies;
+mod futures_returned;
+mod hygiene;
+mod instrumented;
+mod receivers;
+mod returns;
+mod send;
+mod traits;
+
+use std::io;
+
+use retry_runtime::retry;
+use retry_tests::in_both_forms;
+use retry_tests::script::Flaky;
+
+fn run<F: Future>(future: F) -> F::Output {
+    futures::executor::block_on(retry_runtime::test_util::VirtualTime::new().run_async(future))
+}
+
+fn send<T: Send>(value: T) -> T {
+    value
+}
+
+/// Deliberately not `Clone`.
+struct Unique(u32);
