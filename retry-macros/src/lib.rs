@@ -17,7 +17,7 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn retry(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::function(options.clone().into(), item.clone().into())
-        .unwrap_or_else(|error| recover::item_with_error(&options.into(), item.into(), &error))
+        .unwrap_or_else(|error| recover::item_with_error(&options.into(), &item.into(), &error))
         .into()
 }
 

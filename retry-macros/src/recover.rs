@@ -4,11 +4,11 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 
 use crate::function::Function;
-use crate::tokens::{is_punct, is_word, visible};
+use crate::tokens::{any_word, is_punct, is_word, visible};
 
 pub fn item_with_error(
     options: &TokenStream,
-    item: TokenStream,
+    item: &TokenStream,
     error: &syn::Error,
 ) -> TokenStream {
     let error = error.to_compile_error();
@@ -18,6 +18,9 @@ pub fn item_with_error(
     else {
         return code!(#error #item);
     };
+    if any_word(&function.signature.inputs, &|word| word == attempt) {
+        return code!(#error #item);
+    }
     // The body uses this name, and its absence would be a second error.
     let runtime = value_of(&options, "crate")
         .map_or_else(|| code!(::retry_runtime), |path| path.iter().cloned().collect());

@@ -41,7 +41,7 @@ pub fn visible(tokens: TokenStream) -> Vec<TokenTree> {
     for token in tokens {
         match token {
             TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                found.extend(visible(group.stream()))
+                found.extend(visible(group.stream()));
             }
             token => found.push(token),
         }
@@ -84,4 +84,17 @@ pub fn is_capitalised(name: &Ident) -> bool {
 /// Whether `name` is written as a `const` or a `static` is.
 pub fn is_screaming(name: &Ident) -> bool {
     is_capitalised(name) && !name.to_string().contains(char::is_lowercase)
+}
+
+/// `value`, coerced to `ty`, with a mismatch reported as plainly as in a `let`.
+pub fn ascribed(value: &impl ToTokens, ty: &TokenStream) -> TokenStream {
+    let (span, _) = ends(value);
+    let ty: TokenStream = ty.clone().into_iter().map(|token| relocated(token, span)).collect();
+    code!(({ let __typed: #ty = #value; __typed }))
+}
+
+/// A generated token, with errors in it reported at `span`.
+pub fn relocated(mut token: TokenTree, span: Span) -> TokenTree {
+    token.set_span(token.span().located_at(span));
+    token
 }

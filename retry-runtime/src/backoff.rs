@@ -73,11 +73,7 @@ impl Backoff {
 impl Curve {
     #[inline]
     fn capped(&self, nanos: f64) -> Duration {
-        if nanos >= to_nanos(self.cap) {
-            self.cap
-        } else {
-            from_nanos(nanos).min(self.cap)
-        }
+        if nanos >= to_nanos(self.cap) { self.cap } else { from_nanos(nanos).min(self.cap) }
     }
 }
 

@@ -27,12 +27,7 @@ pub struct Delays {
 impl Delays {
     #[inline]
     pub(crate) fn new(policy: Policy) -> Self {
-        Self {
-            policy,
-            jitter: Jitter::UNSEEDED,
-            taken: 0,
-            previous: Duration::ZERO,
-        }
+        Self { policy, jitter: Jitter::UNSEEDED, taken: 0, previous: Duration::ZERO }
     }
 
     /// Makes the jitter repeatable.
@@ -56,7 +51,8 @@ impl Delays {
     #[inline]
     pub(crate) fn take_next(&mut self) -> Duration {
         let (policy, jitter) = (&self.policy, &mut self.jitter);
-        self.previous = policy.backoff.wait(&policy.curve(), self.taken, self.previous, || jitter.draw());
+        self.previous =
+            policy.backoff.wait(&policy.curve(), self.taken, self.previous, || jitter.draw());
         self.taken = self.taken.saturating_add(1);
         self.previous
     }

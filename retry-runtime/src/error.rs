@@ -2,7 +2,10 @@
 
 use core::fmt;
 #[cfg(feature = "std")]
-use std::{io, string::{String, ToString}};
+use std::{
+    io,
+    string::{String, ToString},
+};
 
 /// Why a call ended when there was no error of the function's own to return.
 ///
@@ -53,7 +56,9 @@ impl RetryError {
     #[must_use]
     pub const fn attempted(&self) -> bool {
         match *self {
-            Self::CircuitOpen { attempted } | Self::BulkheadFull { attempted } | Self::TimedOut { attempted } => attempted,
+            Self::CircuitOpen { attempted }
+            | Self::BulkheadFull { attempted }
+            | Self::TimedOut { attempted } => attempted,
             Self::NotReady => true,
         }
     }
@@ -65,9 +70,15 @@ impl fmt::Display for RetryError {
             Self::CircuitOpen { .. } => "the circuit breaker is open",
             Self::BulkheadFull { .. } => "the bulkhead is full",
             Self::TimedOut { .. } => "the call timed out",
-            Self::NotReady => return formatter.write_str("the result was still not ready at the last attempt"),
+            Self::NotReady => {
+                return formatter.write_str("the result was still not ready at the last attempt");
+            }
         })?;
-        formatter.write_str(if self.attempted() { " (at least one attempt ran)" } else { " (no attempt ran)" })
+        formatter.write_str(if self.attempted() {
+            " (at least one attempt ran)"
+        } else {
+            " (no attempt ran)"
+        })
     }
 }
 

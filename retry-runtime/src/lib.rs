@@ -12,6 +12,8 @@ mod backoff;
 #[doc(hidden)]
 mod call;
 mod classify;
+#[cfg(feature = "serde")]
+mod config;
 mod delays;
 #[doc(hidden)]
 mod dispatch;
@@ -19,6 +21,8 @@ mod error;
 mod events;
 #[cfg(feature = "std")]
 mod guards;
+#[cfg(feature = "http")]
+pub mod http;
 #[cfg(feature = "std")]
 mod platform;
 mod policy;
@@ -44,3 +48,6 @@ pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker};
 pub use policy::Policy;
 pub use random::seed_jitter;
 pub use retry_macros::{Classify, retry};
+#[cfg(feature = "std")]
+#[doc(no_inline)]
+pub use uuid::Uuid;

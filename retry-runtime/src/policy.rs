@@ -130,11 +130,7 @@ impl Policy {
     #[inline]
     pub(crate) fn curve(&self) -> Curve {
         let cap = self.max_delay.unwrap_or(DEFAULT_MAX_DELAY.max(self.base_delay));
-        Curve {
-            base: self.base_delay.min(cap),
-            cap,
-            factor: self.factor,
-        }
+        Curve { base: self.base_delay.min(cap), cap, factor: self.factor }
     }
 }
 

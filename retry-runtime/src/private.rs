@@ -3,7 +3,7 @@
 
 pub use core::any::type_name;
 pub use core::clone::Clone;
-pub use core::convert::{Into, identity};
+pub use core::convert::Into;
 pub use core::error::Error;
 pub use core::future::Future;
 pub use core::mem::drop;
@@ -16,19 +16,21 @@ pub use core::time::Duration;
 #[cfg(feature = "std")]
 pub use inventory;
 
-pub use crate::{Attempt, Backoff, Classify, Policy, Registered, Verdict, register};
-#[cfg(feature = "std")]
-pub use crate::{Budget, Bulkhead, CircuitBreaker};
 pub use crate::attempt::{first_attempt, next_attempt};
 pub use crate::call::{AsyncCall, Cause, Deadlines, Failure, SyncCall};
 pub use crate::classify::{Link, Registration, either, finder};
 pub use crate::dispatch::filter::{named, test};
 pub use crate::dispatch::inspect::{Borrowed, Plain, Static, inspect};
-pub use crate::dispatch::outcome::{HoldsRetryError, Outcome, hook_ran, never, once};
+pub use crate::dispatch::outcome::{HoldsRetryError, hook_ran, never, once, shape};
 pub use crate::dispatch::replay::{Replay, replayer};
-pub use crate::dispatch::values::{AttemptCount, IntoSchedule, error_text, policy, shared};
+pub use crate::dispatch::values::{
+    AttemptCount, IntoSchedule, ServerHint, error_text, guard, is_shared, is_static, policy,
+};
 #[cfg(feature = "std")]
 pub use crate::guards::{Permit, Place, Token};
 #[cfg(feature = "std")]
 pub use crate::time::{block, sleep, within};
 pub use crate::time::{own_async_sleep_runs, own_sleep_runs};
+pub use crate::{Attempt, Backoff, Classify, Policy, Registered, Verdict, register};
+#[cfg(feature = "std")]
+pub use crate::{Budget, Bulkhead, CircuitBreaker};

@@ -17,10 +17,7 @@ impl Jitter {
     pub const UNSEEDED: Self = Self { seed: None, position: 0 };
 
     pub fn seeded(seed: u64) -> Self {
-        Self {
-            seed: Some(seed.wrapping_mul(STRIDE)),
-            position: 0,
-        }
+        Self { seed: Some(seed.wrapping_mul(STRIDE)), position: 0 }
     }
 
     #[inline]

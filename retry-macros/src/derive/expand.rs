@@ -89,7 +89,10 @@ fn verdict_arm(case: &Case<'_>, default_class: Option<&Ident>, generics: &Generi
     };
     match (&case.class, &case.after) {
         (Some(class), Some(field)) => {
-            let (verdict, wait) = (own(Some(class)), code_at!(ends(field).0=> .after(*__wait)));
+            let (verdict, wait) = (
+                own(Some(class)),
+                code_at!(ends(field).0=> .after(__retry::ServerHint::wait(__wait))),
+            );
             code!(#path { #field: __wait, .. } => #verdict #wait,)
         }
         (Some(class), None) => {

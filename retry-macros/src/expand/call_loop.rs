@@ -16,21 +16,17 @@ use proc_macro2::TokenStream;
 use super::scope::{Invocation, Scopes};
 use super::settings::Settings;
 use super::{Context, judge};
-use crate::tokens::ends;
 
 struct Loop<'a> {
     context: Context<'a>,
     settings: &'a Settings,
     scopes: &'a Scopes,
-    /// `<Ret as Outcome>`, always at the return type, so that a wrong one is reported once.
-    outcome: TokenStream,
     deadlines: TokenStream,
     has_hooks: bool,
 }
 
 pub fn expand(context: Context<'_>, settings: &Settings, scopes: &Scopes) -> TokenStream {
     let options = context.options;
-    let returns = &context.returns.ty;
     let has_deadlines = options.policy.is_some()
         || options.max_elapsed.is_some()
         || options.total_timeout.is_some();
@@ -38,7 +34,6 @@ pub fn expand(context: Context<'_>, settings: &Settings, scopes: &Scopes) -> Tok
         context,
         settings,
         scopes,
-        outcome: code!(<#returns as __retry::Outcome>),
         deadlines: if has_deadlines { code!(__deadlines) } else { code!(__retry::Deadlines::NONE) },
         has_hooks: scopes.on_retry.is_some() || scopes.on_give_up.is_some(),
     };
@@ -68,7 +63,11 @@ impl Loop<'_> {
         let Settings { name, policy, total_timeout, guards, .. } = self.settings;
         let deadlines = &self.deadlines;
         let call = if self.context.is_async() { code!(AsyncCall) } else { code!(SyncCall) };
-        let mut locals = code!(let mut __call = __retry::#call::begin(#name););
+        let returns = &self.context.returns.ty;
+        let mut locals = code! {
+            let __shape = __retry::shape::<#returns, _>();
+            let mut __call = __retry::#call::begin(#name);
+        };
         if has_deadlines {
             let total_timeout = total_timeout
                 .as_ref()
@@ -95,11 +94,11 @@ impl Loop<'_> {
 
     /// Returns on success, and otherwise sets `__error` and `__failure`.
     fn attempt(&self) -> TokenStream {
-        let (outcome, run, success) = (&self.outcome, self.run(), self.success());
+        let (run, success) = (self.run(), self.success());
         let failure = judge::failure(self.context, self.scopes);
         let error = code! {
             let __outcome = #run;
-            let __error = match #outcome::split(__outcome) {
+            let __error = match __shape.split(__outcome) {
                 __retry::Ok(__value) => { #success }
                 __retry::Err(__error) => __error,
             };
@@ -171,7 +170,7 @@ impl Loop<'_> {
     }
 
     fn success(&self) -> TokenStream {
-        let (outcome, until) = (&self.outcome, self.scopes.until.iter());
+        let until = self.scopes.until.iter();
         let (breaker, budget) =
             (self.settings.guards.breaker.iter(), self.settings.guards.budget.iter());
         code! {
@@ -179,7 +178,7 @@ impl Loop<'_> {
             __call.succeeded();
             #(__permit.call_succeeded(#breaker);)*
             #(__retry::Token::call_succeeded(#budget);)*
-            return #outcome::success(__value);
+            return __shape.join(__retry::Ok(__value));
         }
     }
 
@@ -252,18 +251,17 @@ impl Loop<'_> {
     /// The guards hear of the outcome first, since what follows may be slow.
     fn ending(&self) -> TokenStream {
         let Settings { guards, total_timeout, .. } = self.settings;
-        let (outcome, deadlines) = (&self.outcome, &self.deadlines);
+        let deadlines = &self.deadlines;
         let permit = guards.breaker.as_ref().map(|_| code!(__retry::drop(__permit);));
         let token = guards.budget.as_ref().map(|_| code!(__retry::drop(__token);));
         let due = code!(#deadlines.of_last_hook(#total_timeout));
         let hook =
             self.scopes.on_give_up.as_ref().map(|hook| self.hook(hook, &due, &TokenStream::new()));
-        let (first, _) = ends(&self.context.returns.ty);
         let result = self
             .scopes
             .fallback
             .clone()
-            .unwrap_or_else(|| code_at!(first=> #outcome::failure(__error)));
+            .unwrap_or_else(|| code!(__shape.join(__retry::Err(__error))));
         code!(#permit #token #hook #result)
     }
 }

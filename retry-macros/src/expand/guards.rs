@@ -7,6 +7,7 @@ use super::Context;
 use super::settings::{Locals, borrow, local_for};
 use crate::function::{Bindings, Kind, Shape, Usage};
 use crate::options::{Given, Guard, is_constant, place_root};
+use crate::tokens::{ends, relocated};
 
 /// For each guard in use, an expression that borrows it.
 pub struct Guards {
@@ -43,13 +44,18 @@ fn reach(
     let mut mentioned = bindings.0.iter().filter(|binding| usage.of(&binding.name).mentioned);
     let root = place_root(written);
     if let Some(root) = root_constant(written) {
-        // A `const` is a new value at each use, and unlike a `static` has no address.
-        locals.push(code_at!(guard.key.span()=> let _ = &raw const #root;));
+        let borrowed = borrow(root);
+        locals.push(code_at!(ends(root).0=> __retry::is_static(#borrowed);));
     }
-    let borrowed = match written {
-        Expr::Reference(reference) if is_call(&reference.expr) => shared(&reference.expr),
-        _ if is_call(written) => shared(written),
-        _ => borrow(written),
+    let borrowed = match as_call(written) {
+        // It must give a pointer: a guard by value would be a new one.
+        Some(call) => {
+            let (span, _) = ends(call);
+            let name = relocated(name.clone().into(), span);
+            locals.push(code_at!(span=> let #name = #call; __retry::is_shared(&#name);));
+            code_at!(span=> &#name)
+        }
+        None => borrow(written),
     };
     // A returned block cannot borrow from the function that made it.
     let needs_own_handle = if shape == Shape::ReturnsBlock {
@@ -64,17 +70,16 @@ fn reach(
         locals.push(code!(let #name: &#ty = #borrowed;));
         code!(#name)
     } else {
-        code!(__retry::identity::<&#ty>(#borrowed))
+        code_at!(ends(written).0=> __retry::guard::<#ty>(#borrowed))
     }
 }
 
-fn is_call(value: &Expr) -> bool {
-    matches!(value, Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_))
-}
-
-/// Borrows the result of a call, which must be a pointer: a guard by value would be a new one.
-fn shared(call: &Expr) -> TokenStream {
-    borrow(&code!(__retry::shared(#call)))
+fn as_call(value: &Expr) -> Option<&Expr> {
+    match value {
+        Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) => Some(value),
+        Expr::Reference(reference) => as_call(&reference.expr),
+        _ => None,
+    }
 }
 
 /// The `GUARDS` of `GUARDS.search` or `GUARDS[shard]`.

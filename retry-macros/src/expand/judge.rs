@@ -65,5 +65,5 @@ fn test(part: &Part) -> TokenStream {
     // A filter that cannot match fails a bound on this argument, so it is placed over the filter.
     let (first, last) = ends(written);
     let (ampersand, chain) = (code_at!(first=> &), code_at!(last=> __chain));
-    code_at!(first=> __retry::test(#closure).of_errors().against(&__error, &__chain).matches(#ampersand #chain))
+    code_at!(first=> __retry::test(#closure).of_errors().against(&__error, &__chain).matches().given(#ampersand #chain))
 }

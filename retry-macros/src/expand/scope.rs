@@ -17,7 +17,7 @@ use super::Context;
 use super::settings::local_for;
 use crate::function::{Binding, Bindings, Kind, SELF_ALIAS, Usage, alias_self};
 use crate::options::{Closure, Given, Hook, Schedule, place_root};
-use crate::tokens::{any_word, ends};
+use crate::tokens::{any_word, ascribed, ends, relocated};
 
 /// An expression for each piece of the user's code. They read the loop's locals.
 pub struct Scopes {
@@ -59,12 +59,20 @@ impl Scopes {
         };
         let (error_and_attempt, bool) =
             ([code!(&__error), code!(&__attempt)], code!(__retry::bool));
+        let decide = |predicate: Invocation| {
+            if !predicate.is_future || options.total_timeout.is_none() {
+                return predicate.output();
+            }
+            let future = predicate.expression;
+            code!(match __retry::within(__deadlines.of_call(), __retry::pin!(#future)).await {
+                __retry::Some(__answer) => __answer,
+                __retry::None => break '__no_error __retry::Cause::TotalTimeout,
+            })
+        };
         Ok(Self {
             attempt,
-            when: hook(&options.when, &[code!(&__error)], Some(&bool), false)
-                .map(|when| when.output()),
-            until: hook(&options.until, &[code!(&__value)], Some(&bool), false)
-                .map(|until| until.output()),
+            when: hook(&options.when, &[code!(&__error)], Some(&bool), false).map(decide),
+            until: hook(&options.until, &[code!(&__value)], Some(&bool), false).map(decide),
             on_retry: hook(&options.on_retry, &error_and_attempt, None, false),
             on_give_up: hook(
                 &options.on_give_up,
@@ -153,12 +161,10 @@ impl Builder<'_, '_> {
                 } else {
                     local_for(&hook.key).into_token_stream()
                 };
-                let arguments = arguments.iter().map(|argument| relocated(argument, span));
+                let arguments = arguments.iter().map(|argument| passed_at(argument, span));
                 let call = code_at!(span=> (#callee)(#(#arguments),*));
-                let expression = output.map_or_else(
-                    || call.clone(),
-                    |output| code_at!(span=> __retry::identity::<#output>(#call)),
-                );
+                let expression =
+                    output.map_or_else(|| call.clone(), |output| ascribed(&call, output));
                 return Invocation { expression, is_future: false, span };
             }
         };
@@ -171,7 +177,7 @@ impl Builder<'_, '_> {
             false,
         );
         for (parameter, argument) in parameters.iter().zip(arguments) {
-            let argument = relocated(argument, ends(parameter).0);
+            let argument = passed_at(argument, ends(parameter).0);
             opening.statements.extend(code!(let #parameter = #argument;));
         }
         let (span, _) = ends(body);
@@ -276,10 +282,6 @@ impl Opening {
 }
 
 /// One of the loop's locals, with a wrong type reported at `span`.
-fn relocated(argument: &TokenStream, span: Span) -> TokenStream {
-    let tokens = argument.clone().into_iter().map(|mut token| {
-        token.set_span(token.span().located_at(span));
-        token
-    });
-    tokens.collect()
+fn passed_at(argument: &TokenStream, span: Span) -> TokenStream {
+    argument.clone().into_iter().map(|token| relocated(token, span)).collect()
 }

@@ -12,7 +12,7 @@ use super::Context;
 use super::guards::Guards;
 use crate::function::Bindings;
 use crate::options::{Attempts, Factor, Given, Hook, Schedule, Time, is_constant, place_root};
-use crate::tokens::{ends, local};
+use crate::tokens::{ascribed, ends, local};
 
 pub struct Settings {
     /// The statements that set the locals.
@@ -51,7 +51,7 @@ impl Locals {
     }
 
     fn typed(&mut self, key: &Ident, written: &Expr, ty: &TokenStream) -> TokenStream {
-        self.value(key, written, code!(__retry::identity::<#ty>(#written)))
+        self.value(key, written, ascribed(written, ty))
     }
 
     fn time(&mut self, time: &Given<Time>) -> TokenStream {

@@ -1,7 +1,6 @@
 //! The value of `on` and `except`: types and patterns, joined by `|`.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::ToTokens;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Pat, Path, Result, Token, Type};
 
@@ -128,5 +127,5 @@ fn bare_variant(path: &Path) -> Option<TokenStream> {
     let (variant, _) = (names.next()?, names.next().filter(|parent| is_capitalised(parent))?);
     // `{ .. }` fits every kind of variant, but not a constant such as `StatusCode::BAD_GATEWAY`.
     let is_constant = is_screaming(variant) && variant.to_string().len() > LONGEST_ACRONYM;
-    Some(if is_constant { path.to_token_stream() } else { code_at!(variant.span()=> #path { .. }) })
+    Some(if is_constant { code!(&#path) } else { code_at!(variant.span()=> #path { .. }) })
 }

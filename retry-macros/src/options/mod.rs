@@ -25,6 +25,7 @@ pub struct Given<T> {
 
 pub type Setting<T> = Option<Given<T>>;
 
+#[expect(clippy::ref_option, reason = "to spare every caller an `as_ref`")]
 fn key<T>(setting: &Setting<T>) -> Option<&Ident> {
     setting.as_ref().map(|given| &given.key)
 }

@@ -72,6 +72,12 @@ impl Parse for Schedule {
         let value = expression(input)?;
         let names = || SCHEDULES.iter().map(|(name, _)| *name);
         let word = match literal(&value) {
+            None if is_bare_word(&value, |word| {
+                word.to_string().ends_with("_jitter") && names().any(|name| word == name)
+            }) =>
+            {
+                return Err(Error::new_spanned(value, "write the schedule's name in quotes"));
+            }
             None => return Ok(Self::Computed(value)),
             Some((Lit::Str(text), _)) => text.value(),
             Some(_) => {

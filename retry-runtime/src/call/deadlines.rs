@@ -35,10 +35,7 @@ impl Deadlines {
 
 #[cfg(feature = "std")]
 impl Deadlines {
-    pub const NONE: Self = Self {
-        last_wait_ends: Moment::NEVER,
-        call_ends: Moment::NEVER,
-    };
+    pub const NONE: Self = Self { last_wait_ends: Moment::NEVER, call_ends: Moment::NEVER };
 
     /// Reads the clock only if there is a limit.
     #[inline]
@@ -47,12 +44,10 @@ impl Deadlines {
             return Self::NONE;
         }
         let now = Moment::now();
-        let end_of = |limit: Option<Duration>| limit.map_or(Moment::NEVER, |limit| now.after(limit));
+        let end_of =
+            |limit: Option<Duration>| limit.map_or(Moment::NEVER, |limit| now.after(limit));
         let call_ends = end_of(total_timeout);
-        Self {
-            last_wait_ends: end_of(policy.max_elapsed).min(call_ends),
-            call_ends,
-        }
+        Self { last_wait_ends: end_of(policy.max_elapsed).min(call_ends), call_ends }
     }
 
     /// When a retry hook, or an attempt with no timeout of its own, is cancelled.
@@ -68,16 +63,16 @@ impl Deadlines {
     /// When `on_give_up` is cancelled. If the timeout itself ended the call, the hook gets the same
     /// allowance afresh: cancelling it at once would lose the dead letter.
     pub fn of_last_hook(self, total_timeout: Duration) -> Moment {
-        if self.call_ends.has_passed() { Moment::now().after(total_timeout) } else { self.call_ends }
+        if self.call_ends.has_passed() {
+            Moment::now().after(total_timeout)
+        } else {
+            self.call_ends
+        }
     }
 
     /// Which timeout cancelled the attempt that was due at `deadline`.
     pub fn timeout_at(self, deadline: Moment) -> Cause {
-        if deadline < self.call_ends {
-            Cause::AttemptTimeout
-        } else {
-            Cause::TotalTimeout
-        }
+        if deadline < self.call_ends { Cause::AttemptTimeout } else { Cause::TotalTimeout }
     }
 
     #[inline]

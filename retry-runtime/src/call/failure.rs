@@ -32,7 +32,9 @@ impl Cause {
         let attempted = ran_before || self.body_ran();
         match self {
             Self::Error | Self::NotReady => RetryError::NotReady,
-            Self::AttemptTimeout | Self::TotalTimeout | Self::TooLate => RetryError::TimedOut { attempted },
+            Self::AttemptTimeout | Self::TotalTimeout | Self::TooLate => {
+                RetryError::TimedOut { attempted }
+            }
             Self::BulkheadFull => RetryError::BulkheadFull { attempted },
             Self::CircuitOpen => RetryError::CircuitOpen { attempted },
         }
@@ -83,7 +85,9 @@ impl Failure {
     pub fn of(cause: Cause, timeouts_repeat: bool) -> Self {
         let (reason, final_because) = match cause {
             Cause::Error | Cause::NotReady => ("not ready", None),
-            Cause::AttemptTimeout => ("attempt timeout", (!timeouts_repeat).then_some(Stop::NoFilterMatched)),
+            Cause::AttemptTimeout => {
+                ("attempt timeout", (!timeouts_repeat).then_some(Stop::NoFilterMatched))
+            }
             Cause::TotalTimeout | Cause::TooLate => ("total timeout", Some(Stop::TotalTimeout)),
             Cause::BulkheadFull => ("bulkhead full", None),
             Cause::CircuitOpen => ("circuit open", Some(Stop::CircuitOpen)),

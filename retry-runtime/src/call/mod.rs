@@ -40,8 +40,15 @@ impl<Slot: BorrowMut<Progress> + From<Progress>> Call<Slot> {
     /// The call's progress, started by the first failure.
     #[cold]
     #[inline]
-    pub fn progress(&mut self, name: &'static str, policy: Policy, deadlines: Deadlines) -> &mut Progress {
-        self.0.get_or_insert_with(|| Progress::new(Name(name), policy, deadlines).into()).borrow_mut()
+    pub fn progress(
+        &mut self,
+        name: &'static str,
+        policy: Policy,
+        deadlines: Deadlines,
+    ) -> &mut Progress {
+        self.0
+            .get_or_insert_with(|| Progress::new(Name(name), policy, deadlines).into())
+            .borrow_mut()
     }
 
     /// The error that stands in for an attempt which gave none.

@@ -21,7 +21,7 @@ pub(crate) enum Stop {
     TimeLimit,
     TotalTimeout,
     HintTooLong,
-    ServerSaidStop,
+    ServerForbade,
     CircuitOpen,
     #[cfg(feature = "std")]
     BudgetEmpty,
@@ -75,7 +75,7 @@ impl Progress {
         let wait = match failure.hint {
             Hint::None => scheduled,
             Hint::After(floor) => scheduled.max(self.spread(floor, time_left)?),
-            Hint::Stop => return Err(Stop::ServerSaidStop),
+            Hint::Stop => return Err(Stop::ServerForbade),
         };
         fitting(wait, time_left)
     }

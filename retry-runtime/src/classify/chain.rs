@@ -67,20 +67,20 @@ impl<'a> Chain<'a> {
     {
         #[cfg(feature = "std")]
         if let Some(found) = self.anyhow().and_then(anyhow::Error::downcast_ref::<T>) {
-            return self.links_to_filter().any(|link| core::ptr::addr_eq(link, found)) && test(found);
+            return self.links_to_filter().any(|link| core::ptr::addr_eq(link, found))
+                && test(found);
         }
         false
     }
 
-    /// What `PermanentError` wraps has been ruled out by its author, so no filter looks inside.
-    fn links_to_filter(self) -> impl Iterator<Item = Link<'a>> {
-        let mut sealed = false;
-        self.links().map_while(move |(link, _)| {
-            #[cfg(feature = "std")]
-            let seals = link.is::<super::PermanentError>();
-            #[cfg(not(feature = "std"))]
-            let seals = false;
-            (!core::mem::replace(&mut sealed, seals)).then_some(link)
+    /// What is marked as a `PermanentError` has been ruled out by its author, so no filter looks
+    /// beneath the mark.
+    pub(super) fn links_to_filter(self) -> impl Iterator<Item = Link<'a>> {
+        let mut is_sealed = self.head.is_some_and(Classify::seals_causes);
+        self.links().map_while(move |(link, known)| {
+            let was_sealed =
+                core::mem::replace(&mut is_sealed, known.is_some_and(Classify::seals_causes));
+            (!was_sealed).then_some(link)
         })
     }
 

@@ -20,7 +20,9 @@ impl Classify for io::Error {
             ErrorKind::Interrupted => (Verdict::transient(), "interrupted"),
             // Also what a blocking socket's read timeout gives on Linux.
             ErrorKind::WouldBlock => (Verdict::transient(), "would block"),
-            ErrorKind::ResourceBusy | ErrorKind::ExecutableFileBusy => (Verdict::transient(), "busy"),
+            ErrorKind::ResourceBusy | ErrorKind::ExecutableFileBusy => {
+                (Verdict::transient(), "busy")
+            }
             _ => return Verdict::unknown(),
         };
         verdict.because(reason)

@@ -118,6 +118,10 @@ macro_rules! marker {
             fn wrapped(&self) -> Option<Link<'_>> {
                 Some(self.get_ref())
             }
+
+            fn seals_causes(&self) -> bool {
+                self.verdict().is_permanent()
+            }
         }
 
         impl From<$marker> for io::Error {

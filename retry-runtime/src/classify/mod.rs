@@ -1,6 +1,7 @@
 //! Which errors are worth retrying.
 
 mod chain;
+mod clients;
 #[cfg(feature = "std")]
 mod io;
 #[cfg(feature = "std")]
@@ -57,6 +58,12 @@ pub trait Classify: Registered {
     /// `#[error(transparent)]`.
     fn wrapped(&self) -> Option<&(dyn Error + 'static)> {
         None
+    }
+
+    /// True of `PermanentError` alone.
+    #[doc(hidden)]
+    fn seals_causes(&self) -> bool {
+        false
     }
 
     /// `anyhow` shows its context and boxed roots only to those who hold the `anyhow::Error`.

@@ -24,7 +24,12 @@ pub(super) fn unwrap_erased<'a>(link: Link<'a>, anyhow: Option<&'a anyhow::Error
     }
     // anyhow wraps a boxed root in a private type, which lies at the box's own address.
     match anyhow.and_then(anyhow::Error::downcast_ref::<Box<dyn Error + Send + Sync>>) {
-        Some(root) if core::ptr::addr_eq(link, root) && root.source().map(address) == link.source().map(address) => root.as_ref(),
+        Some(root)
+            if core::ptr::addr_eq(link, root)
+                && root.source().map(address) == link.source().map(address) =>
+        {
+            root.as_ref()
+        }
         _ => link,
     }
 }
@@ -45,6 +50,10 @@ macro_rules! classify_through {
 
             fn wrapped(&self) -> Option<Link<'_>> {
                 T::wrapped(self)
+            }
+
+            fn seals_causes(&self) -> bool {
+                T::seals_causes(self)
             }
 
             #[cfg(feature = "std")]

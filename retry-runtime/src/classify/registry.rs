@@ -1,4 +1,5 @@
 //! Finding the `Classify` impl of an error whose type has been erased.
+#![expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")]
 
 use core::error::Error;
 use core::fmt::{Debug, Display};
@@ -82,6 +83,19 @@ const BUILT_IN: &[Registration] = &[
     #[cfg(feature = "std")]
     Registration::of::<super::PermanentError>(),
     Registration::of::<crate::RetryError>(),
+    #[cfg(feature = "http")]
+    Registration::of::<crate::http::StatusError>(),
+    #[cfg(feature = "reqwest")]
+    Registration::of::<reqwest::Error>(),
+    #[cfg(feature = "tonic")]
+    Registration::of::<tonic::Status>(),
+    #[cfg(feature = "tonic")]
+    Registration::of::<tonic::ConnectError>(),
+    #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+    Registration::of::<sqlx::Error>(),
+    // All that `#[error(transparent)]` leaves of a `sqlx::Error::Database`.
+    #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+    Registration::of::<std::boxed::Box<dyn sqlx::error::DatabaseError>>(),
 ];
 
 fn registrations() -> impl Iterator<Item = &'static Registration> {
@@ -98,7 +112,10 @@ pub(super) fn find(link: Link<'_>) -> Option<&dyn Classify> {
 /// The context or message that `link` stands for. anyhow keeps it at the link's own address, which
 /// is the only sign of where in the chain it belongs.
 #[cfg(feature = "std")]
-pub(super) fn find_context<'a>(link: Link<'a>, error: &'a anyhow::Error) -> Option<&'a dyn Classify> {
+pub(super) fn find_context<'a>(
+    link: Link<'a>,
+    error: &'a anyhow::Error,
+) -> Option<&'a dyn Classify> {
     registrations()
         .filter_map(|known| (known.in_anyhow)(error))
         .find(|found| core::ptr::addr_eq(link, *found))

@@ -129,7 +129,8 @@ impl Verdict {
 
     /// Fills in what this verdict leaves open from that of a cause.
     pub(crate) fn or(self, cause: Self) -> Self {
-        let (decided, other) = if self.class == Class::Unknown { (cause, self) } else { (self, cause) };
+        let (decided, other) =
+            if self.class == Class::Unknown { (cause, self) } else { (self, cause) };
         Self {
             class: decided.class,
             hint: if self.hint == Hint::None { cause.hint } else { self.hint },

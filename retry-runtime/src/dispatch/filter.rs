@@ -1,6 +1,4 @@
 //! One part of `on` or `except`: a class, a type or a pattern, tested against an error.
-//!
-//! A filter that could silently never match is a compile error.
 
 use core::borrow::Borrow;
 use core::error::Error;
@@ -10,7 +8,8 @@ use core::marker::PhantomData;
 use std::io;
 
 use super::Rung;
-use super::inspect::{Inspected, SourcesOnly, Whole};
+use super::inspect::{Inspected, SourcesOnly};
+use super::trust::{self, Answer, Cause, Certain, Wrapped, answer};
 use crate::{NotApplied, TransientError, Verdict};
 
 /// A name in `on` that stands for a verdict, and not for a type of error.
@@ -35,35 +34,6 @@ impl Class for NotApplied {
     }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`{E}` does not say which of its errors are transient",
-    label = "this filter would never match",
-    note = "add `#[derive(retry_runtime::Classify)]` to the error type, or name its variants: `on = MyError::Timeout`",
-    note = "for a type that is not yours, decide with `when = |error| ..`; for a type parameter, give the function the bound `Classify` or `Error + 'static`"
-)]
-pub trait ShowsClass<E> {}
-#[diagnostic::do_not_recommend]
-impl<E> ShowsClass<E> for Whole {}
-
-#[diagnostic::on_unimplemented(
-    message = "`{E}` wraps `{T}`, and may hide it from this filter",
-    label = "`#[error(transparent)]`, or a missing `source()`, would make this never match",
-    note = "name the variant that holds it, as in `on = MyError::Io`, or add `#[derive(retry_runtime::Classify)]` to the error type"
-)]
-pub trait ShowsWrapped<E, T> {}
-
-#[diagnostic::on_unimplemented(
-    message = "a `{T}` can never be found in a `{E}`",
-    label = "this filter would never match",
-    note = "a filter names the function's error type, its variants, or an `Error + 'static` among its causes",
-    note = "to decide some other way, write `when = |error| ..`"
-)]
-pub trait ShowsCause<E, T> {}
-#[diagnostic::do_not_recommend]
-impl<E, T: Error> ShowsCause<E, T> for Whole {}
-#[diagnostic::do_not_recommend]
-impl<E, T: Error> ShowsCause<E, T> for SourcesOnly {}
-
 /// An error type that can hold values which are not errors.
 pub trait HoldsContext {}
 #[cfg(feature = "std")]
@@ -73,8 +43,29 @@ impl HoldsContext for anyhow::Error {}
 pub struct Test<T, F>(F, PhantomData<fn(&T)>);
 
 #[inline]
-pub fn test<T, F: Fn(&T) -> bool>(test: F) -> Rung<1, Test<T, F>> {
-    Rung(Test(test, PhantomData))
+pub fn test<T, F: Fn(&T) -> bool>(test: F) -> Rung<2, Rung<1, Test<T, F>>> {
+    Rung(Rung(Test(test, PhantomData)))
+}
+
+/// What `T` becomes when a misspelt variant leaves it unknown, since an unknown type fits the first
+/// rung that it meets. It asks for nothing, so that the misspelling is the only error.
+pub struct Unresolved;
+
+impl<F> Rung<2, Rung<1, Test<Unresolved, F>>> {
+    pub fn of_errors(&self) -> Unresolved {
+        Unresolved
+    }
+}
+
+impl Unresolved {
+    #[must_use]
+    pub fn against<E, S>(self, _: &E, _: &Inspected<'_, S>) -> Self {
+        self
+    }
+
+    pub fn matches(self) -> Answer<Certain> {
+        answer(false)
+    }
 }
 
 #[cfg(feature = "std")]
@@ -93,7 +84,11 @@ impl<T, F: Copy> Test<T, F> {
     }
 
     #[inline]
-    pub fn against<'a, E, S>(self, error: &'a E, inspected: &'a Inspected<'a, S>) -> ByClass<'a, E, S, T, F> {
+    pub fn against<'a, E, S>(
+        self,
+        error: &'a E,
+        inspected: &'a Inspected<'a, S>,
+    ) -> ByClass<'a, E, S, T, F> {
         let unfindable = Unfindable { error, inspected, test: self.0, wanted: PhantomData };
         Rung(Rung(Rung(Rung(Rung(Rung(Rung(unfindable)))))))
     }
@@ -113,32 +108,29 @@ type Itself<'a, E, S, T, F> = Rung<5, Hidden<'a, E, S, T, F>>;
 type NestedIo<'a, E, S, T, F> = Rung<6, Itself<'a, E, S, T, F>>;
 type ByClass<'a, E, S, T, F> = Rung<7, NestedIo<'a, E, S, T, F>>;
 
-// A bound on the impl chooses the rung. A bound on the method is checked after that choice, and so
-// gives the error. Each method takes the chain again to have a parameter to put that bound on.
-
 impl<E, S, T: Class, F> ByClass<'_, E, S, T, F> {
-    pub fn matches<Sight: ShowsClass<E>>(&self, _: &Inspected<'_, Sight>) -> bool {
-        T::includes(self.inspected.verdict())
+    pub fn matches(&self) -> Answer<trust::Class<E>> {
+        answer(T::includes(self.inspected.verdict()))
     }
 }
 
 #[cfg(feature = "std")]
 impl<E: Borrow<io::Error>, S, F: Fn(&io::Error) -> bool> NestedIo<'_, E, S, io::Error, F> {
-    pub fn matches(&self, inspected: &Inspected<'_, S>) -> bool {
-        (self.test)(E::borrow(self.error)) || inspected.0.any(&self.test)
+    pub fn matches(&self) -> Answer<Certain> {
+        answer((self.test)(E::borrow(self.error)) || self.inspected.0.any(&self.test))
     }
 }
 
 impl<E: Borrow<T>, S, T, F: Fn(&T) -> bool> Itself<'_, E, S, T, F> {
     #[inline]
-    pub fn matches(&self, _: &Inspected<'_, S>) -> bool {
-        (self.test)(E::borrow(self.error))
+    pub fn matches(&self) -> Answer<Certain> {
+        answer((self.test)(E::borrow(self.error)))
     }
 }
 
 impl<E: From<T>, T, F> Hidden<'_, E, SourcesOnly, T, F> {
-    pub fn matches<Sight: ShowsWrapped<E, T>>(&self, _: &Inspected<'_, Sight>) -> bool {
-        false
+    pub fn matches(&self) -> Answer<Wrapped<E, T>> {
+        answer(false)
     }
 }
 
@@ -147,14 +139,14 @@ where
     T: Error + Send + Sync + 'static,
     F: Fn(&T) -> bool,
 {
-    pub fn matches(&self, inspected: &Inspected<'_, S>) -> bool {
-        inspected.0.any(&self.test) || inspected.0.any_context(&self.test)
+    pub fn matches(&self) -> Answer<Certain> {
+        answer(self.inspected.0.any(&self.test) || self.inspected.0.any_context(&self.test))
     }
 }
 
 impl<E, S, T: Error + 'static, F: Fn(&T) -> bool> AsCause<'_, E, S, T, F> {
-    pub fn matches<Sight: ShowsCause<E, T>>(&self, inspected: &Inspected<'_, Sight>) -> bool {
-        inspected.0.any(&self.test)
+    pub fn matches(&self) -> Answer<Cause<E, T>> {
+        answer(self.inspected.0.any(&self.test))
     }
 }
 
@@ -163,14 +155,14 @@ where
     T: Display + Debug + Send + Sync + 'static,
     F: Fn(&T) -> bool,
 {
-    pub fn matches(&self, inspected: &Inspected<'_, S>) -> bool {
-        inspected.0.any_context(&self.test)
+    pub fn matches(&self) -> Answer<Certain> {
+        answer(self.inspected.0.any_context(&self.test))
     }
 }
 
 impl<E, S, T, F> Unfindable<'_, E, S, T, F> {
-    pub fn matches<Sight: ShowsCause<E, T>>(&self, _: &Inspected<'_, Sight>) -> bool {
-        false
+    pub fn matches(&self) -> Answer<Cause<E, T>> {
+        answer(false)
     }
 }
 

@@ -1,6 +1,7 @@
 //! `Result` and `Option` as one kind of return type, and the scopes that produce it.
 
 use core::fmt;
+use core::marker::PhantomData;
 
 use crate::RetryError;
 
@@ -10,52 +11,51 @@ use crate::RetryError;
     note = "to repeat a call until its value is ready, return `Ok(value)` and add `until = |value| ..`",
     note = "a function that returns a future must be `async`, or end in an `async` block"
 )]
-pub trait Outcome {
-    type Value;
-    type Error;
-
-    fn split(self) -> Result<Self::Value, Self::Error>;
-    fn success(value: Self::Value) -> Self;
-    fn failure(error: Self::Error) -> Self;
+pub trait Outcome<Shape> {
+    const SHAPE: Shape;
 }
 
-impl<T, E> Outcome for Result<T, E> {
-    type Value = T;
-    type Error = E;
+#[diagnostic::do_not_recommend]
+impl<T, E> Outcome<ResultShape<T, E>> for Result<T, E> {
+    const SHAPE: ResultShape<T, E> = ResultShape(PhantomData);
+}
 
+#[diagnostic::do_not_recommend]
+impl<T> Outcome<OptionShape<T>> for Option<T> {
+    const SHAPE: OptionShape<T> = OptionShape(PhantomData);
+}
+
+/// Something to take the return type apart and put it together with. The loop asks for the trait
+/// only here, so that a wrong return type is only one error.
+#[inline]
+pub fn shape<Returns: Outcome<Shape>, Shape>() -> Shape {
+    Returns::SHAPE
+}
+
+pub struct ResultShape<T, E>(PhantomData<fn() -> (T, E)>);
+pub struct OptionShape<T>(PhantomData<fn() -> T>);
+
+impl<T, E> ResultShape<T, E> {
     #[inline]
-    fn split(self) -> Self {
-        self
+    pub fn split(&self, outcome: Result<T, E>) -> Result<T, E> {
+        outcome
     }
 
     #[inline]
-    fn success(value: T) -> Self {
-        Ok(value)
-    }
-
-    #[inline]
-    fn failure(error: E) -> Self {
-        Err(error)
+    pub fn join(&self, result: Result<T, E>) -> Result<T, E> {
+        result
     }
 }
 
-impl<T> Outcome for Option<T> {
-    type Value = T;
-    type Error = NoValue;
-
+impl<T> OptionShape<T> {
     #[inline]
-    fn split(self) -> Result<T, NoValue> {
-        self.ok_or(NoValue)
+    pub fn split(&self, outcome: Option<T>) -> Result<T, NoValue> {
+        outcome.ok_or(NoValue)
     }
 
     #[inline]
-    fn success(value: T) -> Self {
-        Some(value)
-    }
-
-    #[inline]
-    fn failure(_: NoValue) -> Self {
-        None
+    pub fn join(&self, result: Result<T, NoValue>) -> Option<T> {
+        result.ok()
     }
 }
 

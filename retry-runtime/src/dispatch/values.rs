@@ -2,7 +2,6 @@
 
 use core::borrow::Borrow;
 use core::fmt::Display;
-use core::iter::{Empty, Map};
 use core::time::Duration;
 
 use crate::{Backoff, Policy};
@@ -29,26 +28,35 @@ macro_rules! attempt_count {
 
 attempt_count!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
-/// The value of `backoff = expression`.
+/// The value of `backoff = expression`. Its methods have no bounds, so that a value of the wrong
+/// type is only one error.
 pub enum Schedule<Waits> {
     BuiltIn(Backoff),
-    Own(Waits),
+    Own(Waits, fn(&mut Waits) -> Option<Duration>),
 }
 
-impl<Waits: Iterator<Item = Duration>> Schedule<Waits> {
+impl<Waits> Schedule<Waits> {
     #[inline]
     pub fn applied_to(&self, policy: Policy) -> Policy {
         match self {
             Self::BuiltIn(backoff) => policy.backoff(*backoff),
-            Self::Own(_) => policy,
+            Self::Own(..) => policy,
         }
     }
 
     #[inline]
     pub fn own_waits(&mut self) -> Option<&mut dyn Iterator<Item = Duration>> {
+        if matches!(self, Self::Own(..)) { Some(self) } else { None }
+    }
+}
+
+impl<Waits> Iterator for Schedule<Waits> {
+    type Item = Duration;
+
+    fn next(&mut self) -> Option<Duration> {
         match self {
             Self::BuiltIn(_) => None,
-            Self::Own(waits) => Some(waits),
+            Self::Own(waits, next) => next(waits),
         }
     }
 }
@@ -62,18 +70,19 @@ pub trait IntoSchedule<Waits> {
     fn into_schedule(self) -> Schedule<Waits>;
 }
 
-impl IntoSchedule<Empty<Duration>> for Backoff {
+#[diagnostic::do_not_recommend]
+impl IntoSchedule<()> for Backoff {
     #[inline]
-    fn into_schedule(self) -> Schedule<Empty<Duration>> {
+    fn into_schedule(self) -> Schedule<()> {
         Schedule::BuiltIn(self)
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<I: IntoIterator<Item: Borrow<Duration>>> IntoSchedule<Map<I::IntoIter, fn(I::Item) -> Duration>> for I {
+impl<I: IntoIterator<Item: Borrow<Duration>>> IntoSchedule<I::IntoIter> for I {
     #[inline]
-    fn into_schedule(self) -> Schedule<Map<I::IntoIter, fn(I::Item) -> Duration>> {
-        Schedule::Own(self.into_iter().map(|wait| *wait.borrow()))
+    fn into_schedule(self) -> Schedule<I::IntoIter> {
+        Schedule::Own(self.into_iter(), |waits| Some(*waits.next()?.borrow()))
     }
 }
 
@@ -104,7 +113,34 @@ impl<T> SharedGuard for std::sync::Arc<T> {}
 #[diagnostic::do_not_recommend]
 impl<T> SharedGuard for std::rc::Rc<T> {}
 
+/// Lets deref coercion take a guard from a reference, an `Arc` or a `LazyLock`.
 #[inline]
-pub fn shared<Guard: SharedGuard>(guard: Guard) -> Guard {
+pub fn guard<Guard>(guard: &Guard) -> &Guard {
     guard
+}
+
+#[inline]
+pub fn is_shared(_: &impl SharedGuard) {}
+
+/// Only a `static` can be borrowed for ever. rustc quotes the line of the bound that fails.
+#[inline]
+pub fn is_static<Guard>(_: Guard)
+where
+    Guard: 'static, // A `const` guard is new on every call, and never trips. Make it a `static`.
+{
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`after` names a field that holds a wait, and this one is a `{Self}`",
+    label = "expected a `Duration` or an `Option<Duration>`"
+)]
+pub trait ServerHint {
+    fn wait(&self) -> Option<Duration>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Wait: Copy + Into<Option<Duration>>> ServerHint for Wait {
+    fn wait(&self) -> Option<Duration> {
+        (*self).into()
+    }
 }

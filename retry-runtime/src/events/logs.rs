@@ -54,8 +54,12 @@ pub(super) fn cancelled(name: &str, attempt: u32, reason: &str) {
 
 pub(super) fn breaker_changed(name: &str, state: BreakerState) {
     match state {
-        BreakerState::Open | BreakerState::Shedding => tracing::warn!(target: TARGET, name, %state, "circuit breaker changed"),
-        BreakerState::Closed | BreakerState::HalfOpen => tracing::info!(target: TARGET, name, %state, "circuit breaker changed"),
+        BreakerState::Open | BreakerState::Shedding => {
+            tracing::warn!(target: TARGET, name, %state, "circuit breaker changed");
+        }
+        BreakerState::Closed | BreakerState::HalfOpen => {
+            tracing::info!(target: TARGET, name, %state, "circuit breaker changed");
+        }
     }
 }
 

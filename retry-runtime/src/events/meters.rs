@@ -8,13 +8,15 @@ use metrics::{Key, Label, Level, Metadata, counter, gauge, histogram};
 use crate::BreakerState;
 
 pub(super) fn called(name: &'static str) {
-    static METADATA: Metadata<'_> = Metadata::new(module_path!(), Level::INFO, Some(module_path!()));
+    static METADATA: Metadata<'_> =
+        Metadata::new(module_path!(), Level::INFO, Some(module_path!()));
     const SERIES: &str = "retry_calls_total";
 
     match static_label(name) {
         Some(label) => {
             let key = Key::from_static_parts(SERIES, label);
-            metrics::with_recorder(|recorder| recorder.register_counter(&key, &METADATA)).increment(1);
+            metrics::with_recorder(|recorder| recorder.register_counter(&key, &METADATA))
+                .increment(1);
         }
         None => counter!(SERIES, "name" => name).increment(1),
     }

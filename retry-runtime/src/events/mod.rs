@@ -46,7 +46,7 @@ impl Stop {
             Self::TimeLimit => "time limit",
             Self::TotalTimeout => "total timeout",
             Self::HintTooLong => "hint too long",
-            Self::ServerSaidStop => "server said stop",
+            Self::ServerForbade => "server forbade",
             Self::CircuitOpen => "circuit open",
             #[cfg(feature = "std")]
             Self::BudgetEmpty => "budget empty",

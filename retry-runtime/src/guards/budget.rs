@@ -84,7 +84,8 @@ impl fmt::Debug for Budget {
 /// A full bucket is only read, so that healthy calls share its cache line.
 #[inline]
 fn repay(deficit: &AtomicU64, amount: u64) {
-    let _ = deficit.fetch_update(Relaxed, Relaxed, |owed| (owed > 0).then(|| owed.saturating_sub(amount)));
+    let _ = deficit
+        .fetch_update(Relaxed, Relaxed, |owed| (owed > 0).then(|| owed.saturating_sub(amount)));
 }
 
 /// The token that a call has reserved for its next attempt. It goes back if that never runs.

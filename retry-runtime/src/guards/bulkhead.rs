@@ -32,10 +32,7 @@ impl Bulkhead {
     /// A bulkhead with `limit` places. 0 acts as 1.
     #[must_use]
     pub const fn new(limit: usize) -> Self {
-        Self {
-            limit: if limit == 0 { 1 } else { limit },
-            in_use: OnceLock::new(),
-        }
+        Self { limit: if limit == 0 { 1 } else { limit }, in_use: OnceLock::new() }
     }
 
     /// How many attempts are running now.
@@ -57,7 +54,11 @@ impl Clone for Bulkhead {
 
 impl fmt::Debug for Bulkhead {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Bulkhead").field("limit", &self.limit).field("in_use", &self.in_use()).finish()
+        formatter
+            .debug_struct("Bulkhead")
+            .field("limit", &self.limit)
+            .field("in_use", &self.in_use())
+            .finish()
     }
 }
 

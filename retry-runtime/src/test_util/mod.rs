@@ -130,11 +130,12 @@ pub(crate) fn next_seed() -> Option<u64> {
 
 /// Takes a sync wait on the virtual clock, if there is one.
 pub(crate) fn skip_wait(wait: Duration) -> bool {
-    current().inspect(|time| {
-        time.timeline().waits.push(wait);
-        time.advance(wait);
-    })
-    .is_some()
+    current()
+        .inspect(|time| {
+            time.timeline().waits.push(wait);
+            time.advance(wait);
+        })
+        .is_some()
 }
 
 pub(crate) fn virtual_wait(wait: Duration) -> Option<impl Future<Output = ()>> {

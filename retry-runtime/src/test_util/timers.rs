@@ -75,8 +75,10 @@ impl Limit {
         real_timer: Pin<&mut impl Future<Output = ()>>,
         context: &mut Context<'_>,
     ) -> Poll<Option<F::Output>> {
-        let watch = Arc::new(Watch { task: context.waker().clone(), woken: AtomicBool::new(false) });
-        if let Poll::Ready(output) = work.poll(&mut Context::from_waker(&Arc::clone(&watch).into())) {
+        let watch =
+            Arc::new(Watch { task: context.waker().clone(), woken: AtomicBool::new(false) });
+        if let Poll::Ready(output) = work.poll(&mut Context::from_waker(&Arc::clone(&watch).into()))
+        {
             return Poll::Ready(Some(output));
         }
         // Work that neither kept its waker nor used it can never finish.

@@ -6,10 +6,10 @@ mod clock;
 mod timeout;
 mod wait;
 
+pub use wait::{own_async_sleep_runs, own_sleep_runs};
 #[cfg(feature = "std")]
 pub use {
     clock::Moment,
     timeout::within,
     wait::{block, sleep},
 };
-pub use wait::{own_async_sleep_runs, own_sleep_runs};

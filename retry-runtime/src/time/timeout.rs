@@ -35,7 +35,10 @@ pub async fn within<F: Future>(deadline: Moment, mut work: Pin<&mut F>) -> Optio
 
 /// Work that is always busy uses up the task's cooperative budget, and tokio's timer would then
 /// never be seen to fire.
-fn poll_timer(timer: Pin<&mut impl Future<Output = ()>>, context: &mut std::task::Context<'_>) -> Poll<()> {
+fn poll_timer(
+    timer: Pin<&mut impl Future<Output = ()>>,
+    context: &mut std::task::Context<'_>,
+) -> Poll<()> {
     #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
     let timer = pin!(tokio::task::unconstrained(timer));
     timer.poll(context)

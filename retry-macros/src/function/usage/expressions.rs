@@ -49,10 +49,10 @@ impl Usage {
                 self.values([&*index.index]);
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                self.expression(&unary.expr, Need::Place)
+                self.expression(&unary.expr, Need::Place);
             }
             Expr::Reference(reference) if reference.mutability.is_some() => {
-                self.expression(&reference.expr, Need::MutablePlace)
+                self.expression(&reference.expr, Need::MutablePlace);
             }
             Expr::Reference(reference) => self.expression(&reference.expr, Need::Place),
             Expr::RawAddr(address) => self.expression(&address.expr, Need::Place),
@@ -80,7 +80,7 @@ impl Usage {
             Expr::Break(exit) => self.values(exit.expr.as_deref()),
             Expr::Cast(cast) => self.values([&*cast.expr]),
             Expr::Range(range) => {
-                self.values(range.start.as_deref().into_iter().chain(range.end.as_deref()))
+                self.values(range.start.as_deref().into_iter().chain(range.end.as_deref()));
             }
             Expr::Repeat(repeat) => self.values([&*repeat.expr]),
             Expr::Struct(literal) => self.values(
@@ -96,7 +96,9 @@ impl Usage {
     fn expression_with_scope(&mut self, expression: &Expr) {
         match expression {
             Expr::Async(future) => {
-                self.nested(future.capture.is_some(), |usage| usage.statements(&future.block.stmts))
+                self.nested(future.capture.is_some(), |usage| {
+                    usage.statements(&future.block.stmts)
+                });
             }
             Expr::Closure(closure) => self.nested(closure.capture.is_some(), |usage| {
                 closure.inputs.iter().for_each(|parameter| usage.bind(parameter));

@@ -79,7 +79,9 @@ impl Usage {
 
     pub fn of_closure(parameters: &[Pat], body: &Expr, bindings: &[Binding<'_>]) -> Self {
         let mut usage = Self::new(bindings);
-        parameters.iter().for_each(|parameter| usage.bind(parameter));
+        for parameter in parameters {
+            usage.bind(parameter);
+        }
         usage.expression(body, Need::Value);
         usage
     }
@@ -115,7 +117,7 @@ impl Usage {
 
     fn bind(&mut self, pattern: &Pat) {
         patterns::for_each_variable(pattern, &mut |variable| {
-            self.shadowed.push(variable.ident.to_string())
+            self.shadowed.push(variable.ident.to_string());
         });
     }
 

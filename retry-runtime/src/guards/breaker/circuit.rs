@@ -40,7 +40,9 @@ impl Circuit {
         let probe = match self.phase {
             Phase::Closed => return Some(Ticket { epoch: self.epoch, probe: None }),
             Phase::Open { until } if until.has_passed() => 0,
-            Phase::HalfOpen { probe, held_until } if held_until.is_none_or(Moment::has_passed) => probe + 1,
+            Phase::HalfOpen { probe, held_until } if held_until.is_none_or(Moment::has_passed) => {
+                probe + 1
+            }
             Phase::Open { .. } | Phase::HalfOpen { .. } => return None,
         };
         let lease = if self.cool_down.is_zero() { ZERO_COOL_DOWN_LEASE } else { self.cool_down };
@@ -59,7 +61,9 @@ impl Circuit {
             // than the cool-down could never close the circuit.
             (Phase::HalfOpen { .. }, Some(Health::Answering)) => self.reset(),
             (Phase::HalfOpen { .. }, Some(Health::Failing)) => self.trip(),
-            (Phase::HalfOpen { probe, held_until }, None) if ticket.probe == Some(*probe) => *held_until = None,
+            (Phase::HalfOpen { probe, held_until }, None) if ticket.probe == Some(*probe) => {
+                *held_until = None;
+            }
             _ => {}
         }
     }

@@ -24,6 +24,12 @@ struct Report {
     health: Option<Health>,
 }
 
+impl Report {
+    fn new(breaker: &CircuitBreaker, ticket: Ticket) -> Self {
+        Self { breaker: Arc::clone(breaker.shared()), ticket, health: None }
+    }
+}
+
 impl Drop for Report {
     fn drop(&mut self) {
         self.breaker.settle(self.ticket, self.health);
@@ -61,13 +67,9 @@ impl Permit {
         };
         self.epoch = ticket.epoch;
         if ticket.probe.is_some() {
-            self.report = Some(Self::report(breaker, ticket));
+            self.report = Some(Box::new(Report::new(breaker, ticket)));
         }
         true
-    }
-
-    fn report(breaker: &CircuitBreaker, ticket: Ticket) -> Box<Report> {
-        Box::new(Report { breaker: Arc::clone(breaker.shared()), ticket, health: None })
     }
 
     fn ticket(&self) -> Ticket {
@@ -77,7 +79,7 @@ impl Permit {
     /// Notes how an attempt ended. The last note is the call's outcome.
     pub(crate) fn observe(&mut self, breaker: &CircuitBreaker, name: Name, health: Health) {
         let ticket = self.ticket();
-        let report = self.report.get_or_insert_with(|| Self::report(breaker, ticket));
+        let report = self.report.get_or_insert_with(|| Box::new(Report::new(breaker, ticket)));
         report.health = Some(health);
         report.breaker.name.get_or_init(|| name);
     }

@@ -65,7 +65,8 @@ impl Machine {
     fn summary(&self) -> Summary {
         let is_closed = either!(self, inner => inner.recorded_state()) == BreakerState::Closed;
         let is_quiet = is_closed && matches!(self, Self::Circuit(circuit) if circuit.is_quiet());
-        let flags = (u64::from(is_closed) * Summary::OPEN_TO_ALL) | (u64::from(is_quiet) * Summary::QUIET);
+        let flags =
+            (u64::from(is_closed) * Summary::OPEN_TO_ALL) | (u64::from(is_quiet) * Summary::QUIET);
         Summary(either!(self, inner => inner.epoch) << 2 | flags)
     }
 }
@@ -79,11 +80,15 @@ pub(super) struct Shared {
 impl Shared {
     pub fn new(rule: Rule, name: Option<&'static str>) -> Self {
         let machine = match rule {
-            Rule::Consecutive { failures, cool_down } => Machine::Circuit(Circuit::new(Tally::run(failures), cool_down)),
+            Rule::Consecutive { failures, cool_down } => {
+                Machine::Circuit(Circuit::new(Tally::run(failures), cool_down))
+            }
             Rule::FailureRate { rate, window, min_calls, cool_down } => {
                 Machine::Circuit(Circuit::new(Tally::window(rate, window, min_calls), cool_down))
             }
-            Rule::Adaptive { multiplier, window, min_calls } => Machine::Throttle(Box::new(Throttle::new(multiplier, window, min_calls))),
+            Rule::Adaptive { multiplier, window, min_calls } => {
+                Machine::Throttle(Box::new(Throttle::new(multiplier, window, min_calls)))
+            }
         };
         Self {
             summary: AtomicU64::new(machine.summary().0),

@@ -44,7 +44,9 @@ impl Tally {
     pub fn is_quiet(&self) -> bool {
         match self {
             Self::Run { failures, .. } => *failures == 0,
-            Self::Window(window) => window.failed.is_empty() && window.calls >= window.length.into(),
+            Self::Window(window) => {
+                window.failed.is_empty() && window.calls >= window.length.into()
+            }
         }
     }
 

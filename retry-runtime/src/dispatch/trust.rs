@@ -1,0 +1,74 @@
+//! Whether a filter's answer can be believed, given how much of the error it could see. One that
+//! could silently never match is a compile error.
+
+use core::error::Error;
+use core::marker::PhantomData;
+
+use super::inspect::{Inspected, SourcesOnly, Whole};
+
+#[diagnostic::on_unimplemented(
+    message = "`{E}` does not say which of its errors are transient",
+    label = "this filter would never match",
+    note = "add `#[derive(retry_runtime::Classify)]` to the error type, or name its variants: `on = MyError::Timeout`",
+    note = "for a type that is not yours, decide with `when = |error| ..`; for a type parameter, give the function the bound `Classify` or `Error + 'static`"
+)]
+pub trait ShowsClass<E> {}
+#[diagnostic::do_not_recommend]
+impl<E> ShowsClass<E> for Whole {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{E}` wraps `{T}`, and may hide it from this filter",
+    label = "`#[error(transparent)]`, or a missing `source()`, would make this never match",
+    note = "name the variant that holds it, as in `on = MyError::Io`, or add `#[derive(retry_runtime::Classify)]` to the error type"
+)]
+pub trait ShowsWrapped<E, T> {}
+
+#[diagnostic::on_unimplemented(
+    message = "a `{T}` can never be found in a `{E}`",
+    label = "this filter would never match",
+    note = "a filter names the function's error type, its variants, or an `Error + 'static` among its causes",
+    note = "to decide some other way, write `when = |error| ..`"
+)]
+pub trait ShowsCause<E, T> {}
+#[diagnostic::do_not_recommend]
+impl<E, T: Error> ShowsCause<E, T> for Whole {}
+#[diagnostic::do_not_recommend]
+impl<E, T: Error> ShowsCause<E, T> for SourcesOnly {}
+
+/// A filter's answer, and what it depends on.
+pub struct Answer<Basis>(bool, PhantomData<Basis>);
+
+pub struct Certain;
+pub struct Class<E>(E);
+pub struct Wrapped<E, T>(E, T);
+pub struct Cause<E, T>(E, T);
+
+#[inline]
+pub fn answer<Basis>(matches: bool) -> Answer<Basis> {
+    Answer(matches, PhantomData)
+}
+
+impl Answer<Certain> {
+    #[inline]
+    pub fn given<Sight>(self, _: &Inspected<'_, Sight>) -> bool {
+        self.0
+    }
+}
+
+impl<E> Answer<Class<E>> {
+    pub fn given<Sight: ShowsClass<E>>(self, _: &Inspected<'_, Sight>) -> bool {
+        self.0
+    }
+}
+
+impl<E, T> Answer<Wrapped<E, T>> {
+    pub fn given<Sight: ShowsWrapped<E, T>>(self, _: &Inspected<'_, Sight>) -> bool {
+        self.0
+    }
+}
+
+impl<E, T> Answer<Cause<E, T>> {
+    pub fn given<Sight: ShowsCause<E, T>>(self, _: &Inspected<'_, Sight>) -> bool {
+        self.0
+    }
+}
