@@ -1,5 +1,5 @@
-//! The macros of [`retry-runtime`](https://docs.rs/retry-runtime). Depend on that crate, which
-//! re-exports them and holds their documentation.
+//! The macros of `retry-runtime`. Depend on that crate, which re-exports them and holds their
+//! documentation.
 #![forbid(unsafe_code)]
 
 #[macro_use]

@@ -32,10 +32,13 @@ pub enum Backoff {
 }
 
 /// The numbers that a schedule is computed from, with `base <= cap` and `factor >= 1`.
+#[derive(Clone, Debug)]
 pub(crate) struct Curve {
-    pub base: Duration,
-    pub cap: Duration,
-    pub factor: f64,
+    base: Duration,
+    cap: Duration,
+    base_nanos: f64,
+    cap_nanos: f64,
+    factor: f64,
 }
 
 /// Takes one nanosecond past `Duration::MAX`. Stopping growth here keeps `0 * infinity` out.
@@ -51,8 +54,17 @@ impl Backoff {
         previous: Duration,
         draw: impl FnOnce() -> f64,
     ) -> Duration {
-        let (base, cap) = (to_nanos(curve.base), to_nanos(curve.cap));
-        let ceiling = || cap.min(base * power(curve.factor, n));
+        let (base, cap) = (curve.base_nanos, curve.cap_nanos);
+        let ceiling = || at_most(cap, base * power(curve.factor, n));
+        // Drawn first, while there are few values to save around the call.
+        let is_jittered = matches!(
+            self,
+            Self::ExponentialJitter
+                | Self::FullJitter
+                | Self::EqualJitter
+                | Self::DecorrelatedJitter
+        );
+        let share = if is_jittered { draw() } else { 0.0 };
         // The cap bounds the range before the draw. Capping the draw would put many clients on
         // exactly `max_delay`, and they would return together.
         let (low, high) = match self {
@@ -66,14 +78,20 @@ impl Backoff {
             Self::EqualJitter => (ceiling() / 2.0, ceiling()),
             Self::DecorrelatedJitter => (base, cap.min(3.0 * base.max(to_nanos(previous)))),
         };
-        curve.capped(low + (high - low) * draw())
+        curve.capped(low + (high - low) * share)
     }
 }
 
 impl Curve {
     #[inline]
+    pub fn new(base: Duration, cap: Duration, factor: f64) -> Self {
+        let base = base.min(cap);
+        Self { base, cap, base_nanos: to_nanos(base), cap_nanos: to_nanos(cap), factor }
+    }
+
+    #[inline]
     fn capped(&self, nanos: f64) -> Duration {
-        if nanos >= to_nanos(self.cap) { self.cap } else { from_nanos(nanos).min(self.cap) }
+        if nanos >= self.cap_nanos { self.cap } else { from_nanos(nanos, self.cap) }
     }
 }
 
@@ -83,14 +101,25 @@ pub(crate) fn to_nanos(duration: Duration) -> f64 {
     duration.as_secs() as f64 * 1e9 + f64::from(duration.subsec_nanos())
 }
 
+/// `nanos` must not be above `cap`. A large one is inexact, and could round to be.
 #[inline]
-#[expect(clippy::cast_possible_truncation, reason = "the range is checked")]
-pub(crate) fn from_nanos(nanos: f64) -> Duration {
-    if nanos < 9e18 {
-        Duration::from_nanos(((nanos + 0.5) as i64).unsigned_abs())
-    } else {
-        Duration::try_from_secs_f64(nanos / 1e9).unwrap_or(Duration::MAX)
+#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the range is checked")]
+pub(crate) fn from_nanos(nanos: f64, cap: Duration) -> Duration {
+    #[cold]
+    fn inexact(nanos: f64, cap: Duration) -> Duration {
+        Duration::try_from_secs_f64(nanos / 1e9).map_or(cap, |duration| duration.min(cap))
     }
+    if nanos < 4e15 {
+        Duration::from_nanos((nanos + 0.5) as i64 as u64)
+    } else {
+        inexact(nanos, cap)
+    }
+}
+
+/// `f64::min` without its cost of checking for NaN, which cannot arise here.
+#[inline]
+fn at_most(cap: f64, value: f64) -> f64 {
+    if value < cap { value } else { cap }
 }
 
 /// `f64::powi` needs `std`.

@@ -3,10 +3,10 @@
 use core::iter::FusedIterator;
 use core::time::Duration;
 
+use crate::backoff::{Backoff, Curve};
 use crate::random::Jitter;
-use crate::{Backoff, Policy};
 
-/// The waits of a [`Policy`]: one fewer than its attempts.
+/// The waits of a [`Policy`](crate::Policy): one fewer than its attempts.
 ///
 /// ```
 /// use retry_runtime::Policy;
@@ -18,16 +18,19 @@ use crate::{Backoff, Policy};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Delays {
-    pub(crate) policy: Policy,
-    pub(crate) jitter: Jitter,
+    backoff: Backoff,
+    curve: Curve,
+    /// `None` for no limit.
+    count: Option<u32>,
     taken: u32,
     previous: Duration,
+    pub(crate) jitter: Jitter,
 }
 
 impl Delays {
     #[inline]
-    pub(crate) fn new(policy: Policy) -> Self {
-        Self { policy, jitter: Jitter::UNSEEDED, taken: 0, previous: Duration::ZERO }
+    pub(crate) fn new(backoff: Backoff, curve: Curve, count: Option<u32>) -> Self {
+        Self { backoff, curve, count, taken: 0, previous: Duration::ZERO, jitter: Jitter::UNSEEDED }
     }
 
     /// Makes the jitter repeatable.
@@ -38,7 +41,7 @@ impl Delays {
 
     #[inline]
     pub(crate) fn is_spent(&self) -> bool {
-        !self.policy.is_unlimited() && self.taken >= self.policy.max_attempts - 1
+        self.count.is_some_and(|count| self.taken >= count)
     }
 
     /// Counts `waits` as taken, without computing them.
@@ -48,11 +51,9 @@ impl Delays {
         self.jitter.skip(waits);
     }
 
-    #[inline]
     pub(crate) fn take_next(&mut self) -> Duration {
-        let (policy, jitter) = (&self.policy, &mut self.jitter);
         self.previous =
-            policy.backoff.wait(&policy.curve(), self.taken, self.previous, || jitter.draw());
+            self.backoff.wait(&self.curve, self.taken, self.previous, || self.jitter.draw());
         self.taken = self.taken.saturating_add(1);
         self.previous
     }
@@ -66,7 +67,7 @@ impl Iterator for Delays {
     }
 
     fn nth(&mut self, n: usize) -> Option<Duration> {
-        if self.policy.backoff == Backoff::DecorrelatedJitter {
+        if self.backoff == Backoff::DecorrelatedJitter {
             // The one schedule whose waits depend on those before.
             for _ in 0..n {
                 self.next()?;

@@ -1,4 +1,27 @@
-//! An attribute that makes a function retry.
+//! An attribute that makes a function retry, sync or async.
+//!
+//! ```
+//! use retry_runtime::{TransientError, retry};
+//! use std::{io, net::TcpStream};
+//!
+//! #[retry(max_attempts = 5, backoff = "full_jitter", on = TransientError)]
+//! fn connect(address: &str) -> io::Result<TcpStream> {
+//!     TcpStream::connect(address)
+//! }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Set attempts, waits, time limits and hooks | [`retry`], [`Policy`], [`Backoff`] |
+//! | Choose which errors are retried | [`TransientError`], [`NotApplied`], [`PermanentError`], [`macro@Classify`] |
+//! | Keep retries from making an outage worse | [`Budget`], [`CircuitBreaker`], [`Bulkhead`] |
+//!
+//! Retry only what is safe to repeat. For a write, send [`Attempt::call_id`] as an idempotency key,
+//! or use [`NotApplied`].
+//!
+//! The features `std`, `tokio` and `tracing` are on by default. `http`, `reqwest`, `tonic`,
+//! `sqlx-postgres`, `sqlx-mysql` and `sqlx-sqlite` classify those clients' errors. `serde` reads
+//! policies from files, `metrics` counts retries, and `test-util` makes waits virtual in tests.
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -47,7 +70,34 @@ pub use error::RetryError;
 pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker};
 pub use policy::Policy;
 pub use random::seed_jitter;
-pub use retry_macros::{Classify, retry};
+/// Implements [`trait@Classify`] from marks on an error type, so that `on = TransientError` and
+/// `on = NotApplied` work with it, also inside `anyhow` or a box.
+///
+/// Mark a variant or a struct `#[classify(transient)]`, `#[classify(not_applied)]` or
+/// `#[classify(permanent)]`, with `after = field` for a wait that the server asked for. An unmarked
+/// one asks the error that it wraps, and failing that takes the enum's own mark, if any.
+///
+/// ```
+/// use retry_runtime::Classify;
+/// use std::io::{self, ErrorKind};
+/// use std::time::Duration;
+///
+/// #[derive(Debug, thiserror::Error, Classify)]
+/// enum StoreError {
+///     #[error("throttled")]
+///     #[classify(transient, after = 0)]
+///     Throttled(Duration),
+///     #[error(transparent)]
+///     Io(#[from] io::Error),
+/// }
+///
+/// assert!(StoreError::Io(ErrorKind::ConnectionRefused.into()).classify().is_not_applied());
+/// ```
+pub use retry_macros::Classify;
+/// Makes a function try again when it fails.
+///
+#[doc = include_str!("../options.md")]
+pub use retry_macros::retry;
 #[cfg(feature = "std")]
 #[doc(no_inline)]
 pub use uuid::Uuid;

@@ -119,18 +119,9 @@ impl Policy {
     /// The waits between the attempts of a call that keeps failing, time limits and hints aside.
     #[inline]
     pub fn delays(&self) -> Delays {
-        Delays::new(*self)
-    }
-
-    #[inline]
-    pub(crate) fn is_unlimited(&self) -> bool {
-        self.max_attempts == UNLIMITED
-    }
-
-    #[inline]
-    pub(crate) fn curve(&self) -> Curve {
         let cap = self.max_delay.unwrap_or(DEFAULT_MAX_DELAY.max(self.base_delay));
-        Curve { base: self.base_delay.min(cap), cap, factor: self.factor }
+        let waits = (self.max_attempts != UNLIMITED).then(|| self.max_attempts - 1);
+        Delays::new(self.backoff, Curve::new(self.base_delay, cap, self.factor), waits)
     }
 }
 

@@ -6,7 +6,7 @@ pub use core::clone::Clone;
 pub use core::convert::Into;
 pub use core::error::Error;
 pub use core::future::Future;
-pub use core::mem::drop;
+pub use core::ops::ControlFlow::{Break, Continue};
 pub use core::option::Option::{self, None, Some};
 pub use core::pin::pin;
 pub use core::primitive::{bool, f64, str};
@@ -17,15 +17,20 @@ pub use core::time::Duration;
 pub use inventory;
 
 pub use crate::attempt::{first_attempt, next_attempt};
-pub use crate::call::{AsyncCall, Cause, Deadlines, Failure, SyncCall};
+pub use crate::call::{
+    AsyncCall, Cause, Deadlines, Failure, Next, Plan, Step, out_of_line, run_blocking, run_plain,
+    settle,
+};
 pub use crate::classify::{Link, Registration, either, finder};
 pub use crate::dispatch::filter::{named, test};
 pub use crate::dispatch::inspect::{Borrowed, Plain, Static, inspect};
-pub use crate::dispatch::outcome::{HoldsRetryError, hook_ran, never, once, shape};
+pub use crate::dispatch::outcome::{HoldsRetryError, Shape, hook_ran, never, once, shape};
 pub use crate::dispatch::replay::{Replay, replayer};
 pub use crate::dispatch::values::{
     AttemptCount, IntoSchedule, ServerHint, error_text, guard, is_shared, is_static, policy,
 };
+#[cfg(feature = "metrics")]
+pub use crate::events::called;
 #[cfg(feature = "std")]
 pub use crate::guards::{Permit, Place, Token};
 #[cfg(feature = "std")]

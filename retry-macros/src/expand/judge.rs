@@ -7,11 +7,12 @@ use super::scope::Scopes;
 use crate::options::{Filter, Given, Options, Part};
 use crate::tokens::ends;
 
-/// An expression that judges `__error`.
-pub fn failure(context: Context<'_>, scopes: &Scopes) -> TokenStream {
+/// An expression that judges `error`, which is a reference.
+pub fn failure(context: Context<'_>, scopes: &Scopes, error: &TokenStream) -> TokenStream {
     let Options { on, except, .. } = context.options;
     let error_type = context.returns.error;
-    let inspected = code!(__retry::inspect::<#error_type, _>(&__error).chain());
+    let inspected = code!(__retry::inspect::<#error_type, _>(#error).chain());
+    let test = |part| test(part, error);
     let failure = match on.as_ref().map(|on| &on.value) {
         None if scopes.when.is_some() => code!(__retry::Failure::any(#inspected.verdict())),
         None => code!(__retry::Failure::unless_permanent(#inspected.verdict())),
@@ -56,7 +57,7 @@ fn parts(filter: Option<&Given<Filter>>) -> std::slice::Iter<'_, Part> {
     }
 }
 
-fn test(part: &Part) -> TokenStream {
+fn test(part: &Part, error: &TokenStream) -> TokenStream {
     let written = &part.written;
     let closure = match &part.pattern {
         Some(pattern) => code!(|__found| match __found { #pattern => true, _ => false }),
@@ -65,5 +66,5 @@ fn test(part: &Part) -> TokenStream {
     // A filter that cannot match fails a bound on this argument, so it is placed over the filter.
     let (first, last) = ends(written);
     let (ampersand, chain) = (code_at!(first=> &), code_at!(last=> __chain));
-    code_at!(first=> __retry::test(#closure).of_errors().against(&__error, &__chain).matches().given(#ampersand #chain))
+    code_at!(first=> __retry::test(#closure).of_errors().against(#error, &__chain).matches().given(#ampersand #chain))
 }

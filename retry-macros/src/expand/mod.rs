@@ -7,7 +7,8 @@
 //!                                                  }
 //! ```
 
-mod call_loop;
+mod call;
+mod full_loop;
 mod guards;
 mod judge;
 mod scope;
@@ -21,6 +22,7 @@ use syn::{Block, Error, Result, Token};
 use crate::function::{Bindings, Function, Returns, Shape, Usage, alias_self, inside_instrument};
 use crate::options::Options;
 use crate::tokens::{has_word, refill};
+use call::Call;
 use scope::Scopes;
 use settings::Settings;
 
@@ -45,7 +47,7 @@ impl Context<'_> {
     ) -> Result<(TokenStream, TokenStream)> {
         let settings = Settings::new(self, bindings);
         let scopes = Scopes::new(self, body, bindings)?;
-        let call = call_loop::expand(self, &settings, &scopes);
+        let call = Call { context: self, settings: &settings, scopes: &scopes }.expand();
         Ok((settings.evaluated, call))
     }
 

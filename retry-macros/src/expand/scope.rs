@@ -2,7 +2,7 @@
 //! run again with the arguments as they were.
 //!
 //! ```text
-//! sync:   once(|| -> Ret BODY)
+//! sync:   || -> Ret BODY
 //! async:  async { if false { return never::<Ret>(); } '_body: BODY }
 //! ```
 //!
@@ -21,7 +21,7 @@ use crate::tokens::{any_word, ascribed, ends, relocated};
 
 /// An expression for each piece of the user's code. They read the loop's locals.
 pub struct Scopes {
-    /// A value in a sync function, and a future in an async one.
+    /// A closure in a sync function, and a future in an async one.
     pub attempt: TokenStream,
     pub when: Option<TokenStream>,
     pub until: Option<TokenStream>,
@@ -189,6 +189,8 @@ impl Builder<'_, '_> {
         };
         let written_output = closure.output.as_ref().map(ToTokens::to_token_stream);
         let expression = opening.around(block, written_output.as_ref().or(output), *is_async, span);
+        let expression =
+            if *is_async { expression } else { code_at!(span=> __retry::once(#expression)) };
         Invocation { expression, is_future: *is_async, span }
     }
 
@@ -260,7 +262,7 @@ impl Opening {
         self.statements.extend(code!(#attributes let _ = &mut #dereference #name;));
     }
 
-    /// A called closure or an `async` block, placed at `span`, where rustc reports a moved value.
+    /// A closure or an `async` block, placed at `span`, where rustc reports a moved value.
     fn around(
         self,
         block: TokenStream,
@@ -274,9 +276,9 @@ impl Opening {
         if is_async {
             code_at!(span=> async { #statements if false { return __retry::never::<#output>(); } '_body: #block })
         } else if statements.is_empty() {
-            code_at!(span=> __retry::once(|| -> #output #block))
+            code_at!(span=> || -> #output #block)
         } else {
-            code_at!(span=> __retry::once(|| -> #output { #statements '_body: #block }))
+            code_at!(span=> || -> #output { #statements '_body: #block })
         }
     }
 }

@@ -94,6 +94,26 @@ impl Options {
             .flatten()
     }
 
+    /// Whether the call has only a policy and filters, and at most a `sleep` that cannot borrow
+    /// an argument.
+    pub fn is_plain(&self) -> bool {
+        let is_function_name = |hook: &Given<Hook>| {
+            hook.key == "sleep"
+                && matches!(&hook.value, Hook::Function(function) if matches!(**function, Expr::Path(_)))
+        };
+        let has_own_schedule =
+            matches!(self.backoff, Some(Given { value: Schedule::Computed(_), .. }));
+        let extras = [
+            self.retry_error_source(),
+            key(&self.budget),
+            key(&self.attempt),
+            key(&self.log_error),
+        ];
+        !has_own_schedule
+            && extras.iter().all(Option::is_none)
+            && self.hooks().all(is_function_name)
+    }
+
     pub fn kept(&self) -> impl Iterator<Item = &Ident> {
         self.keep.iter().flat_map(|keep| &keep.value)
     }

@@ -19,6 +19,7 @@ pub struct Deadlines {
 }
 
 #[cfg(not(feature = "std"))]
+#[expect(clippy::unused_self, reason = "the same interface as with `std`")]
 impl Deadlines {
     pub const NONE: Self = Self {};
 
@@ -27,7 +28,10 @@ impl Deadlines {
         Self::NONE
     }
 
-    #[expect(clippy::unused_self, reason = "the same interface as with `std`")]
+    pub(crate) fn is_limited(self) -> bool {
+        false
+    }
+
     pub(crate) fn time_left(self) -> Option<Duration> {
         None
     }
@@ -73,6 +77,11 @@ impl Deadlines {
     /// Which timeout cancelled the attempt that was due at `deadline`.
     pub fn timeout_at(self, deadline: Moment) -> Cause {
         if deadline < self.call_ends { Cause::AttemptTimeout } else { Cause::TotalTimeout }
+    }
+
+    #[inline]
+    pub(crate) fn is_limited(self) -> bool {
+        self.last_wait_ends != Moment::NEVER
     }
 
     #[inline]

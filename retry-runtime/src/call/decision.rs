@@ -31,7 +31,7 @@ impl Decision<'_> {
             Cause::TooLate | Cause::BulkheadFull | Cause::CircuitOpen => None,
         };
         if let Some(health) = health {
-            permit.observe(breaker, self.progress.name, health);
+            permit.observe(breaker, self.progress.plan.name, health);
         }
         if self.next.is_ok() && !permit.may_retry(breaker) {
             self.next = Err(Stop::CircuitOpen);
@@ -67,17 +67,17 @@ impl Decision<'_> {
     }
 
     /// Makes the decision final and reports it. Gives the wait, or `None` to give up.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn announce(self, error: Option<&dyn Display>) -> Option<Duration> {
         let failed = Failed {
-            name: self.progress.name,
+            name: self.progress.plan.name,
             attempt: self.progress.attempts,
             failure: &self.failure,
             error,
         };
         match self.next {
             Ok(wait) => {
-                self.progress.waited = self.progress.waited.saturating_add(wait);
+                self.progress.count_wait(wait);
                 events::retrying(&failed, wait);
             }
             Err(stop) => {

@@ -47,6 +47,7 @@ pub struct Failure {
     /// Set if this failure is not to be retried, however many attempts remain.
     pub(crate) final_because: Option<Stop>,
     pub(crate) hint: Hint,
+    #[cfg_attr(not(any(feature = "metrics", feature = "tracing")), expect(dead_code))]
     pub(crate) reason: &'static str,
 }
 

@@ -32,29 +32,47 @@ pub fn shape<Returns: Outcome<Shape>, Shape>() -> Shape {
     Returns::SHAPE
 }
 
-pub struct ResultShape<T, E>(PhantomData<fn() -> (T, E)>);
-pub struct OptionShape<T>(PhantomData<fn() -> T>);
+pub trait Shape: Sized {
+    type Outcome;
+    type Value;
+    type Error;
 
-impl<T, E> ResultShape<T, E> {
+    fn split(&self, outcome: Self::Outcome) -> Result<Self::Value, Self::Error>;
+    fn join(&self, result: Result<Self::Value, Self::Error>) -> Self::Outcome;
+}
+
+pub struct ResultShape<T, E>(PhantomData<fn() -> (T, E)>);
+
+impl<T, E> Shape for ResultShape<T, E> {
+    type Outcome = Result<T, E>;
+    type Value = T;
+    type Error = E;
+
     #[inline]
-    pub fn split(&self, outcome: Result<T, E>) -> Result<T, E> {
+    fn split(&self, outcome: Result<T, E>) -> Result<T, E> {
         outcome
     }
 
     #[inline]
-    pub fn join(&self, result: Result<T, E>) -> Result<T, E> {
+    fn join(&self, result: Result<T, E>) -> Result<T, E> {
         result
     }
 }
 
-impl<T> OptionShape<T> {
+pub struct OptionShape<T>(PhantomData<fn() -> T>);
+
+impl<T> Shape for OptionShape<T> {
+    type Outcome = Option<T>;
+    type Value = T;
+    type Error = NoValue;
+
     #[inline]
-    pub fn split(&self, outcome: Option<T>) -> Result<T, NoValue> {
+    fn split(&self, outcome: Option<T>) -> Result<T, NoValue> {
         outcome.ok_or(NoValue)
     }
 
     #[inline]
-    pub fn join(&self, result: Result<T, NoValue>) -> Option<T> {
+    fn join(&self, result: Result<T, NoValue>) -> Option<T> {
         result.ok()
     }
 }

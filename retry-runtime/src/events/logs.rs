@@ -3,6 +3,7 @@
 use core::fmt::{self, Display};
 use core::time::Duration;
 
+use tracing::level_filters::LevelFilter;
 use tracing::{Level, event, field};
 
 use super::Failed;
@@ -23,6 +24,12 @@ macro_rules! failure_event {
             $($rest)*
         )
     };
+}
+
+/// False in a program with neither a subscriber nor a logger.
+#[inline]
+pub(super) fn may_be_wanted() -> bool {
+    LevelFilter::current() != LevelFilter::OFF || log::max_level() != log::LevelFilter::Off
 }
 
 pub(super) fn retrying(failed: &Failed<'_>, wait: Duration) {

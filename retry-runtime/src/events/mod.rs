@@ -54,17 +54,18 @@ impl Stop {
     }
 }
 
-#[inline]
-pub(crate) fn called(name: Name) {
-    #[cfg(feature = "metrics")]
-    meters::called(name.as_str());
-    let _ = name;
+/// Counts a call as it begins.
+#[cfg(feature = "metrics")]
+pub fn called(name: &'static str) {
+    meters::called(Name(name).as_str());
 }
 
 #[inline]
 pub(crate) fn retrying(failed: &Failed<'_>, wait: Duration) {
     #[cfg(feature = "tracing")]
-    logs::retrying(failed, wait);
+    if logs::may_be_wanted() {
+        logs::retrying(failed, wait);
+    }
     #[cfg(feature = "metrics")]
     meters::retrying(failed.name.as_str(), failed.failure.reason, wait);
 }

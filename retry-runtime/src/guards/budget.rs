@@ -81,11 +81,9 @@ impl fmt::Debug for Budget {
     }
 }
 
-/// A full bucket is only read, so that healthy calls share its cache line.
 #[inline]
 fn repay(deficit: &AtomicU64, amount: u64) {
-    let _ = deficit
-        .fetch_update(Relaxed, Relaxed, |owed| (owed > 0).then(|| owed.saturating_sub(amount)));
+    let _ = deficit.fetch_update(Relaxed, Relaxed, |owed| Some(owed.saturating_sub(amount)));
 }
 
 /// The token that a call has reserved for its next attempt. It goes back if that never runs.
@@ -113,7 +111,8 @@ impl Token {
     /// Makes the deposit that a success earns.
     #[inline]
     pub fn call_succeeded(budget: &Budget) {
-        if let Some(deficit) = budget.deficit.get() {
+        // A full bucket is only read, so that healthy calls share its cache line.
+        if let Some(deficit) = budget.deficit.get().filter(|deficit| deficit.load(Relaxed) > 0) {
             repay(deficit, budget.deposit);
         }
     }

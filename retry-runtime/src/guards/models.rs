@@ -61,11 +61,28 @@ fn a_dropped_probe_is_replaced_by_exactly_one() {
 fn a_success_that_races_the_trip_does_not_undo_it() {
     loom::model(|| {
         let breaker = CircuitBreaker::consecutive(1, Duration::MAX);
-        let (permit, same) = (admitted(&breaker).unwrap(), breaker.clone());
+        let (mut permit, same) = (admitted(&breaker).unwrap(), breaker.clone());
         let succeeding = thread::spawn(move || permit.call_succeeded(&same));
         concurrently(2, &breaker, fail);
         succeeding.join().unwrap();
         assert_eq!(breaker.state(), BreakerState::Open);
+    });
+}
+
+/// Two successes push the first failure out of the window, and one would not.
+#[test]
+fn no_success_is_lost_while_the_lock_is_held() {
+    let succeed = |breaker: &CircuitBreaker| admitted(breaker).unwrap().call_succeeded(breaker);
+    loom::model(move || {
+        let breaker = CircuitBreaker::failure_rate(0.6, 3, 2, Duration::MAX);
+        fail(&breaker);
+        let same = breaker.clone();
+        let locking = thread::spawn(move || same.state());
+        succeed(&breaker);
+        succeed(&breaker);
+        locking.join().unwrap();
+        fail(&breaker);
+        assert_eq!(breaker.state(), BreakerState::Closed);
     });
 }
 

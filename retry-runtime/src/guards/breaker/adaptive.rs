@@ -17,7 +17,7 @@ struct Counts {
 }
 
 pub(super) struct Throttle {
-    pub epoch: u64,
+    pub epoch: u32,
     multiplier: f64,
     min_calls: u32,
     bucket_length: Duration,
@@ -60,7 +60,7 @@ impl Throttle {
     }
 
     pub fn reset(&mut self) {
-        self.epoch += 1;
+        self.epoch = self.epoch.wrapping_add(1);
         self.buckets = Default::default();
     }
 

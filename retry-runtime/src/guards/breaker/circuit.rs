@@ -13,7 +13,7 @@ const ZERO_COOL_DOWN_LEASE: Duration = Duration::from_secs(1);
 #[derive(Clone, Copy)]
 pub(super) struct Ticket {
     /// Counts trips, closings and resets. A result from another epoch is ignored.
-    pub epoch: u64,
+    pub epoch: u32,
     /// Which probe of this epoch the call is, if it is one.
     pub probe: Option<u64>,
 }
@@ -25,7 +25,7 @@ enum Phase {
 }
 
 pub(super) struct Circuit {
-    pub epoch: u64,
+    pub epoch: u32,
     phase: Phase,
     tally: Tally,
     cool_down: Duration,
@@ -56,7 +56,8 @@ impl Circuit {
             return;
         }
         match (&mut self.phase, health) {
-            (Phase::Closed, Some(health)) if self.tally.trips_on(health) => self.trip(),
+            (Phase::Closed, Some(Health::Answering)) => self.tally.add_successes(1),
+            (Phase::Closed, Some(Health::Failing)) if self.tally.trips_on_failure() => self.trip(),
             // A probe that outlived its lease still counts. Otherwise a dependency that is slower
             // than the cool-down could never close the circuit.
             (Phase::HalfOpen { .. }, Some(Health::Answering)) => self.reset(),
@@ -78,7 +79,7 @@ impl Circuit {
 
     fn enter(&mut self, phase: Phase) {
         self.phase = phase;
-        self.epoch += 1;
+        self.epoch = self.epoch.wrapping_add(1);
         self.tally.clear();
     }
 
@@ -98,7 +99,11 @@ impl Circuit {
         }
     }
 
-    pub fn is_quiet(&self) -> bool {
-        self.tally.is_quiet()
+    pub fn successes_that_matter(&self) -> u32 {
+        if matches!(self.phase, Phase::Closed) { self.tally.successes_that_matter() } else { 0 }
+    }
+
+    pub fn add_successes(&mut self, count: u32) {
+        self.tally.add_successes(count);
     }
 }

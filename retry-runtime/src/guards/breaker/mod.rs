@@ -4,6 +4,7 @@ mod adaptive;
 mod circuit;
 mod permit;
 mod shared;
+mod summary;
 mod tally;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use permit::Permit;
 use shared::Shared;
+use summary::Summary;
 
 /// Stops calling a dependency that keeps failing, and finds out when it is back.
 ///
@@ -39,6 +41,8 @@ pub struct CircuitBreaker {
     rule: Rule,
     name: Option<&'static str>,
     shared: OnceLock<Arc<Shared>>,
+    /// Stands in for `shared` until that is needed.
+    unused: Summary,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +75,7 @@ pub(crate) enum Health {
 
 impl CircuitBreaker {
     const fn new(rule: Rule) -> Self {
-        Self { rule, name: None, shared: OnceLock::new() }
+        Self { rule, name: None, shared: OnceLock::new(), unused: Summary::of_unused(&rule) }
     }
 
     /// Opens after `failures` failed calls in a row. 0 acts as 1.
@@ -83,10 +87,11 @@ impl CircuitBreaker {
     /// Opens when a failure brings the failed share of the last `window` calls up to `rate`, once
     /// `min_calls` have been seen.
     ///
-    /// `rate` is clamped to `0.0..=1.0`, with NaN as 1, and `min_calls` to `1..=window`.
+    /// `rate` is clamped to `0.0..=1.0`, with NaN as 1, `window` to about a billion, and
+    /// `min_calls` to `1..=window`.
     #[must_use]
     pub const fn failure_rate(rate: f64, window: u32, min_calls: u32, cool_down: Duration) -> Self {
-        let window = clamp(window, u32::MAX);
+        let window = clamp(window, Summary::MOST_SUCCESSES);
         Self::new(Rule::FailureRate {
             rate: rate.min(1.0).max(0.0),
             window,

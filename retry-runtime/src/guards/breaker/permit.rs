@@ -4,19 +4,18 @@ use std::boxed::Box;
 use std::sync::Arc;
 
 use super::circuit::Ticket;
-use super::shared::{Shared, Summary};
+use super::shared::Shared;
+use super::summary::Summary;
 use super::{CircuitBreaker, Health};
 use crate::events::Name;
 
 /// Reports the call's outcome when dropped, so that cancellation and panics report it too.
 pub struct Permit {
-    /// The epoch in which the call was admitted, or `NOT_ADMITTED`.
-    epoch: u64,
+    /// Gives the epoch in which the call was admitted. It admits none if the call was not.
+    admitted_under: Summary,
     /// Set only for a probe or after a failure, so a healthy call writes nothing shared.
     report: Option<Box<Report>>,
 }
-
-const NOT_ADMITTED: u64 = u64::MAX;
 
 struct Report {
     breaker: Arc<Shared>,
@@ -27,6 +26,11 @@ struct Report {
 impl Report {
     fn new(breaker: &CircuitBreaker, ticket: Ticket) -> Self {
         Self { breaker: Arc::clone(breaker.shared()), ticket, health: None }
+    }
+
+    #[cold]
+    fn succeeded(mut self: Box<Self>) {
+        self.health = Some(Health::Answering);
     }
 }
 
@@ -39,41 +43,39 @@ impl Drop for Report {
 impl CircuitBreaker {
     #[inline]
     fn summary(&self) -> Summary {
-        self.shared.get().map_or_else(|| Summary::of_unused(&self.rule), |shared| shared.summary())
+        self.shared.get().map_or(self.unused, |shared| shared.summary())
     }
 }
 
 impl Permit {
     /// A call that has yet to ask.
-    pub const NONE: Self = Self { epoch: NOT_ADMITTED, report: None };
+    pub const NONE: Self = Self { admitted_under: Summary(0), report: None };
 
     /// Whether the next attempt may run: the first, or one that follows a wait.
     #[inline]
     pub fn admits(&mut self, breaker: &CircuitBreaker) -> bool {
         let summary = breaker.summary();
-        if !summary.admits_all() {
-            return self.epoch == NOT_ADMITTED && self.ask(breaker);
+        if self.admitted_under.admits_all() {
+            return summary.admits_all();
         }
-        if self.epoch == NOT_ADMITTED {
-            self.epoch = summary.epoch();
+        if summary.admits_all() {
+            self.admitted_under = summary;
+            return true;
         }
-        true
+        *self = Self::ask(breaker);
+        self.admitted_under.admits_all()
     }
 
     #[cold]
-    fn ask(&mut self, breaker: &CircuitBreaker) -> bool {
-        let Some(ticket) = breaker.shared().admit() else {
-            return false;
-        };
-        self.epoch = ticket.epoch;
-        if ticket.probe.is_some() {
-            self.report = Some(Box::new(Report::new(breaker, ticket)));
-        }
-        true
+    fn ask(breaker: &CircuitBreaker) -> Self {
+        breaker.shared().admit().map_or(Self::NONE, |ticket| Self {
+            admitted_under: Summary::new(ticket.epoch, true, None),
+            report: ticket.probe.map(|_| Box::new(Report::new(breaker, ticket))),
+        })
     }
 
     fn ticket(&self) -> Ticket {
-        Ticket { epoch: self.epoch, probe: None }
+        Ticket { epoch: self.admitted_under.epoch(), probe: None }
     }
 
     /// Notes how an attempt ended. The last note is the call's outcome.
@@ -91,17 +93,16 @@ impl Permit {
 
     /// Reports a success, unless that would change nothing.
     #[inline]
-    pub fn call_succeeded(self, breaker: &CircuitBreaker) {
-        if self.report.is_some() || !breaker.summary().is_quiet() {
-            self.report_success(breaker);
+    pub fn call_succeeded(&mut self, breaker: &CircuitBreaker) {
+        match self.report.take() {
+            Some(report) => report.succeeded(),
+            None if breaker.summary().is_quiet() => {}
+            None => count_success(breaker, self.admitted_under),
         }
     }
+}
 
-    #[inline(never)]
-    fn report_success(mut self, breaker: &CircuitBreaker) {
-        match &mut self.report {
-            Some(report) => report.health = Some(Health::Answering),
-            None => breaker.shared().settle(self.ticket(), Some(Health::Answering)),
-        }
-    }
+#[cold]
+fn count_success(breaker: &CircuitBreaker, admitted_under: Summary) {
+    breaker.shared().succeeded(admitted_under.epoch());
 }

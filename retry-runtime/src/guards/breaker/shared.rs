@@ -5,46 +5,12 @@ use std::sync::{OnceLock, PoisonError};
 
 use super::adaptive::Throttle;
 use super::circuit::{Circuit, Ticket};
+use super::summary::Summary;
 use super::tally::Tally;
 use super::{BreakerState, Health, Rule};
 use crate::events::{self, Name};
 use crate::guards::sync::atomic::{AtomicU64, Ordering};
 use crate::guards::sync::{Mutex, MutexGuard};
-
-/// The epoch and two flags, in one word so that they are read together.
-#[derive(Clone, Copy)]
-pub(super) struct Summary(u64);
-
-impl Summary {
-    const OPEN_TO_ALL: u64 = 0b01;
-    const QUIET: u64 = 0b10;
-
-    /// The summary of a breaker that has no state yet.
-    #[inline]
-    pub fn of_unused(rule: &Rule) -> Self {
-        Self(match rule {
-            Rule::Consecutive { .. } => Self::OPEN_TO_ALL | Self::QUIET,
-            Rule::FailureRate { .. } | Rule::Adaptive { .. } => Self::OPEN_TO_ALL,
-        })
-    }
-
-    #[inline]
-    pub fn epoch(self) -> u64 {
-        self.0 >> 2
-    }
-
-    /// Whether any call may run, without asking under the lock.
-    #[inline]
-    pub fn admits_all(self) -> bool {
-        self.0 & Self::OPEN_TO_ALL != 0
-    }
-
-    /// Whether a success may go unreported.
-    #[inline]
-    pub fn is_quiet(self) -> bool {
-        self.0 & Self::QUIET != 0
-    }
-}
 
 enum Machine {
     Circuit(Circuit),
@@ -64,10 +30,11 @@ macro_rules! either {
 impl Machine {
     fn summary(&self) -> Summary {
         let is_closed = either!(self, inner => inner.recorded_state()) == BreakerState::Closed;
-        let is_quiet = is_closed && matches!(self, Self::Circuit(circuit) if circuit.is_quiet());
-        let flags =
-            (u64::from(is_closed) * Summary::OPEN_TO_ALL) | (u64::from(is_quiet) * Summary::QUIET);
-        Summary(either!(self, inner => inner.epoch) << 2 | flags)
+        let successes_that_matter = match self {
+            Self::Circuit(circuit) => Some(circuit.successes_that_matter()),
+            Self::Throttle(_) => None,
+        };
+        Summary::new(either!(self, inner => inner.epoch), is_closed, successes_that_matter)
     }
 }
 
@@ -110,6 +77,22 @@ impl Shared {
         self.update(|machine| either!(machine, inner => inner.settle(ticket, health)));
     }
 
+    /// The success of a call that was admitted in `epoch`, and is not a probe.
+    #[inline]
+    pub fn succeeded(&self, epoch: u32) {
+        let count_down = |word| {
+            let summary = Summary(word);
+            let counts = !summary.needs_lock()
+                && summary.epoch() == epoch
+                && summary.successes_that_matter() > 0;
+            counts.then(|| word - 1)
+        };
+        let counted = self.summary.fetch_update(Ordering::AcqRel, Ordering::Acquire, count_down);
+        if counted.is_err_and(|word| Summary(word).needs_lock()) {
+            self.settle(Ticket { epoch, probe: None }, Some(Health::Answering));
+        }
+    }
+
     pub fn reset(&self) {
         self.update(|machine| either!(machine, inner => inner.reset()));
     }
@@ -122,6 +105,11 @@ impl Shared {
     #[inline]
     fn update<R>(&self, change: impl FnOnce(&mut Machine) -> R) -> R {
         let mut machine = self.lock();
+        let summary = Summary(self.summary.fetch_or(Summary::NEEDS_LOCK.into(), Ordering::AcqRel));
+        if let Machine::Circuit(circuit) = &mut *machine {
+            circuit
+                .add_successes(circuit.successes_that_matter() - summary.successes_that_matter());
+        }
         let before = either!(&*machine, inner => inner.recorded_state());
         let result = change(&mut machine);
         let after = either!(&*machine, inner => inner.recorded_state());

@@ -2,10 +2,6 @@
 
 use std::collections::VecDeque;
 
-use super::Health;
-
-/// The outcomes of the last `window` calls. A run of `n` failures is a rate of 1 over `n` calls,
-/// except that a success clears it.
 pub(super) enum Tally {
     Run { failures: u32, limit: u32 },
     Window(Window),
@@ -29,23 +25,32 @@ impl Tally {
         Self::Window(Window { rate, length, min_calls, calls: 0, failed: VecDeque::new() })
     }
 
-    /// Counts an outcome, and says whether it opens the breaker.
-    pub fn trips_on(&mut self, health: Health) -> bool {
+    /// Counts a failure, and says whether it opens the breaker.
+    pub fn trips_on_failure(&mut self) -> bool {
         match self {
             Self::Run { failures, limit } => {
-                *failures = if health == Health::Failing { *failures + 1 } else { 0 };
+                *failures += 1;
                 failures >= limit
             }
-            Self::Window(window) => window.trips_on(health),
+            Self::Window(window) => window.trips_on_failure(),
         }
     }
 
-    /// Whether one more success would change nothing, and so need not be counted.
-    pub fn is_quiet(&self) -> bool {
+    pub fn add_successes(&mut self, count: u32) {
         match self {
-            Self::Run { failures, .. } => *failures == 0,
+            Self::Run { .. } if count == 0 => {}
+            Self::Run { failures, .. } => *failures = 0,
+            Self::Window(window) => window.slide(count),
+        }
+    }
+
+    /// After this many successes in a row, more of them change nothing.
+    pub fn successes_that_matter(&self) -> u32 {
+        match self {
+            Self::Run { failures, .. } => (*failures).min(1),
             Self::Window(window) => {
-                window.failed.is_empty() && window.calls >= window.length.into()
+                let since_failure = window.calls - window.failed.back().unwrap_or(&0);
+                window.length.saturating_sub(since_failure.try_into().unwrap_or(u32::MAX))
             }
         }
     }
@@ -62,15 +67,16 @@ impl Tally {
 }
 
 impl Window {
+    fn slide(&mut self, calls: u32) {
+        self.calls += u64::from(calls);
+        let expired =
+            self.failed.partition_point(|call| call + u64::from(self.length) <= self.calls);
+        self.failed.drain(..expired);
+    }
+
     #[expect(clippy::cast_precision_loss, reason = "both counts fit in 32 bits")]
-    fn trips_on(&mut self, health: Health) -> bool {
-        self.calls += 1;
-        if self.failed.front().is_some_and(|oldest| oldest + u64::from(self.length) <= self.calls) {
-            self.failed.pop_front();
-        }
-        if health == Health::Answering {
-            return false;
-        }
+    fn trips_on_failure(&mut self) -> bool {
+        self.slide(1);
         self.failed.push_back(self.calls);
         let seen = self.calls.min(self.length.into());
         seen >= self.min_calls.into() && self.failed.len() as f64 / seen as f64 >= self.rate
