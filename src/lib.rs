@@ -1,5 +1,27 @@
 //! What the tests and examples share.
 
 mod forms;
+#[cfg(feature = "http")]
+pub mod http_server;
 pub mod logs;
 pub mod script;
+
+/// Runs the manual's examples as doctests. The options page is part of the attribute's own docs.
+#[cfg(all(doctest, feature = "config", feature = "http"))]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal),*) => {$(
+            #[doc = include_str!($path)]
+            mod $name {}
+        )*};
+    }
+
+    pages!(
+        readme: "../README.md",
+        classification: "../docs/classification.md",
+        guards: "../docs/guards.md",
+        operating: "../docs/operating.md",
+        schedules: "../docs/schedules.md",
+        testing: "../docs/testing.md"
+    );
+}

@@ -28,7 +28,7 @@ impl Logs {
         // With a lone subscriber, tracing lets a thread that has none cache "never" for a call site.
         static SECOND_SUBSCRIBER: Once = Once::new();
         SECOND_SUBSCRIBER.call_once(|| {
-            drop(tracing::subscriber::set_global_default(tracing_subscriber::registry()))
+            drop(tracing::subscriber::set_global_default(tracing_subscriber::registry()));
         });
 
         let buffer = Buffer::default();
@@ -36,6 +36,7 @@ impl Logs {
         let subscriber = tracing_subscriber::fmt()
             .with_max_level(tracing::Level::TRACE)
             .with_span_events(FmtSpan::NEW)
+            .with_ansi(false)
             .without_time()
             .with_writer(move || writer.clone())
             .finish();

@@ -59,3 +59,15 @@ pub const fn millis(count: u64) -> Duration {
 pub const fn secs(count: u64) -> Duration {
     Duration::from_secs(count)
 }
+
+/// A loopback address on which connections are refused for as long as the socket is kept. Since it
+/// is bound, no other test can take the port.
+///
+/// # Errors
+/// If no port is free.
+pub fn refusing_address() -> io::Result<(tokio::net::TcpSocket, std::net::SocketAddr)> {
+    let socket = tokio::net::TcpSocket::new_v4()?;
+    socket.bind(([127, 0, 0, 1], 0).into())?;
+    let address = socket.local_addr()?;
+    Ok((socket, address))
+}

@@ -56,7 +56,8 @@ in_both_forms! {
         maybe_async! {
             #[retry]
             fn join(flaky: &Flaky, passed: String, moved: String, converted: String, looped: Vec<String>, listed: String) -> io::Result<String> {
-                let mut all = consume(passed) + &(move || moved)();
+                let later = move || moved;
+                let mut all = consume(passed) + &later();
                 all.extend(converted.into_bytes().into_iter().map(char::from));
                 for part in looped { all += &part; }
                 let list = vec![listed; 1];
@@ -71,7 +72,7 @@ in_both_forms! {
         maybe_async! {
             #[retry]
             fn pick(flaky: &Flaky, matched: Option<String>, unwrapped: Option<String>, point: (String, String)) -> io::Result<String> {
-                let first = if let Some(text) = matched { text } else { String::new() };
+                let first = if let Some(text) = matched { text } else { "none".into() };
                 let (x, y) = point;
                 Ok(format!("{first}{}{x}{y}{}", unwrapped.unwrap_or_default(), flaky.call()?))
             }

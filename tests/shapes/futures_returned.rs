@@ -10,7 +10,6 @@ use super::{Flaky, io, retry, run, send};
 #[test]
 fn impl_future() {
     #[retry]
-    #[expect(clippy::manual_async_fn)]
     fn bare(flaky: &Flaky, text: String) -> impl Future<Output = io::Result<String>> + Send {
         async { Ok(text + &flaky.call()?.to_string()) }
     }

@@ -5,7 +5,6 @@ in_both_forms! {
     fn arguments_may_have_the_names_of_the_loops_locals() {
         maybe_async! {
             #[retry(max_attempts = attempt, on_retry = |_, _| assert_eq!(result, 20))]
-            #[expect(clippy::used_underscore_binding)]
             fn named(flaky: &Flaky, attempt: u32, result: u32, __error: u32, __call: u32) -> io::Result<u32> {
                 Ok(attempt + result + __error + __call + flaky.call()?)
             }

@@ -1,0 +1,56 @@
+//! Two simulations of many clients retrying at once, driving real `#[retry]` functions on virtual
+//! time with fixed seeds. It prints tables, and draws charts into the given folder.
+//!
+//!     cargo run --release --example herd --features charts [-- FOLDER]
+
+mod charts;
+mod contention;
+mod overload;
+
+use std::path::PathBuf;
+
+fn main() -> anyhow::Result<()> {
+    let folder =
+        std::env::args_os().nth(1).map_or_else(|| PathBuf::from("target/charts"), PathBuf::from);
+    std::fs::create_dir_all(&folder)?;
+
+    println!(
+        "| 100 clients, mean of {} runs | Writes | Reference | Finished after |",
+        contention::RUNS
+    );
+    println!("|---|--:|--:|--:|");
+    for strategy in &contention::STRATEGIES {
+        let cost = contention::mean_cost(strategy, 100, contention::RUNS);
+        println!(
+            "| {} | {:.0} | {} | {:.1} s |",
+            strategy.name, cost.writes, strategy.reference_writes, cost.seconds
+        );
+    }
+    charts::contention(&folder.join("contention.svg"))?;
+
+    println!(
+        "\n| After a ten-second outage | Peak requests a second | Calls that succeeded | Recovers |"
+    );
+    println!("|---|--:|--:|--:|");
+    let runs: Vec<_> = overload::SETUPS.iter().map(overload::run).collect();
+    for run in &runs {
+        println!(
+            "| {} | {} | {} | {} |",
+            run.name,
+            run.peak_load(),
+            run.useful.iter().sum::<u32>(),
+            run.verdict()
+        );
+    }
+    charts::overload(&folder.join("overload.svg"), &runs)?;
+    println!("\nThe charts are in {}.", folder.display());
+    Ok(())
+}
+
+/// Runs a model on one thread, whose clock jumps ahead whenever every task is waiting.
+fn simulate<F: Future>(seed: u64, model: F) -> F::Output {
+    retry_runtime::seed_jitter(seed);
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    tokio::task::LocalSet::new().block_on(&runtime.expect("a runtime with no I/O"), model)
+}

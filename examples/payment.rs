@@ -1,0 +1,50 @@
+//! A payment that is safe to repeat, because every attempt carries the same idempotency key.
+//!
+//!     cargo run --example payment --features http
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
+
+use reqwest::StatusCode;
+use retry_runtime::http::ResponseExt;
+use retry_runtime::{TransientError, retry};
+use retry_tests::http_server::{Reply, Server};
+
+/// `call_id()` lasts for this call. If the payment may be sent again after a restart, store a key
+/// with the order and pass that in.
+#[retry(max_attempts = 5, on = TransientError, attempt = attempt, attempt_timeout = "10s")]
+async fn charge(client: &reqwest::Client, url: &str, cents: u64) -> anyhow::Result<String> {
+    // The quotes are part of the header's value.
+    let key = format!("\"{}\"", attempt.call_id());
+    let response =
+        client.post(url).header("idempotency-key", key).body(cents.to_string()).send().await?;
+    if response.status() == StatusCode::CONFLICT {
+        return Err(TransientError::new("an earlier attempt is still running").into());
+    }
+    Ok(response.check_status()?.text().await?)
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    tracing_subscriber::fmt().without_time().init();
+    let charged = Arc::new(Mutex::new(HashSet::new()));
+    let ledger = Arc::clone(&charged);
+    // The bank takes the money, and then loses its reply.
+    let bank = Server::start(move |request, earlier| {
+        let key = &request.headers()["idempotency-key"];
+        let is_new = ledger.lock().expect("no panic under the lock").insert(key.clone());
+        println!("bank: {key:?} {}", if is_new { "is new: charging" } else { "was seen before" });
+        match earlier {
+            0 => Reply::CloseAfter(""),
+            1 => Reply::status(409, &[]),
+            _ => Reply::ok("receipt 1"),
+        }
+    })
+    .await?;
+
+    let client = reqwest::Client::builder().no_proxy().build()?;
+    println!("=> {}", charge(&client, &bank.url, 1999).await?);
+    let payments = charged.lock().expect("no panic under the lock").len();
+    println!("{} requests, {payments} charge", bank.received().len());
+    Ok(())
+}

@@ -1,0 +1,15 @@
+//! How many attempts a call makes, how long it waits, and what runs in between.
+
+mod hints;
+mod hooks;
+mod limits;
+mod schedules;
+mod settings;
+
+use std::io;
+use std::time::Duration;
+
+use retry_runtime::test_util::VirtualTime;
+use retry_runtime::{Backoff, Policy, retry};
+use retry_tests::in_both_forms;
+use retry_tests::script::{Flaky, millis, secs};

@@ -1,0 +1,144 @@
+//! The classifier sees through every kind of wrapping.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use retry_runtime::RetryError;
+
+use super::{
+    BoxError, Classify, Error, ErrorKind, NotApplied, PermanentError, TransientError, Verdict,
+    Wrapper, io, refused, reset, retries, retry,
+};
+
+#[test]
+fn io_kinds() {
+    use ErrorKind::*;
+
+    for kind in [ConnectionRefused, HostUnreachable, NetworkUnreachable] {
+        assert!(retries!([on = NotApplied] std::io::Error: kind), "{kind}");
+        assert!(retries!([on = TransientError] std::io::Error: kind), "{kind}");
+    }
+    for kind in [
+        ConnectionReset,
+        ConnectionAborted,
+        BrokenPipe,
+        TimedOut,
+        Interrupted,
+        WouldBlock,
+        ResourceBusy,
+    ] {
+        assert!(!retries!([on = NotApplied] std::io::Error: kind), "{kind}");
+        assert!(retries!([on = TransientError] std::io::Error: kind), "{kind}");
+    }
+    for kind in [NotFound, PermissionDenied, InvalidData, UnexpectedEof, Other] {
+        assert!(!retries!([on = TransientError] std::io::Error: kind), "{kind}");
+        assert!(retries!([] std::io::Error: kind), "{kind}");
+    }
+}
+
+#[test]
+fn every_wrapping_of_a_transient_error() {
+    let boxed = || BoxError::from(reset());
+    let shared = || Arc::<dyn Error + Send + Sync>::from(boxed());
+    assert!(
+        retries!([on = TransientError] std::io::Error: std::io::Error::other(std::io::Error::other(reset())))
+    );
+    assert!(retries!([on = TransientError] BoxError: reset()));
+    assert!(retries!([on = TransientError] Box<dyn Error>: Wrapper(Wrapper(reset()))));
+    assert!(retries!([on = TransientError] Arc<dyn Error + Send + Sync>: boxed()));
+    assert!(retries!([on = TransientError] Arc<std::io::Error>: reset()));
+    assert!(retries!([on = TransientError] BoxError: Wrapper(Box::new(reset()))));
+    assert!(retries!([on = TransientError] BoxError: Wrapper(Arc::new(reset()))));
+    assert!(retries!([on = TransientError] BoxError: Wrapper(shared())));
+    assert!(retries!([on = TransientError] anyhow::Error: reset()));
+    assert!(
+        retries!([on = TransientError] anyhow::Error: anyhow!(Wrapper(reset())).context("a").context("b"))
+    );
+    assert!(retries!([on = TransientError] anyhow::Error: anyhow!(boxed())));
+    assert!(
+        retries!([on = TransientError] anyhow::Error: anyhow::Error::from_boxed(boxed()).context("a"))
+    );
+    assert!(retries!([on = TransientError] anyhow::Error: anyhow::Error::msg(reset())));
+    assert!(
+        retries!([on = TransientError] anyhow::Error: anyhow!("a").context(TransientError::new("b")).context("c"))
+    );
+    assert!(retries!([on = TransientError] BoxError: anyhow!(reset()).context("a")));
+    assert!(!retries!([on = TransientError] anyhow::Error: anyhow!("unknown")));
+}
+
+#[test]
+fn the_outermost_verdict_wins() {
+    assert!(!retries!([] anyhow::Error: PermanentError::new(reset())));
+    assert!(!retries!([] anyhow::Error: anyhow!(reset()).context(PermanentError::new("give up"))));
+    assert!(!retries!([] std::io::Error: PermanentError::new("bad input")));
+    assert!(!retries!([] Wrapper<PermanentError>: Wrapper(PermanentError::new("bad input"))));
+    assert!(retries!([] anyhow::Error: TransientError::new(PermanentError::new("x"))));
+    assert!(!retries!([on = NotApplied] anyhow::Error: TransientError::new(refused())));
+}
+
+#[test]
+fn a_hint_is_found_beneath_the_verdict() {
+    let hinted = TransientError::new("busy").after(Duration::from_secs(4));
+    assert_eq!(
+        Verdict::of(&TransientError::new(Wrapper(hinted))).retry_after(),
+        Some(Duration::from_secs(4))
+    );
+}
+
+#[test]
+fn the_end_of_a_nested_call() {
+    assert!(
+        retries!([on = TransientError] anyhow::Error: RetryError::TimedOut { attempted: true })
+    );
+    assert!(!retries!([on = NotApplied] std::io::Error: RetryError::TimedOut { attempted: true }));
+    assert!(!retries!([] std::io::Error: RetryError::CircuitOpen { attempted: false }));
+}
+
+#[test]
+fn a_type_parameter_with_the_right_bound() {
+    #[retry(on = TransientError, backoff = "none")]
+    fn erased<E: Error + 'static>(calls: &mut u32, error: fn() -> E) -> Result<(), E> {
+        *calls += 1;
+        Err(error())
+    }
+    #[retry(on = NotApplied, backoff = "none")]
+    fn classified<E: Classify>(calls: &mut u32, error: fn() -> E) -> Result<(), E> {
+        *calls += 10;
+        Err(error())
+    }
+    let mut calls = 0;
+    assert!(
+        erased(&mut calls, reset).is_err()
+            && erased(&mut calls, || io(ErrorKind::NotFound)).is_err()
+    );
+    assert!(classified(&mut calls, refused).is_err() && classified(&mut calls, reset).is_err());
+    assert_eq!(calls, 44);
+}
+
+#[test]
+fn an_error_that_is_its_own_cause_does_not_hang() {
+    #[derive(Debug)]
+    struct Cycle;
+
+    impl std::fmt::Display for Cycle {
+        fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            formatter.write_str("cycle")
+        }
+    }
+
+    impl Error for Cycle {
+        fn source(&self) -> Option<&(dyn Error + 'static)> {
+            Some(self)
+        }
+    }
+    assert!(!retries!([on = TransientError | ErrorKind::TimedOut] BoxError: Cycle));
+}
+
+#[test]
+fn a_marker_adds_no_text_and_gives_its_error_back() {
+    let marked = PermanentError::new(Wrapper(reset()));
+    assert!(marked.get_ref().is::<Wrapper<std::io::Error>>());
+    assert_eq!(format!("{:#}", anyhow!(marked)), "wrapper: connection reset");
+    assert_eq!(TransientError::new("busy").into_inner().to_string(), "busy");
+}

@@ -1,0 +1,40 @@
+use metrics_exporter_prometheus::PrometheusBuilder;
+
+use super::{CircuitBreaker, Flaky, SECRET, VirtualTime, login, ride_out_an_outage, secs};
+
+fn scrape(code: impl FnOnce()) -> String {
+    let recorder = PrometheusBuilder::new().build_recorder();
+    metrics::with_local_recorder(&recorder, code);
+    recorder.handle().render()
+}
+
+#[test]
+fn an_outage_as_prometheus_sees_it() {
+    let page =
+        scrape(|| ride_out_an_outage(&CircuitBreaker::consecutive(1, secs(30)).named("auth")));
+    let mut series: Vec<_> = page
+        .lines()
+        .filter(|line| line.starts_with("retry_") && !line.contains("quantile"))
+        .collect();
+    series.sort_unstable();
+    let expected = [
+        r#"retry_breaker_state{name="auth"} 0"#,
+        r#"retry_calls_total{name="login"} 3"#,
+        r#"retry_give_ups_total{name="login",reason="attempts exhausted"} 1"#,
+        r#"retry_give_ups_total{name="login",reason="circuit open"} 1"#,
+        r#"retry_retries_total{name="login",reason="timed out"} 2"#,
+        r#"retry_wait_seconds_count{name="login"} 2"#,
+        r#"retry_wait_seconds_sum{name="login"} 4"#,
+    ];
+    assert_eq!(series, expected);
+    assert!(!page.contains(SECRET));
+}
+
+#[test]
+fn a_breaker_without_a_name_takes_that_of_its_first_failing_function() {
+    let breaker = CircuitBreaker::consecutive(1, secs(30));
+    let page = scrape(|| {
+        assert!(VirtualTime::new().run(|| login(&breaker, &Flaky::down(), SECRET)).is_err());
+    });
+    assert!(page.contains(r#"retry_breaker_state{name="login"} 2"#), "{page}");
+}

@@ -1,0 +1,14 @@
+//! Waits and timeouts under each executor and timer.
+
+mod own_sleep;
+mod real_timers;
+mod virtual_time;
+
+use std::future::pending;
+use std::io;
+use std::time::Duration;
+
+use futures::executor::block_on;
+use retry_runtime::retry;
+use retry_runtime::test_util::VirtualTime;
+use retry_tests::script::{Flaky, millis, secs};

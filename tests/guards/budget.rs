@@ -1,0 +1,80 @@
+use super::{Budget, Flaky, VirtualTime, begin, in_both_forms, io, retry};
+
+in_both_forms! {
+    maybe_async! {
+        #[retry(max_attempts = 5, budget = budget)]
+        fn call(budget: &Budget, flaky: &Flaky) -> io::Result<u32> { flaky.call() }
+    }
+
+    #[test]
+    fn a_hundred_failing_calls_on_ten_tokens_run_110_bodies() {
+        let (budget, down) = (Budget::new(10, 0.1), Flaky::down());
+        std::thread::scope(|scope| {
+            for _ in 0..10 {
+                scope.spawn(|| {
+                    for _ in 0..10 {
+                        assert_eq!(finish!(call(&budget, &down)).unwrap_err().kind(), io::ErrorKind::ConnectionReset);
+                    }
+                });
+            }
+        });
+        assert_eq!((down.calls(), budget.available()), (110, 0));
+    }
+
+    #[test]
+    fn budgets_stop_nested_layers_from_multiplying() {
+        maybe_async! { #[retry(budget = budgets[0])] fn inner(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
+        maybe_async! { #[retry(budget = budgets[1])] fn middle(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { settle!(inner(budgets, flaky)) } }
+        maybe_async! { #[retry(budget = budgets[2])] fn outer(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { settle!(middle(budgets, flaky)) } }
+        let requests = |tokens| {
+            let (budgets, down) = ([(); 3].map(|()| Budget::new(tokens, 0.1)), Flaky::down());
+            assert!((0..1000).all(|_| finish!(outer(&budgets, &down)).is_err()));
+            down.calls()
+        };
+        assert_eq!((requests(u32::MAX), requests(10)), (27_000, 1030));
+    }
+
+    #[test]
+    fn successes_refill_it_by_the_exact_ratio() {
+        let cases = [(0.6, 5, 3), (0.6, 4, 2), (0.1, 10, 1), (0.1, 9, 0), (1.0 / 3.0, 3, 1), (2.5, 1, 2), (1.0, 99, 4)];
+        let nonsense = [(f64::NAN, 99, 0), (-1.0, 99, 0), (f64::INFINITY, 1, 4)];
+        for (ratio, successes, tokens) in cases.into_iter().chain(nonsense) {
+            let budget = Budget::new(4, ratio);
+            assert!(finish!(call(&budget, &Flaky::down())).is_err());
+            assert!((0..successes).all(|_| finish!(call(&budget, &Flaky::failing(0))).is_ok()));
+            assert_eq!(budget.available(), tokens, "{successes} successes at {ratio}");
+        }
+    }
+
+    #[test]
+    fn an_empty_budget_refuses_no_first_attempt_and_costs_no_wait() {
+        let (time, empty) = (VirtualTime::new(), Budget::new(0, 1.0));
+        assert_eq!(finish_on!(time, call(&empty, &Flaky::failing(0))).unwrap(), 1);
+        assert!(finish_on!(time, call(&empty, &Flaky::failing(1))).is_err());
+        assert!(time.waits().is_empty());
+    }
+
+    #[test]
+    fn a_panicking_hook_returns_the_token() {
+        maybe_async! {
+            #[retry(budget = budget, on_retry = |_, _| assert_eq!(budget.available(), 9, "a bug"))]
+            fn hooked(budget: &Budget) -> Option<()> { None }
+        }
+        let budget = Budget::new(3, 0.0);
+        assert!(std::panic::catch_unwind(|| finish!(hooked(&budget))).is_err());
+        assert_eq!(budget.available(), 3);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_that_never_runs_returns_its_token() {
+    #[retry(budget = budget, backoff = "fixed")]
+    async fn call(budget: &Budget) -> Option<()> {
+        None
+    }
+    let budget = Budget::new(3, 0.0);
+    let waiting = begin(call(&budget));
+    assert_eq!(budget.available(), 2);
+    drop(waiting);
+    assert_eq!(budget.available(), 3);
+}

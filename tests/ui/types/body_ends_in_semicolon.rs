@@ -1,0 +1,10 @@
+use retry_runtime::retry;
+
+#[retry]
+fn fetch() -> Option<u32> {
+    "1".parse::<u32>().ok();
+}
+
+fn main() {
+    let _ = fetch();
+}

@@ -1,0 +1,11 @@
+use retry_runtime::retry;
+
+#[retry]
+async fn fetch(name: String) -> std::io::Result<u32> {
+    drop(name);
+    Ok("one")
+}
+
+fn main() {
+    let _ = fetch(String::new());
+}

@@ -1,0 +1,11 @@
+use retry_runtime::{Classify, Verdict};
+
+struct Busy;
+
+impl Classify for Busy {
+    fn classify(&self) -> Verdict {
+        Verdict::transient()
+    }
+}
+
+fn main() {}
