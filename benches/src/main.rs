@@ -1,0 +1,55 @@
+//! The comparison with other retry libraries. It needs valgrind, and prints Markdown tables.
+//!
+//!     cargo bench --manifest-path benches/Cargo.toml [-- calls|threads|waiting|builds]
+
+mod builds;
+mod calls;
+mod subjects;
+mod threads;
+mod waiting;
+
+use std::env;
+use std::time::Duration;
+
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+
+type Section = fn() -> anyhow::Result<String>;
+
+const SECTIONS: [(&str, Section); 4] = [
+    ("calls", calls::table),
+    ("threads", threads::table),
+    ("waiting", waiting::table),
+    ("builds", builds::tables),
+];
+
+fn main() -> anyhow::Result<()> {
+    if let Ok(request) = env::var(calls::REPEAT_VARIABLE) {
+        return calls::repeat(&request);
+    }
+    let wanted: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let chosen = SECTIONS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name));
+    let tables = chosen.map(|(_, section)| section()).collect::<anyhow::Result<Vec<_>>>()?;
+    anyhow::ensure!(!tables.is_empty(), "the sections are calls, threads, waiting and builds");
+    println!("\n{}", tables.join("\n"));
+    Ok(())
+}
+
+/// User and system time so far, of this process or of its finished children.
+fn cpu_time(who: UsageWho) -> anyhow::Result<Duration> {
+    let usage = getrusage(who)?;
+    Ok(Duration::from_micros(
+        (usage.user_time() + usage.system_time()).num_microseconds().try_into()?,
+    ))
+}
+
+fn median(runs: usize, measure: impl FnMut() -> anyhow::Result<f64>) -> anyhow::Result<f64> {
+    Ok(middle(std::iter::repeat_with(measure).take(runs).collect::<anyhow::Result<_>>()?))
+}
+
+fn middle(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
