@@ -36,7 +36,7 @@ pub type AsyncCall = Call<Progress>;
 
 impl<Slot: BorrowMut<Progress> + From<Progress>> Call<Slot> {
     #[inline]
-    #[expect(clippy::new_without_default, reason = "only generated code makes one")]
+    #[allow(clippy::new_without_default, reason = "only generated code makes one")]
     pub fn new() -> Self {
         Self(None)
     }

@@ -1,5 +1,6 @@
 //! Calls with a policy and a filter, and nothing else. Most are, and keeping their loop here gives
 //! the compiler much less to check for each function.
+#![expect(clippy::needless_pass_by_value, reason = "a shape has no size")]
 
 use core::borrow::BorrowMut;
 use core::ops::ControlFlow::{self, Break, Continue};

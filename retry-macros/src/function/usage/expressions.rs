@@ -97,7 +97,7 @@ impl Usage {
         match expression {
             Expr::Async(future) => {
                 self.nested(future.capture.is_some(), |usage| {
-                    usage.statements(&future.block.stmts)
+                    usage.statements(&future.block.stmts);
                 });
             }
             Expr::Closure(closure) => self.nested(closure.capture.is_some(), |usage| {

@@ -77,7 +77,7 @@ impl Throttle {
     fn share_to_shed(&self) -> f64 {
         let requests: u64 = self.buckets.iter().map(|bucket| bucket.requests).sum();
         let accepts: u64 = self.buckets.iter().map(|bucket| bucket.accepts).sum();
-        if requests < self.min_calls.into() {
+        if requests < u64::from(self.min_calls) {
             return 0.0;
         }
         (requests as f64 - self.multiplier * accepts as f64) / (requests as f64 + 1.0)

@@ -29,6 +29,7 @@ impl Report {
     }
 
     #[cold]
+    #[expect(clippy::boxed_local, reason = "so that the box is freed out of line")]
     fn succeeded(mut self: Box<Self>) {
         self.health = Some(Health::Answering);
     }

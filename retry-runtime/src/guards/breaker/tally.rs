@@ -79,6 +79,6 @@ impl Window {
         self.slide(1);
         self.failed.push_back(self.calls);
         let seen = self.calls.min(self.length.into());
-        seen >= self.min_calls.into() && self.failed.len() as f64 / seen as f64 >= self.rate
+        seen >= u64::from(self.min_calls) && self.failed.len() as f64 / seen as f64 >= self.rate
     }
 }
