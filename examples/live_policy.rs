@@ -33,7 +33,7 @@ impl Client {
 
 fn load(path: &Path) -> anyhow::Result<Policy> {
     let text = fs::read_to_string(path).with_context(|| format!("reading {}", path.display()))?;
-    Ok(match path.extension().and_then(|extension| extension.to_str()) {
+    Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("json") => serde_json::from_str(&text)?,
         Some("yaml" | "yml") => serde_yaml_ng::from_str(&text)?,
         _ => toml::from_str(&text)?,

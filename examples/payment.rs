@@ -33,7 +33,8 @@ async fn main() -> anyhow::Result<()> {
     let bank = Server::start(move |request, earlier| {
         let key = &request.headers()["idempotency-key"];
         let is_new = ledger.lock().expect("no panic under the lock").insert(key.clone());
-        println!("bank: {key:?} {}", if is_new { "is new: charging" } else { "was seen before" });
+        let key = String::from_utf8_lossy(key.as_bytes());
+        println!("bank: {key} {}", if is_new { "is new: charging" } else { "was seen before" });
         match earlier {
             0 => Reply::CloseAfter(""),
             1 => Reply::status(409, &[]),

@@ -28,7 +28,7 @@ struct Case {
 
 fn sync(name: &'static str, over: Option<&'static str>, call: fn(u64) -> Outcome) -> Case {
     let repeat = move |count| {
-        (0..count).for_each(|input| assert!(black_box(call(black_box(input))).is_ok()))
+        (0..count).for_each(|input| assert!(black_box(call(black_box(input))).is_ok()));
     };
     Case { name, over, repeat: Box::new(repeat), future_size: None }
 }

@@ -83,7 +83,6 @@ pub mod blocking {
 pub mod awaiting {
     use super::{Outcome, Retryable, backon_policy, hand_written_wait, operation, retry};
 
-    #[expect(clippy::unused_async, reason = "the smallest future")]
     pub async fn bare(input: u64) -> Outcome {
         operation(input)
     }

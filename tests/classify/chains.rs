@@ -142,3 +142,11 @@ fn a_marker_adds_no_text_and_gives_its_error_back() {
     assert_eq!(format!("{:#}", anyhow!(marked)), "wrapper: connection reset");
     assert_eq!(TransientError::new("busy").into_inner().to_string(), "busy");
 }
+
+#[tokio::test(start_paused = true)]
+async fn tokios_timeout_is_transient_with_its_outcome_unknown() {
+    let timed_out =
+        tokio::time::timeout(Duration::from_secs(1), std::future::pending::<()>()).await;
+    let verdict = anyhow!(timed_out.unwrap_err()).classify();
+    assert!(verdict.is_transient() && !verdict.is_not_applied());
+}

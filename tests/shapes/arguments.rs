@@ -168,6 +168,29 @@ in_both_forms! {
     }
 
     #[test]
+    fn a_generic_argument_that_works_by_reference_need_not_be_clone() {
+        maybe_async! {
+            #[retry]
+            fn describe<T: Display>(flaky: &Flaky, path: impl AsRef<str>, label: T) -> io::Result<String> {
+                Ok(format!("{}{}{}", consume(path).as_ref(), consume(label), flaky.call()?))
+            }
+        }
+        assert_eq!(finish!(describe(&Flaky::failing(2), "a", 'b')).unwrap(), "ab3");
+    }
+
+    #[test]
+    fn moving_out_of_a_box_consumes_it() {
+        maybe_async! {
+            #[retry]
+            fn unbox(flaky: &Flaky, pair: Box<(String, u8)>) -> io::Result<(String, u32)> {
+                let (text, _) = *pair;
+                Ok((text, flaky.call()?))
+            }
+        }
+        assert_eq!(finish!(unbox(&Flaky::failing(2), Box::new(("a".into(), 0)))).unwrap(), ("a".into(), 3));
+    }
+
+    #[test]
     fn an_iterator_restarts_for_each_attempt() {
         maybe_async! {
             #[retry]

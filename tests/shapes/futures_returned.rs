@@ -51,7 +51,9 @@ impl Service for Proxy {
     fn call(&mut self, request: String) -> Self::Future {
         self.prepared += 1;
         let flaky = Arc::clone(&self.flaky);
-        let mut path = format!("/{request}");
+        let mut builder = super::Unique(0);
+        builder.0 += 1;
+        let mut path = "/".repeat(builder.0 as usize) + &request;
         Box::pin(async move {
             path.push('/');
             Ok(path + &flaky.call()?.to_string())

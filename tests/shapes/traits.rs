@@ -61,10 +61,11 @@ impl Store for Disk {
         &mut self,
         key: &str,
         mut value: Vec<u8>,
-        (label, _): (String, u32),
+        (mut label, _): (String, u32),
         tag: Unique,
     ) -> io::Result<String> {
         value.push(b'!');
+        label.push('l');
         tokio::task::yield_now().await;
         let call = self.flaky.call()?;
         Ok(format!("{key} {} {} {} {call}", String::from_utf8_lossy(&value), label + "?", tag.0))
@@ -90,7 +91,7 @@ fn disk(failures: u32) -> Disk {
 fn an_async_trait_method() {
     let mut disk = disk(4);
     let stored = run(send(disk.put("k", b"v".to_vec(), ("l".into(), 0), Unique(8))));
-    assert_eq!((stored.unwrap().as_str(), disk.retries_seen.get()), ("k v! l? 8 5", 4));
+    assert_eq!((stored.unwrap().as_str(), disk.retries_seen.get()), ("k v! ll? 8 5", 4));
 }
 
 #[test]

@@ -127,12 +127,12 @@ impl Builder<'_, '_> {
     fn attempt(&mut self, body: &Group) -> TokenStream {
         let usage = Usage::of_block(body, &self.bindings.0);
         let is_async = self.context.is_async();
-        let mut opening = self.opening(
-            &usage,
-            is_async,
-            |binding| binding.declared_mut.is_some() || usage.of(&binding.name).consumed,
-            true,
-        );
+        let needs_own_copy = |binding: &Binding<'_>| {
+            // One that the body never names may already have been moved, by code before the block.
+            let is_named = || any_word(body, &|word| *word == binding.name);
+            usage.of(&binding.name).consumed || (binding.declared_mut.is_some() && is_named())
+        };
+        let mut opening = self.opening(&usage, is_async, needs_own_copy, true);
         if let Some(Given { value: name, .. }) = &self.context.options.attempt {
             opening.statements.extend(code!(let #name = &__attempt;));
         }
@@ -241,6 +241,7 @@ impl Opening {
         let copy = match binding.kind {
             Kind::Copied => code!(#name),
             Kind::Unique => code_at!(name.span()=> &mut *#name),
+            Kind::Lendable if declared_mut.is_none() => code!(&#name),
             _ if is_mutable => code_at!(name.span()=> __retry::replayer(&#name).again(&mut #name)),
             _ => code_at!(name.span()=> __retry::Replay::replay(&#name)),
         };

@@ -20,6 +20,10 @@ pub enum Kind {
     ConsumedByMethods,
     /// `FnOnce`.
     ConsumedByCall,
+    /// `Box`, which `*` can move out of.
+    Boxed,
+    /// Such as `impl AsRef<Path>`: not `Clone`, but a reference does as well.
+    Lendable,
     Other,
 }
 
@@ -72,6 +76,8 @@ impl Source {
             _ if any_word(&bounds, &|word| word == "Iterator" || word == "ExactSizeIterator") => {
                 Kind::ConsumedByMethods
             }
+            _ if types::is_named(ty, &["Box"]) => Kind::Boxed,
+            _ if types::works_by_reference(ty, generics) => Kind::Lendable,
             _ => Kind::Other,
         };
         Self {

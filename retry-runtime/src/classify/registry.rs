@@ -83,6 +83,8 @@ const BUILT_IN: &[Registration] = &[
     #[cfg(feature = "std")]
     Registration::of::<super::PermanentError>(),
     Registration::of::<crate::RetryError>(),
+    #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
+    Registration::of::<tokio::time::error::Elapsed>(),
     #[cfg(feature = "http")]
     Registration::of::<crate::http::StatusError>(),
     #[cfg(feature = "reqwest")]

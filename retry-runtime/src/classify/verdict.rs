@@ -140,7 +140,7 @@ impl Verdict {
     }
 }
 
-/// [`Verdict::or`] for derived impls.
+/// Lets derived impls fill in what `outer` leaves open from `cause`.
 pub fn either(outer: Verdict, cause: Verdict) -> Verdict {
     outer.or(cause)
 }

@@ -49,7 +49,8 @@ impl Usage {
                 self.values([&*index.index]);
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                self.expression(&unary.expr, Need::Place);
+                let is_box = self.kind_of(&unary.expr) == Some(Kind::Boxed);
+                self.expression(&unary.expr, if is_box { need } else { Need::Place });
             }
             Expr::Reference(reference) if reference.mutability.is_some() => {
                 self.expression(&reference.expr, Need::MutablePlace);
