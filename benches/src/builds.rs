@@ -77,7 +77,7 @@ pub fn tables() -> Result<String> {
     let projects = [Project::new(BACKON)?, Project::new(&ours(true))?, Project::new(&ours(false))?];
     let mut tables =
         String::from("| Clean debug build | CPU seconds | Over backon's |\n|---|--:|--:|\n");
-    let builds = medians(5, |which| projects[which].clean_build())?;
+    let builds = medians(11, |which| projects[which].clean_build())?;
     for (name, seconds) in
         ["backon and backon-macros", "**default features**", "**no features**"].iter().zip(builds)
     {

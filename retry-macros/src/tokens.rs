@@ -22,7 +22,7 @@ pub fn local(name: &str) -> Ident {
 }
 
 /// The spans of the first and last token. Stable Rust cannot join them.
-pub fn ends(tokens: &impl ToTokens) -> (Span, Span) {
+pub fn ends(tokens: &dyn ToTokens) -> (Span, Span) {
     let mut spans = tokens.to_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     (first, spans.last().unwrap_or(first))
@@ -65,7 +65,7 @@ pub fn as_braces(token: Option<&TokenTree>) -> Option<&Group> {
 }
 
 /// Whether any identifier in `tokens`, at any depth, passes `test`.
-pub fn any_word(tokens: &impl ToTokens, test: &impl Fn(&Ident) -> bool) -> bool {
+pub fn any_word(tokens: &dyn ToTokens, test: &dyn Fn(&Ident) -> bool) -> bool {
     tokens.to_token_stream().into_iter().any(|token| match token {
         TokenTree::Ident(ident) => test(&ident),
         TokenTree::Group(group) => any_word(&group.stream(), test),
@@ -73,7 +73,7 @@ pub fn any_word(tokens: &impl ToTokens, test: &impl Fn(&Ident) -> bool) -> bool 
     })
 }
 
-pub fn has_word(tokens: &impl ToTokens, wanted: &str) -> bool {
+pub fn has_word(tokens: &dyn ToTokens, wanted: &str) -> bool {
     any_word(tokens, &|word| word == wanted)
 }
 
@@ -87,7 +87,7 @@ pub fn is_screaming(name: &Ident) -> bool {
 }
 
 /// `value`, coerced to `ty`, with a mismatch reported as plainly as in a `let`.
-pub fn ascribed(value: &impl ToTokens, ty: &TokenStream) -> TokenStream {
+pub fn ascribed(value: &dyn ToTokens, ty: &TokenStream) -> TokenStream {
     let (span, _) = ends(value);
     let ty: TokenStream = ty.clone().into_iter().map(|token| relocated(token, span)).collect();
     code!(({ let __typed: #ty = #value; __typed }))

@@ -11,6 +11,7 @@ mod call;
 mod full_loop;
 mod guards;
 mod judge;
+mod opening;
 mod scope;
 mod settings;
 

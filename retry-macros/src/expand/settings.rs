@@ -157,7 +157,7 @@ fn policy(context: Context<'_>, locals: &mut Locals) -> TokenStream {
 }
 
 /// `&(value)`, with a wrong type reported at the value.
-pub fn borrow(value: &impl ToTokens) -> TokenStream {
+pub fn borrow(value: &dyn ToTokens) -> TokenStream {
     let (first, last) = ends(value);
     let (ampersand, parenthesised) = (code_at!(first=> &), code_at!(last=> (#value)));
     code!(#ampersand #parenthesised)

@@ -111,7 +111,7 @@ pub fn works_by_reference(ty: &Type, generics: &Generics) -> bool {
 }
 
 /// Whether `ty` is written with a reference or a lifetime other than `'static`.
-pub fn borrows(ty: &impl ToTokens) -> bool {
+pub fn borrows(ty: &dyn ToTokens) -> bool {
     let text = ty.to_token_stream().to_string().replace("& 'static", "").replace("&'static", "");
     text.replace("'static", "").contains(['&', '\''])
 }
