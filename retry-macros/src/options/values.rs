@@ -139,8 +139,10 @@ fn duration(text: &str) -> std::result::Result<Duration, String> {
     if text.trim().parse::<f64>().is_ok_and(|number| number.is_finite() && number >= 0.0) {
         return Err(unquoted(text.trim(), ""));
     }
-    // In lower case, since humantime reads `M` as a month.
-    humantime::parse_duration(&text.to_lowercase()).map_err(|error| {
+    // In lower case, since humantime reads `M` as a month. It panics one nanosecond past
+    // `Duration::MAX`.
+    let parsed = std::panic::catch_unwind(|| humantime::parse_duration(&text.to_lowercase()));
+    parsed.unwrap_or(Err(humantime::DurationError::NumberOverflow)).map_err(|error| {
         let problem = match error {
             humantime::DurationError::UnknownUnit { unit, .. } if unit.is_empty() => "its last number has no unit".to_owned(),
             humantime::DurationError::UnknownUnit { unit, .. } => format!("`{unit}` is not one of the units ns, us, ms, s, m, h and d"),

@@ -71,9 +71,13 @@ impl Value {
         const EXAMPLES: &str = "write a duration like \"250ms\", \"1.5s\" or \"1m 30s\"";
         match self {
             _ if self.number().is_some() => Err(format!("it has no unit; {EXAMPLES}").into()),
-            // In lower case, since humantime reads `M` as a month.
-            Self::Text(text) => humantime::parse_duration(&text.to_lowercase())
-                .map_err(|error| format!("{error}; {EXAMPLES}").into()),
+            // In lower case, since humantime reads `M` as a month. It panics one nanosecond past
+            // `Duration::MAX`.
+            Self::Text(text) => {
+                std::panic::catch_unwind(|| humantime::parse_duration(&text.to_lowercase()))
+                    .unwrap_or(Err(humantime::DurationError::NumberOverflow))
+                    .map_err(|error| format!("{error}; {EXAMPLES}").into())
+            }
             _ => Err(EXAMPLES.into()),
         }
     }
