@@ -36,6 +36,6 @@ pub use crate::guards::{Permit, Place, Token};
 #[cfg(feature = "std")]
 pub use crate::time::{block, sleep, within};
 pub use crate::time::{own_async_sleep_runs, own_sleep_runs};
-pub use crate::{Attempt, Backoff, Classify, Policy, Registered, Verdict, register};
+pub use crate::{Backoff, Classify, Policy, Registered, Verdict, register};
 #[cfg(feature = "std")]
 pub use crate::{Budget, Bulkhead, CircuitBreaker};

@@ -205,7 +205,7 @@ impl Call<'_> {
     fn decision(&self) -> TokenStream {
         let (Settings { name, policy, guards, log_error, .. }, deadlines) =
             (self.settings, self.deadlines());
-        let (policy, own_waits) = if self.settings.has_schedule {
+        let (policy, own_waits) = if self.context.options.computed_schedule().is_some() {
             (code!(__schedule.applied_to(#policy)), code!(__schedule.own_waits()))
         } else {
             (policy.clone(), code!(__retry::None))

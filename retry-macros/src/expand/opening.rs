@@ -13,7 +13,6 @@ use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Context;
 use crate::function::{Binding, Bindings, Kind, SELF_ALIAS, Usage, alias_self};
-use crate::options::{Given, Schedule};
 use crate::tokens::any_word;
 
 /// The statements that open a scope.
@@ -102,10 +101,10 @@ impl Opening {
 /// that is `Send` but not `Sync`. A unique borrow is.
 fn needs_unique_borrow(context: Context<'_>, binding: &Binding<'_>, usage: &Usage) -> bool {
     let used = usage.of(&binding.name);
-    let lent_to_schedule = matches!(
-        &context.options.backoff,
-        Some(Given { value: Schedule::Computed(schedule), .. }) if any_word(schedule, &|word| *word == binding.name)
-    );
+    let lent_to_schedule = context
+        .options
+        .computed_schedule()
+        .is_some_and(|schedule| any_word(schedule, &|word| *word == binding.name));
     let lent_to_result = binding.kind == Kind::Unique && context.returns.borrows;
     // One that is visibly changed is borrowed uniquely already, and if it is not `mut`, rustc must
     // be left to say so.

@@ -19,8 +19,6 @@ pub struct Settings {
     pub evaluated: TokenStream,
     pub name: TokenStream,
     pub policy: TokenStream,
-    /// Whether there is a `__schedule` local.
-    pub has_schedule: bool,
     pub attempt_timeout: Option<TokenStream>,
     pub total_timeout: Option<TokenStream>,
     pub log_error: Option<TokenStream>,
@@ -83,11 +81,7 @@ impl Settings {
         let guards = Guards::new(context, bindings, &mut locals);
 
         // These two may move an argument, so they come after every option that may read it.
-        let schedule = options.backoff.as_ref().and_then(|backoff| match &backoff.value {
-            Schedule::Computed(schedule) => Some(schedule),
-            Schedule::Named(_) => None,
-        });
-        if let Some(schedule) = schedule {
+        if let Some(schedule) = options.computed_schedule() {
             locals
                 .push(code!(let mut __schedule = __retry::IntoSchedule::into_schedule(#schedule);));
         }
@@ -105,7 +99,6 @@ impl Settings {
             evaluated: locals.0.into_iter().collect(),
             name,
             policy,
-            has_schedule: schedule.is_some(),
             attempt_timeout,
             total_timeout,
             log_error,

@@ -94,6 +94,14 @@ impl Options {
             .flatten()
     }
 
+    /// The value of `backoff`, if it is an expression and not a name.
+    pub fn computed_schedule(&self) -> Option<&Expr> {
+        match &self.backoff.as_ref()?.value {
+            Schedule::Computed(schedule) => Some(schedule),
+            Schedule::Named(_) => None,
+        }
+    }
+
     /// Whether the call has only a policy and filters, and at most a `sleep` that cannot borrow
     /// an argument.
     pub fn is_plain(&self) -> bool {
@@ -101,15 +109,13 @@ impl Options {
             hook.key == "sleep"
                 && matches!(&hook.value, Hook::Function(function) if matches!(**function, Expr::Path(_)))
         };
-        let has_own_schedule =
-            matches!(self.backoff, Some(Given { value: Schedule::Computed(_), .. }));
         let extras = [
             self.retry_error_source(),
             key(&self.budget),
             key(&self.attempt),
             key(&self.log_error),
         ];
-        !has_own_schedule
+        self.computed_schedule().is_none()
             && extras.iter().all(Option::is_none)
             && self.hooks().all(is_function_name)
     }

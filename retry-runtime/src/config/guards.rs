@@ -70,10 +70,8 @@ fn failure_rate(table: &mut Table) -> Result<CircuitBreaker, String> {
 }
 
 fn adaptive(table: &mut Table) -> Result<CircuitBreaker, String> {
-    let multiplier =
-        |value: &Value| value.number_in(1.0..=f64::MAX, "expected a number of at least 1");
     Ok(CircuitBreaker::adaptive(
-        table.take("multiplier", multiplier)?.unwrap_or(2.0),
+        table.take("multiplier", Value::multiplier)?.unwrap_or(2.0),
         table.take("window", Value::positive_duration)?.unwrap_or(Duration::from_secs(120)),
         table.take("min_calls", Value::count)?.unwrap_or(DEFAULT_MIN_CALLS),
     ))

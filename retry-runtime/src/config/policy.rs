@@ -52,7 +52,6 @@ fn build(table: &mut Table) -> Result<Policy, String> {
             .into());
     }
     let defaults = Policy::new();
-    let factor = |value: &Value| value.number_in(1.0..=f64::MAX, "expected a number of at least 1");
     Ok(Policy {
         max_attempts: max_attempts.unwrap_or(defaults.max_attempts),
         backoff: table
@@ -60,7 +59,7 @@ fn build(table: &mut Table) -> Result<Policy, String> {
             .unwrap_or(defaults.backoff),
         base_delay: base_delay.unwrap_or(defaults.base_delay),
         max_delay,
-        factor: table.take("factor", factor)?.unwrap_or(defaults.factor),
+        factor: table.take("factor", Value::multiplier)?.unwrap_or(defaults.factor),
         max_elapsed,
         max_retry_after: table
             .take("max_retry_after", Value::duration)?

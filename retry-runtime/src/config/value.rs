@@ -36,6 +36,10 @@ impl Value {
         self.number().filter(|number| range.contains(number)).ok_or(expected.into())
     }
 
+    pub fn multiplier(&self) -> Result<f64, Problem> {
+        self.number_in(1.0..=f64::MAX, "expected a number of at least 1")
+    }
+
     #[expect(
         clippy::cast_possible_truncation,
         clippy::cast_sign_loss,
