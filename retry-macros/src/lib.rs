@@ -5,10 +5,10 @@
 #[macro_use]
 mod tokens;
 
+mod analyse;
 mod derive;
-mod expand;
-mod function;
-mod options;
+mod emit;
+mod parse;
 mod recover;
 mod suggest;
 
@@ -16,7 +16,7 @@ use proc_macro::TokenStream;
 
 #[proc_macro_attribute]
 pub fn retry(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand::function(options.clone().into(), item.clone().into())
+    emit::function(options.clone().into(), item.clone().into())
         .unwrap_or_else(|error| recover::item_with_error(&options.into(), &item.into(), &error))
         .into()
 }

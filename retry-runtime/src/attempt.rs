@@ -59,7 +59,8 @@ impl Attempt {
     #[cfg(feature = "std")]
     #[must_use]
     pub fn call_id(&self) -> Uuid {
-        let draw = || uuid::Builder::from_random_bytes(crate::random::unique_bytes()).into_uuid();
+        let draw =
+            || uuid::Builder::from_random_bytes(crate::backoff::random::unique_bytes()).into_uuid();
         *self.call_id.get_or_init(draw)
     }
 }

@@ -37,39 +37,32 @@ mod call;
 mod classify;
 #[cfg(feature = "serde")]
 mod config;
-mod delays;
-#[doc(hidden)]
-mod dispatch;
 mod error;
-mod events;
 #[cfg(feature = "std")]
 mod guards;
 #[cfg(feature = "http")]
 pub mod http;
+mod observe;
 #[cfg(feature = "std")]
 mod platform;
-mod policy;
-mod random;
+mod rung;
 #[cfg(feature = "test-util")]
 pub mod test_util;
 #[doc(hidden)]
 mod time;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 
 pub use attempt::Attempt;
-pub use backoff::Backoff;
+pub use backoff::{Backoff, Delays, Policy, seed_jitter};
 #[cfg(feature = "std")]
 pub use classify::PermanentError;
 pub use classify::{Classify, NotApplied, Registered, TransientError, Verdict};
-pub use delays::Delays;
 pub use error::RetryError;
 #[cfg(feature = "std")]
 pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker};
-pub use policy::Policy;
-pub use random::seed_jitter;
 /// Implements [`trait@Classify`] from marks on an error type, so that `on = TransientError` and
 /// `on = NotApplied` work with it, also inside `anyhow` or a box.
 ///

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::{GenericParam, Generics, Type};
 
 use super::shape::{Case, ErrorShape};
-use crate::function::{ErrorType, bounds_of};
+use crate::analyse::{ErrorType, bounds_of};
 use crate::tokens::{any_word, ends, has_word, local};
 
 pub fn impls(name: &Ident, generics: &Generics, shape: &ErrorShape<'_>) -> TokenStream {

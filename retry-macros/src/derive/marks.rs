@@ -3,7 +3,7 @@
 use proc_macro2::Ident;
 use syn::{Attribute, Error, Member, Path, Result};
 
-use crate::options::crate_path;
+use crate::parse::crate_path;
 use crate::suggest::nearest;
 
 const CLASSES: [&str; 3] = ["transient", "not_applied", "permanent"];

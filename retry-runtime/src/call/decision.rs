@@ -6,7 +6,7 @@ use core::time::Duration;
 use super::progress::fitting;
 use super::{Failure, Progress, Stop};
 use crate::Attempt;
-use crate::events::{self, Failed};
+use crate::observe::{self, Failed};
 #[cfg(feature = "std")]
 use {
     super::Cause,
@@ -78,11 +78,11 @@ impl Decision<'_> {
         match self.next {
             Ok(wait) => {
                 self.progress.count_wait(wait);
-                events::retrying(&failed, wait);
+                observe::retrying(&failed, wait);
             }
             Err(stop) => {
                 self.progress.finished = true;
-                events::gave_up(&failed, stop);
+                observe::gave_up(&failed, stop);
             }
         }
         self.next.ok()

@@ -7,7 +7,7 @@ use core::ops::ControlFlow::{self, Break, Continue};
 use core::time::Duration;
 
 use super::{Call, Failure, Plan, Progress};
-use crate::dispatch::outcome::Shape;
+use crate::__private::outcome::Shape;
 
 /// Takes an attempt's outcome, and gives the call's own, or the wait before the next attempt.
 #[inline]

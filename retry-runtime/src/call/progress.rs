@@ -4,9 +4,9 @@ use core::time::Duration;
 
 use super::decision::Decision;
 use super::{Deadlines, Failure};
-use crate::backoff::{from_nanos, to_nanos};
+use crate::backoff::curve::{from_nanos, to_nanos};
 use crate::classify::Hint;
-use crate::events::{self, Name};
+use crate::observe::{self, Name};
 use crate::{Delays, Policy};
 
 /// A user's own waits, in place of the policy's.
@@ -145,7 +145,7 @@ impl Drop for Progress {
     #[inline]
     fn drop(&mut self) {
         if !self.finished {
-            events::cancelled(self.plan.name, self.attempts);
+            observe::cancelled(self.plan.name, self.attempts);
         }
     }
 }

@@ -6,7 +6,7 @@ use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
 
 use super::{Classify, Link, pointers};
-use crate::dispatch::Rung;
+use crate::rung::Rung;
 
 /// A reminder that a hand-written [`Classify`] impl needs [`register!`](crate::register).
 ///

@@ -6,7 +6,7 @@ use std::vec::Vec;
 use loom::thread;
 
 use super::{BreakerState, Budget, Bulkhead, CircuitBreaker, Health, Permit, Place, Token};
-use crate::events::Name;
+use crate::observe::Name;
 
 /// Runs `step` on `count` threads, each with a clone of `guard`.
 fn concurrently<Guard: Clone + 'static, R: 'static>(

@@ -41,7 +41,7 @@ impl Timeline {
 
     pub fn next_seed(&mut self) -> u64 {
         self.seeded_calls = self.seeded_calls.wrapping_add(1);
-        crate::random::seed_of_call(self.seed, self.seeded_calls)
+        crate::backoff::random::seed_of_call(self.seed, self.seeded_calls)
     }
 
     pub fn add_timer(&mut self, due: Moment) -> TimerKey {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::circuit::Ticket;
 use super::{BreakerState, Health};
-use crate::random::Jitter;
+use crate::backoff::random::Jitter;
 use crate::time::Moment;
 
 /// The window slides by one of these at a time.

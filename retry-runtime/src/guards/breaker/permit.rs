@@ -7,7 +7,7 @@ use super::circuit::Ticket;
 use super::shared::Shared;
 use super::summary::Summary;
 use super::{CircuitBreaker, Health};
-use crate::events::Name;
+use crate::observe::Name;
 
 /// Reports the call's outcome when dropped, so that cancellation and panics report it too.
 pub struct Permit {

@@ -8,9 +8,9 @@ use super::circuit::{Circuit, Ticket};
 use super::summary::Summary;
 use super::tally::Tally;
 use super::{BreakerState, Health, Rule};
-use crate::events::{self, Name};
 use crate::guards::sync::atomic::{AtomicU64, Ordering};
 use crate::guards::sync::{Mutex, MutexGuard};
+use crate::observe::{self, Name};
 
 enum Machine {
     Circuit(Circuit),
@@ -116,7 +116,7 @@ impl Shared {
         self.summary.store(machine.summary().0, Ordering::Release);
         drop(machine);
         if after != before {
-            events::breaker_changed(self.name.get().copied().unwrap_or(Name("breaker")), after);
+            observe::breaker_changed(self.name.get().copied().unwrap_or(Name("breaker")), after);
         }
         result
     }

@@ -4,7 +4,7 @@ use syn::parse::ParseStream;
 use syn::{Error, Expr, Pat, Result, ReturnType, Type};
 
 use super::values::expression;
-use crate::function::Usage;
+use crate::analyse::Usage;
 
 pub enum Hook {
     /// Expanded where it runs, so that it borrows nothing in between.

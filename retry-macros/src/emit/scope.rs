@@ -7,8 +7,8 @@ use syn::{Error, Expr, Result};
 use super::Context;
 use super::opening::Opening;
 use super::settings::local_for;
-use crate::function::{Binding, Bindings, Kind, Usage};
-use crate::options::{Closure, Given, Hook, place_root};
+use crate::analyse::{Binding, Bindings, Kind, Usage};
+use crate::parse::{Closure, Given, Hook, place_root};
 use crate::tokens::{any_word, ascribed, ends, relocated};
 
 /// An expression for each piece of the user's code. They read the loop's locals.

@@ -12,7 +12,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Context;
-use crate::function::{Binding, Bindings, Kind, SELF_ALIAS, Usage, alias_self};
+use crate::analyse::{Binding, Bindings, Kind, SELF_ALIAS, Usage, alias_self};
 use crate::tokens::any_word;
 
 /// The statements that open a scope.

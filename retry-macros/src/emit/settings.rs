@@ -10,8 +10,8 @@ use syn::Expr;
 
 use super::Context;
 use super::guards::Guards;
-use crate::function::Bindings;
-use crate::options::{Attempts, Factor, Given, Hook, Schedule, Time, is_constant, place_root};
+use crate::analyse::Bindings;
+use crate::parse::{Attempts, Factor, Given, Hook, Schedule, Time, is_constant, place_root};
 use crate::tokens::{ascribed, ends, local};
 
 pub struct Settings {

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use crate::backoff::Curve;
+use crate::backoff::curve::Curve;
 use crate::{Backoff, Delays};
 
 const DEFAULT_MAX_DELAY: Duration = Duration::from_secs(20);

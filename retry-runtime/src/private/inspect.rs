@@ -4,8 +4,8 @@ use core::error::Error;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::Rung;
 use crate::classify::{Chain, Link};
+use crate::rung::Rung;
 use crate::{Classify, Verdict};
 
 // What the macro can tell from the error type as it is written. Since method lookup ignores

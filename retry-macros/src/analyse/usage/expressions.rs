@@ -3,7 +3,7 @@
 use syn::{BinOp, Expr, ExprBinary, ExprMatch, ExprMethodCall, Pat, UnOp};
 
 use super::{Need, Usage, patterns};
-use crate::function::Kind;
+use crate::analyse::Kind;
 
 /// The methods of `Option`, `Result` and iterators that take a reference, by how they begin.
 const BORROWING_METHODS: &[&str] = &[

@@ -3,8 +3,8 @@
 use core::iter::FusedIterator;
 use core::time::Duration;
 
-use crate::backoff::{Backoff, Curve};
-use crate::random::Jitter;
+use crate::backoff::curve::{Backoff, Curve};
+use crate::backoff::random::Jitter;
 
 /// The waits of a [`Policy`](crate::Policy): one fewer than its attempts.
 ///

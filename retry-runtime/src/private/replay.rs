@@ -51,13 +51,13 @@ impl<'a, T: Reborrow<'a>> Reborrow<'a> for Option<T> {
     }
 }
 
-pub type ByReborrow<T> = super::Rung<1, Argument<T>>;
+pub type ByReborrow<T> = crate::rung::Rung<1, Argument<T>>;
 pub struct Argument<T>(core::marker::PhantomData<fn(&T)>);
 
 /// Used as `replayer(&argument).again(&mut argument)`.
 #[inline]
 pub fn replayer<T>(_: &T) -> ByReborrow<T> {
-    super::Rung(Argument(core::marker::PhantomData))
+    crate::rung::Rung(Argument(core::marker::PhantomData))
 }
 
 impl<'a, T: Reborrow<'a>> ByReborrow<T> {

@@ -1,5 +1,13 @@
 //! Everything that generated code calls. It is not public API, and changes with the macros, whose
 //! version this crate pins.
+#![expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")]
+
+mod filter;
+mod inspect;
+pub(crate) mod outcome;
+mod replay;
+mod trust;
+mod values;
 
 pub use core::any::type_name;
 pub use core::clone::Clone;
@@ -16,23 +24,23 @@ pub use core::time::Duration;
 #[cfg(feature = "std")]
 pub use inventory;
 
+pub use self::filter::{named, test};
+pub use self::inspect::{Borrowed, Plain, Static, inspect};
+pub use self::outcome::{HoldsRetryError, Shape, hook_ran, never, once, shape};
+pub use self::replay::{Replay, replayer};
+pub use self::values::{
+    AttemptCount, IntoSchedule, ServerHint, error_text, guard, is_shared, is_static, policy,
+};
 pub use crate::attempt::{first_attempt, next_attempt};
 pub use crate::call::{
     AsyncCall, Cause, Deadlines, Failure, Next, Plan, Step, out_of_line, run_blocking, run_plain,
     settle,
 };
 pub use crate::classify::{Link, Registration, either, finder};
-pub use crate::dispatch::filter::{named, test};
-pub use crate::dispatch::inspect::{Borrowed, Plain, Static, inspect};
-pub use crate::dispatch::outcome::{HoldsRetryError, Shape, hook_ran, never, once, shape};
-pub use crate::dispatch::replay::{Replay, replayer};
-pub use crate::dispatch::values::{
-    AttemptCount, IntoSchedule, ServerHint, error_text, guard, is_shared, is_static, policy,
-};
-#[cfg(feature = "metrics")]
-pub use crate::events::called;
 #[cfg(feature = "std")]
 pub use crate::guards::{Permit, Place, Token};
+#[cfg(feature = "metrics")]
+pub use crate::observe::called;
 #[cfg(feature = "std")]
 pub use crate::time::{block, sleep, within};
 pub use crate::time::{own_async_sleep_runs, own_sleep_runs};

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 
 use super::Context;
 use super::scope::Scopes;
-use crate::options::{Filter, Given, Options, Part};
+use crate::parse::{Filter, Given, Options, Part};
 use crate::tokens::ends;
 
 /// An expression that judges `error`, which is a reference.

@@ -20,8 +20,8 @@ use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{Block, Error, Result, Token};
 
-use crate::function::{Bindings, Function, Returns, Shape, Usage, alias_self, inside_instrument};
-use crate::options::Options;
+use crate::analyse::{Bindings, Function, Returns, Shape, Usage, alias_self, inside_instrument};
+use crate::parse::Options;
 use crate::tokens::{has_word, refill};
 use call::Call;
 use scope::Scopes;
@@ -64,7 +64,7 @@ pub fn function(options: TokenStream, item: TokenStream) -> Result<TokenStream> 
     let mut function: Function = syn::parse2(item)?;
     let shape = Shape::of(&function)?;
     let self_is_aliased =
-        shape == Shape::AsyncTrait && has_word(&function.body, crate::function::SELF_ALIAS);
+        shape == Shape::AsyncTrait && has_word(&function.body, crate::analyse::SELF_ALIAS);
     let options: Options =
         syn::parse2(if self_is_aliased { alias_self(options) } else { options })?;
     options.validate(shape != Shape::Sync)?;

@@ -5,8 +5,8 @@ use syn::Expr;
 
 use super::Context;
 use super::settings::{Locals, borrow, local_for};
-use crate::function::{Bindings, Kind, Shape, Usage};
-use crate::options::{Given, Guard, is_constant, place_root};
+use crate::analyse::{Bindings, Kind, Shape, Usage};
+use crate::parse::{Given, Guard, is_constant, place_root};
 use crate::tokens::{ends, relocated};
 
 /// For each guard in use, an expression that borrows it.

@@ -2,6 +2,7 @@
 
 mod forms;
 #[cfg(feature = "http")]
+#[path = "../../examples/support/http_server.rs"]
 pub mod http_server;
 pub mod logs;
 pub mod script;
@@ -17,11 +18,11 @@ mod manual {
     }
 
     pages!(
-        readme: "../README.md",
-        classification: "../docs/classification.md",
-        guards: "../docs/guards.md",
-        operating: "../docs/operating.md",
-        schedules: "../docs/schedules.md",
-        testing: "../docs/testing.md"
+        readme: "../../README.md",
+        classification: "../../docs/classification.md",
+        guards: "../../docs/guards.md",
+        operating: "../../docs/operating.md",
+        schedules: "../../docs/schedules.md",
+        testing: "../../docs/testing.md"
     );
 }

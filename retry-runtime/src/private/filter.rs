@@ -7,9 +7,9 @@ use core::marker::PhantomData;
 #[cfg(feature = "std")]
 use std::io;
 
-use super::Rung;
 use super::inspect::{Inspected, SourcesOnly};
 use super::trust::{self, Answer, Cause, Certain, Wrapped, answer};
+use crate::rung::Rung;
 use crate::{NotApplied, TransientError, Verdict};
 
 /// A name in `on` that stands for a verdict, and not for a type of error.

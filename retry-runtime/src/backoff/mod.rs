@@ -1,0 +1,11 @@
+//! How long to wait: schedules, their jitter, and the policy that chooses one.
+
+pub(crate) mod curve;
+mod delays;
+mod policy;
+pub(crate) mod random;
+
+pub use curve::Backoff;
+pub use delays::Delays;
+pub use policy::Policy;
+pub use random::seed_jitter;
