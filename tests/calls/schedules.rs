@@ -188,3 +188,33 @@ fn a_seeded_thread_repeats() {
         std::thread::spawn(move || [run(1), run(1), run(2)]).join().unwrap();
     assert!(first == again && first != other && first[0] != first[1]);
 }
+
+#[test]
+fn jitter_spreads_where_the_base_reaches_the_cap() {
+    let policies = [
+        Policy::new().base_delay(secs(30)),
+        Policy::new().base_delay(secs(5)).max_delay(secs(5)),
+        Policy::new().base_delay(secs(9)).max_delay(secs(5)),
+    ];
+    for policy in JITTERED.into_iter().flat_map(|backoff| policies.map(|it| it.backoff(backoff))) {
+        for n in 0..2 {
+            let waits = || (0..200).filter_map(|seed| policy.delays().seed(seed).nth(n));
+            let spread = waits().max().unwrap().saturating_sub(waits().min().unwrap());
+            assert!(spread > millis(450), "{policy:?} spreads wait {n} over {spread:?}");
+        }
+    }
+}
+
+#[test]
+fn time_ends_the_waits_where_no_attempt_limit_is_set() {
+    let timed = Policy::new().backoff(Backoff::Exponential).base_delay(secs(1));
+    let timed = timed.max_elapsed(secs(40));
+    assert_eq!(timed.delays().collect::<Vec<_>>(), [1, 2, 4, 8, 16].map(secs));
+    assert_eq!((timed.delays().nth(4), timed.delays().nth(5)), (Some(secs(16)), None));
+    assert_eq!(timed.max_attempts(3).delays().count(), 2);
+    assert_eq!(timed.backoff(Backoff::None).delays().count(), 40_000);
+
+    let mut jittered = timed.backoff(Backoff::FullJitter).delays().seed(1);
+    assert!(jittered.by_ref().sum::<Duration>() <= secs(40));
+    assert!((0..100).all(|_| jittered.next().is_none()));
+}

@@ -84,6 +84,7 @@ fn stored_files_read_whole() {
 #[test]
 fn omitted_keys_take_the_defaults() {
     assert_reads(&[], &Policy::new());
+    assert_reads(&[("max_elapsed", r#""1m""#)], &Policy::new().max_elapsed(secs(60)));
     assert_reads(&[], &Budget::new(10, 0.1));
     assert_reads(&[], &CircuitBreaker::consecutive(5, secs(30)));
     assert_reads(
@@ -185,7 +186,6 @@ fn settings_that_contradict_each_other_are_refused() {
         &[("base_delay", r#""2s""#), ("max_delay", r#""1s""#)],
         "`base_delay` (2s) is above `max_delay` (1s)",
     );
-    assert_refused::<Policy>(&[("max_elapsed", r#""1m""#)], "`max_elapsed` needs `max_attempts`");
     assert_refused::<CircuitBreaker>(&[("rate", "0.5")], "`rate` belongs to another `rule`");
     assert_refused::<CircuitBreaker>(
         &[("rule", r#""failure_rate""#), ("min_calls", "101")],

@@ -28,6 +28,7 @@ pub enum Backoff {
     /// `U(c / 2, c)`.
     EqualJitter,
     /// `U(base_delay, min(max_delay, 3 * previous))`, with `previous` starting at `base_delay`.
+    /// The lower bound is at most `0.9 max_delay`, so that there is always a range to draw from.
     DecorrelatedJitter,
 }
 
@@ -76,7 +77,9 @@ impl Backoff {
             Self::ExponentialJitter => (0.9 * ceiling(), cap.min(1.1 * ceiling())),
             Self::FullJitter => (0.0, ceiling()),
             Self::EqualJitter => (ceiling() / 2.0, ceiling()),
-            Self::DecorrelatedJitter => (base, cap.min(3.0 * base.max(to_nanos(previous)))),
+            Self::DecorrelatedJitter => {
+                (at_most(0.9 * cap, base), cap.min(3.0 * base.max(to_nanos(previous))))
+            }
         };
         curve.capped(low + (high - low) * share)
     }

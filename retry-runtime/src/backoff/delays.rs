@@ -3,10 +3,14 @@
 use core::iter::FusedIterator;
 use core::time::Duration;
 
-use crate::backoff::curve::{Backoff, Curve};
+use crate::backoff::curve::Backoff;
+use crate::backoff::policy::Policy;
 use crate::backoff::random::Jitter;
 
-/// The waits of a [`Policy`](crate::Policy): one fewer than its attempts.
+/// What a wait counts as at the least where time decides, so that waits of zero end too.
+const LEAST_STEP: Duration = Duration::from_millis(1);
+
+/// The waits of a [`Policy`], from [`Policy::delays`].
 ///
 /// ```
 /// use retry_runtime::Policy;
@@ -18,10 +22,11 @@ use crate::backoff::random::Jitter;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Delays {
-    backoff: Backoff,
-    curve: Curve,
+    policy: Policy,
     /// `None` for no limit.
     count: Option<u32>,
+    /// What is left of `max_elapsed`, where that ends the waits.
+    time_left: Option<Duration>,
     taken: u32,
     previous: Duration,
     pub(crate) jitter: Jitter,
@@ -29,8 +34,15 @@ pub struct Delays {
 
 impl Delays {
     #[inline]
-    pub(crate) fn new(backoff: Backoff, curve: Curve, count: Option<u32>) -> Self {
-        Self { backoff, curve, count, taken: 0, previous: Duration::ZERO, jitter: Jitter::UNSEEDED }
+    pub(crate) fn new(policy: Policy) -> Self {
+        Self {
+            policy,
+            count: policy.attempt_limit(false).map(|attempts| attempts - 1),
+            time_left: policy.max_elapsed.filter(|_| policy.max_attempts.is_none()),
+            taken: 0,
+            previous: Duration::ZERO,
+            jitter: Jitter::UNSEEDED,
+        }
     }
 
     /// Makes the jitter repeatable.
@@ -52,8 +64,7 @@ impl Delays {
     }
 
     pub(crate) fn take_next(&mut self) -> Duration {
-        self.previous =
-            self.backoff.wait(&self.curve, self.taken, self.previous, || self.jitter.draw());
+        self.previous = self.policy.wait(self.taken, self.previous, &mut self.jitter);
         self.taken = self.taken.saturating_add(1);
         self.previous
     }
@@ -63,12 +74,20 @@ impl Iterator for Delays {
     type Item = Duration;
 
     fn next(&mut self) -> Option<Duration> {
-        (!self.is_spent()).then(|| self.take_next())
+        let wait = (!self.is_spent()).then(|| self.take_next())?;
+        if let Some(left) = self.time_left {
+            self.time_left = left.checked_sub(wait.max(LEAST_STEP));
+            if self.time_left.is_none() {
+                self.count = Some(0);
+                return None;
+            }
+        }
+        Some(wait)
     }
 
     fn nth(&mut self, n: usize) -> Option<Duration> {
-        if self.backoff == Backoff::DecorrelatedJitter {
-            // The one schedule whose waits depend on those before.
+        if self.policy.backoff == Backoff::DecorrelatedJitter || self.time_left.is_some() {
+            // These waits, or their number, depend on those before.
             for _ in 0..n {
                 self.next()?;
             }

@@ -2,7 +2,7 @@
 
 pub(crate) mod curve;
 mod delays;
-mod policy;
+pub(crate) mod policy;
 pub(crate) mod random;
 
 pub use curve::Backoff;

@@ -1,12 +1,15 @@
 //! The attempt limit, schedule and time limits of a call, as one value.
 
+use core::num::NonZeroU32;
 use core::time::Duration;
 
-use crate::backoff::curve::Curve;
-use crate::{Backoff, Delays};
+use crate::backoff::curve::{Backoff, Curve};
+use crate::backoff::delays::Delays;
+use crate::backoff::random::Jitter;
 
+const DEFAULT_ATTEMPTS: u32 = 3;
 const DEFAULT_MAX_DELAY: Duration = Duration::from_secs(20);
-const UNLIMITED: u32 = u32::MAX;
+pub(crate) const UNLIMITED: u32 = u32::MAX;
 
 /// Retry settings to share between functions or choose at run time.
 ///
@@ -33,7 +36,7 @@ const UNLIMITED: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Policy {
-    pub(crate) max_attempts: u32,
+    pub(crate) max_attempts: Option<NonZeroU32>,
     pub(crate) backoff: Backoff,
     pub(crate) base_delay: Duration,
     pub(crate) max_delay: Option<Duration>,
@@ -47,7 +50,7 @@ impl Policy {
     #[inline]
     pub const fn new() -> Self {
         Self {
-            max_attempts: 3,
+            max_attempts: None,
             backoff: Backoff::FullJitter,
             base_delay: Duration::from_millis(100),
             max_delay: None,
@@ -60,7 +63,7 @@ impl Policy {
     /// Calls in all, the first included. 0 acts as 1, and `u32::MAX` as no limit.
     #[inline]
     pub const fn max_attempts(mut self, attempts: u32) -> Self {
-        self.max_attempts = if attempts == 0 { 1 } else { attempts };
+        self.max_attempts = NonZeroU32::new(if attempts == 0 { 1 } else { attempts });
         self
     }
 
@@ -101,7 +104,7 @@ impl Policy {
 
     /// No wait begins that would end later than this after the call began.
     ///
-    /// The attempt limit still applies, so set that too.
+    /// Unless `max_attempts` is set too, this alone decides when the call gives up.
     #[cfg(feature = "std")]
     #[inline]
     pub const fn max_elapsed(mut self, limit: Duration) -> Self {
@@ -116,12 +119,35 @@ impl Policy {
         self
     }
 
-    /// The waits between the attempts of a call that keeps failing, time limits and hints aside.
+    /// The waits between the attempts of a call that keeps failing, hints aside.
+    ///
+    /// They number one fewer than the attempts. With `max_elapsed` and no `max_attempts`, they end
+    /// before their sum would pass that limit, counting each as at least a millisecond.
     #[inline]
     pub fn delays(&self) -> Delays {
-        let cap = self.max_delay.unwrap_or(DEFAULT_MAX_DELAY.max(self.base_delay));
-        let waits = (self.max_attempts != UNLIMITED).then(|| self.max_attempts - 1);
-        Delays::new(self.backoff, Curve::new(self.base_delay, cap, self.factor), waits)
+        Delays::new(*self)
+    }
+
+    /// `None` for no limit. The default applies only where nothing else would end the call.
+    #[inline]
+    pub(crate) fn attempt_limit(&self, is_bounded_otherwise: bool) -> Option<u32> {
+        match self.max_attempts {
+            Some(limit) => (limit.get() != UNLIMITED).then_some(limit.get()),
+            None if is_bounded_otherwise || self.max_elapsed.is_some() => None,
+            None => Some(DEFAULT_ATTEMPTS),
+        }
+    }
+
+    /// The `n`-th wait, counted from 0. `previous` is the one before it, or zero.
+    #[inline]
+    pub(crate) fn wait(&self, n: u32, previous: Duration, jitter: &mut Jitter) -> Duration {
+        let curve = Curve::new(self.base_delay, self.cap(), self.factor);
+        self.backoff.wait(&curve, n, previous, || jitter.draw())
+    }
+
+    #[inline]
+    fn cap(&self) -> Duration {
+        self.max_delay.unwrap_or(DEFAULT_MAX_DELAY.max(self.base_delay))
     }
 }
 

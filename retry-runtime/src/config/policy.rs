@@ -46,14 +46,9 @@ fn build(table: &mut Table) -> Result<Policy, String> {
     if let Some((base, cap)) = base_delay.zip(max_delay).filter(|(base, cap)| base > cap) {
         return Err(format!("`base_delay` ({base:?}) is above `max_delay` ({cap:?})"));
     }
-    if max_elapsed.is_some() && max_attempts.is_none() {
-        return Err("`max_elapsed` needs `max_attempts` beside it, as a number or \"unlimited\", \
-                    or the default of 3 would end the call first"
-            .into());
-    }
     let defaults = Policy::new();
     Ok(Policy {
-        max_attempts: max_attempts.unwrap_or(defaults.max_attempts),
+        max_attempts: max_attempts.and_then(std::num::NonZeroU32::new),
         backoff: table
             .take("backoff", |value| value.one_of(SCHEDULES))?
             .unwrap_or(defaults.backoff),
@@ -68,7 +63,7 @@ fn build(table: &mut Table) -> Result<Policy, String> {
 }
 
 fn attempts(value: &Value) -> Result<u32, Problem> {
-    let unlimited = value.one_of(&[("unlimited", Policy::new().unlimited_attempts().max_attempts)]);
+    let unlimited = value.one_of(&[("unlimited", crate::backoff::policy::UNLIMITED)]);
     unlimited
         .or_else(|_| value.count())
         .map_err(|problem| format!("{problem}, or \"unlimited\"").into())

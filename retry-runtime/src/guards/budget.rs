@@ -50,6 +50,12 @@ impl Budget {
         Self { capacity, deposit, deficit: OnceLock::new() }
     }
 
+    /// `Budget::new(10, 0.1)`, which is what a bare `budget` in the attribute stands for.
+    #[must_use]
+    pub const fn standard() -> Self {
+        Self::new(10, 0.1)
+    }
+
     /// How many retries it could pay for now.
     #[must_use]
     pub fn available(&self) -> u32 {
@@ -59,6 +65,12 @@ impl Budget {
 
     fn deficit(&self) -> &Arc<AtomicU64> {
         self.deficit.get_or_init(Arc::default)
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::standard()
     }
 }
 
