@@ -2,6 +2,7 @@
 
 mod bindings;
 mod layers;
+mod opening;
 mod receiver;
 mod returns;
 mod types;
@@ -14,6 +15,7 @@ use syn::{Attribute, Error, Result, Signature, Token, Visibility};
 
 pub use bindings::{Binding, Bindings, Kind};
 pub use layers::{Shape, inside_instrument};
+pub use opening::{Handover, Opening, ScopeFacts, Way};
 pub use receiver::{SELF_ALIAS, alias_self};
 pub use returns::Returns;
 pub use types::{ErrorType, bounds_of};

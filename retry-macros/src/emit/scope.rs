@@ -2,14 +2,14 @@
 
 use proc_macro2::{Group, Span, TokenStream};
 use quote::ToTokens;
-use syn::{Error, Expr, Result};
+use syn::{Expr, Result};
 
 use super::Context;
-use super::opening::Opening;
+use super::opening::{self, Scope};
 use super::settings::local_for;
-use crate::analyse::{Binding, Bindings, Kind, Usage};
+use crate::analyse::{Bindings, Opening, ScopeFacts};
 use crate::parse::{Closure, Given, Hook, place_root};
-use crate::tokens::{any_word, ascribed, ends, relocated};
+use crate::tokens::{ascribed, ends, relocated};
 
 /// An expression for each piece of the user's code. They read the loop's locals.
 pub struct Scopes {
@@ -39,10 +39,18 @@ impl Invocation {
 
 impl Scopes {
     pub fn new(context: Context<'_>, body: &Group, bindings: &mut Bindings<'_>) -> Result<Self> {
-        check_names(context, bindings)?;
         let (options, returns) = (context.options, &context.returns.ty);
-        let mut builder = Builder { context, bindings };
-        let attempt = builder.attempt(body);
+        let kept: Vec<_> = options.kept().cloned().collect();
+        let facts = ScopeFacts {
+            kept: &kept,
+            attempt_name: options.attempt.as_ref().map(|name| &name.value),
+            computed_schedule: options.computed_schedule(),
+            is_async: context.is_async(),
+            result_borrows: context.returns.borrows,
+            is_concurrent: false,
+        };
+        let mut builder = Builder { context, bindings, facts };
+        let attempt = builder.attempt(body)?;
         let mut hook = |hook: &Option<Given<Hook>>,
                         arguments: &[TokenStream],
                         output: Option<&TokenStream>,
@@ -79,55 +87,24 @@ impl Scopes {
     }
 }
 
-fn check_names(context: Context<'_>, bindings: &Bindings<'_>) -> Result<()> {
-    if let Some(attempt) =
-        context.options.attempt.as_ref().filter(|attempt| bindings.find(&attempt.value).is_some())
-    {
-        let problem =
-            format!("this would hide the argument `{}`; choose another name", attempt.value);
-        return Err(Error::new(attempt.value.span(), problem));
-    }
-    for name in context.options.kept() {
-        let problem = match bindings.find(name) {
-            None => format!("`keep` names an argument, and there is no `{name}`"),
-            Some(binding) if binding.declared_mut.is_some() => continue,
-            Some(binding) if binding.kind == Kind::Unique => format!(
-                "what is changed through `&mut` stays changed anyway; remove `{name}` from `keep`"
-            ),
-            Some(_) => format!(
-                "`{name}` cannot change, so there is nothing to keep; declare it `mut {name}`"
-            ),
-        };
-        return Err(Error::new(name.span(), problem));
-    }
-    Ok(())
-}
-
 struct Builder<'a, 'function> {
     context: Context<'a>,
     bindings: &'a mut Bindings<'function>,
+    facts: ScopeFacts<'a>,
 }
 
 impl Builder<'_, '_> {
-    fn attempt(&mut self, body: &Group) -> TokenStream {
-        let usage = Usage::of_block(body, &self.bindings.0);
-        let is_async = self.context.is_async();
-        let needs_own_copy = |binding: &Binding<'_>| {
-            // One that the body never names may already have been moved, by code before the block.
-            let is_named = || any_word(body, &|word| *word == binding.name);
-            usage.of(&binding.name).consumed || (binding.declared_mut.is_some() && is_named())
+    fn attempt(&mut self, body: &Group) -> Result<TokenStream> {
+        let opening = Opening::of_attempt(body, self.bindings, self.facts)?;
+        let name = self.facts.attempt_name.into_iter();
+        let scope = Scope {
+            parameters: code!(#(let #name = &__attempt;)*),
+            block: body.to_token_stream(),
+            output: Some(&self.context.returns.ty),
+            is_async: self.facts.is_async,
+            span: body.span(),
         };
-        let mut opening =
-            Opening::new(self.context, self.bindings, &usage, is_async, &needs_own_copy, true);
-        if let Some(Given { value: name, .. }) = &self.context.options.attempt {
-            opening.statements.extend(code!(let #name = &__attempt;));
-        }
-        opening.around(
-            body.to_token_stream(),
-            Some(&self.context.returns.ty),
-            is_async,
-            body.span(),
-        )
+        Ok(opening::render(&opening, scope))
     }
 
     /// The hook that `runs_last` may use the arguments up.
@@ -155,19 +132,12 @@ impl Builder<'_, '_> {
             }
         };
         let Closure { parameters, body, is_async, .. } = &**closure;
-        let usage = Usage::of_closure(parameters, body, &self.bindings.0);
-        let mut opening = Opening::new(
-            self.context,
-            self.bindings,
-            &usage,
-            *is_async,
-            &|binding| !runs_last && usage.of(&binding.name).consumed,
-            false,
-        );
-        for (parameter, argument) in parameters.iter().zip(arguments) {
+        let facts = ScopeFacts { is_async: *is_async, ..self.facts };
+        let opening = Opening::of_hook(parameters, body, runs_last, self.bindings, facts);
+        let parameters = parameters.iter().zip(arguments).map(|(parameter, argument)| {
             let argument = passed_at(argument, ends(parameter).0);
-            opening.statements.extend(code!(let #parameter = #argument;));
-        }
+            code!(let #parameter = #argument;)
+        });
         let (span, _) = ends(body);
         let block = match body {
             Expr::Block(block) if block.label.is_none() && block.attrs.is_empty() => {
@@ -176,7 +146,14 @@ impl Builder<'_, '_> {
             _ => code_at!(span=> { #body }),
         };
         let written_output = closure.output.as_ref().map(ToTokens::to_token_stream);
-        let expression = opening.around(block, written_output.as_ref().or(output), *is_async, span);
+        let scope = Scope {
+            parameters: parameters.collect(),
+            block,
+            output: written_output.as_ref().or(output),
+            is_async: *is_async,
+            span,
+        };
+        let expression = opening::render(&opening, scope);
         let expression =
             if *is_async { expression } else { code_at!(span=> __retry::once(#expression)) };
         Invocation { expression, is_future: *is_async, span }

@@ -74,11 +74,15 @@ impl Usage {
                 self.values([&*awaited.base]);
             }
             Expr::Return(exit) => {
-                self.first_return.get_or_insert(exit.return_token.span);
+                self.note_return(exit.return_token.span, exit.expr.is_some());
                 self.values(exit.expr.as_deref());
             }
             Expr::Array(array) => self.values(&array.elems),
-            Expr::Break(exit) => self.values(exit.expr.as_deref()),
+            Expr::Break(exit) => {
+                self.note_jump(exit.break_token.span, exit.label.as_ref());
+                self.values(exit.expr.as_deref());
+            }
+            Expr::Continue(exit) => self.note_jump(exit.continue_token.span, exit.label.as_ref()),
             Expr::Cast(cast) => self.values([&*cast.expr]),
             Expr::Range(range) => {
                 self.values(range.start.as_deref().into_iter().chain(range.end.as_deref()));
@@ -87,7 +91,10 @@ impl Usage {
             Expr::Struct(literal) => self.values(
                 literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()),
             ),
-            Expr::Try(tried) => self.values([&*tried.expr]),
+            Expr::Try(tried) => {
+                self.values([&*tried.expr]);
+                self.first_try.get_or_insert(tried.question_token.span);
+            }
             Expr::Tuple(tuple) => self.values(&tuple.elems),
             Expr::Unary(unary) => self.values([&*unary.expr]),
             _ => self.expression_with_scope(expression),
@@ -105,9 +112,13 @@ impl Usage {
                 closure.inputs.iter().for_each(|parameter| usage.bind(parameter));
                 usage.values([&*closure.body]);
             }),
-            Expr::Block(block) => self.statements(&block.block.stmts),
+            Expr::Block(block) => self.in_target(block.label.as_ref(), false, |usage| {
+                usage.statements(&block.block.stmts);
+            }),
             Expr::Unsafe(block) => self.statements(&block.block.stmts),
-            Expr::Loop(repeated) => self.statements(&repeated.body.stmts),
+            Expr::Loop(repeated) => self.in_target(repeated.label.as_ref(), true, |usage| {
+                usage.statements(&repeated.body.stmts);
+            }),
             // Its variables last until the enclosing `if` or `while` closes their scope.
             Expr::Let(condition) => {
                 self.expression(&condition.expr, patterns::need(&condition.pat));
@@ -120,15 +131,17 @@ impl Usage {
                 });
                 self.values(branch.else_branch.iter().map(|(_, otherwise)| &**otherwise));
             }
-            Expr::While(repeated) => self.scoped(|usage| {
+            Expr::While(repeated) => self.in_target(repeated.label.as_ref(), true, |usage| {
                 usage.values([&*repeated.cond]);
                 usage.statements(&repeated.body.stmts);
             }),
-            Expr::ForLoop(repeated) => self.scoped(|usage| {
-                usage.values([&*repeated.expr]);
-                usage.bind(&repeated.pat);
-                usage.statements(&repeated.body.stmts);
-            }),
+            Expr::ForLoop(repeated) => {
+                self.values([&*repeated.expr]);
+                self.in_target(repeated.label.as_ref(), true, |usage| {
+                    usage.bind(&repeated.pat);
+                    usage.statements(&repeated.body.stmts);
+                });
+            }
             Expr::Match(matched) => self.match_arms(matched),
             _ => {}
         }

@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Macro, Token};
 
 use super::{Need, Usage};
-use crate::tokens::is_capitalised;
+use crate::tokens::{is_capitalised, is_punct, is_word};
 
 /// Most macros, like `format!` and `assert_eq!`, borrow their arguments. These take them.
 const CONSUMING: &[&str] = &["dbg", "pin", "join", "try_join"];
@@ -23,6 +23,9 @@ impl Usage {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         let name = name.as_str();
         self.awaits |= AWAITING.contains(&name);
+        if let (Some(last), "bail" | "ensure") = (call.path.segments.last(), name) {
+            self.first_try.get_or_insert(last.ident.span());
+        }
         if name == "vec" {
             let elements = &call.tokens;
             return self.values(&syn::parse2(code!([#elements])).ok());
@@ -50,22 +53,50 @@ impl Usage {
 
     /// Notes every name as a borrow, and the arguments of whatever looks like a call as values.
     pub(super) fn loose_tokens(&mut self, tokens: TokenStream) {
-        let mut follows_function = false;
-        for token in tokens {
-            match &token {
-                TokenTree::Ident(word) if word == "await" => self.awaits = true,
-                TokenTree::Ident(word) => self.note(&word.to_string(), Need::Place),
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        let mut opens_loop = false;
+        for (at, token) in tokens.iter().enumerate() {
+            let (before, next) = (tokens[..at].last(), tokens.get(at + 1));
+            match token {
+                TokenTree::Ident(word) => match word.to_string().as_str() {
+                    "await" => self.awaits = true,
+                    "loop" | "while" | "for" => opens_loop = true,
+                    "return" => {
+                        self.note_return(word.span(), next.is_some() && !is_punct(next, ';'))
+                    }
+                    // A label may be declared in these same tokens.
+                    "break" | "continue" if !is_punct(next, '\'') => {
+                        self.note_jump(word.span(), None)
+                    }
+                    name => self.note(name, Need::Place),
+                },
                 TokenTree::Literal(text) => self.format_string(&text.to_string()),
+                TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                    let visit = |usage: &mut Self| usage.loose_tokens(group.stream());
+                    if is_word(before, "async") || is_word(before, "move") || is_punct(before, '|')
+                    {
+                        self.nested(false, visit);
+                    } else {
+                        self.in_target(None, std::mem::take(&mut opens_loop), visit);
+                    }
+                }
                 TokenTree::Group(group) => {
-                    let is_call = follows_function && group.delimiter() == Delimiter::Parenthesis;
+                    let is_call = group.delimiter() == Delimiter::Parenthesis
+                        && matches!(before, Some(TokenTree::Ident(word)) if !is_capitalised(word));
                     match is_call.then(|| comma_separated(group.stream())).flatten() {
                         Some(arguments) => self.values(&arguments),
                         None => self.loose_tokens(group.stream()),
                     }
                 }
-                TokenTree::Punct(_) => {}
+                // After other punctuation it is a sigil, as in `tracing`'s `?value`.
+                TokenTree::Punct(mark) => {
+                    if mark.as_char() == '?'
+                        && matches!(before, Some(TokenTree::Ident(_) | TokenTree::Group(_)))
+                    {
+                        self.first_try.get_or_insert(mark.span());
+                    }
+                }
             }
-            follows_function = matches!(&token, TokenTree::Ident(word) if !is_capitalised(word));
         }
     }
 

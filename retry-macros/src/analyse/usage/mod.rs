@@ -4,6 +4,7 @@
 //! may take `self` or a field that may be moved out, count as borrows. If one of those does move,
 //! rustc says so at that line.
 
+mod exits;
 mod expressions;
 mod macros;
 mod patterns;
@@ -28,6 +29,11 @@ pub struct Usage {
     pub awaits: bool,
     /// Its first `return`, likewise.
     pub first_return: Option<Span>,
+    /// Its first `?`, `bail!`, `ensure!` or `return` of a value, likewise.
+    pub first_try: Option<Span>,
+    /// Its first `return`, or `break` or `continue` that aims at something outside it.
+    pub first_escape: Option<Span>,
+    targets: Vec<exits::Target>,
     shadowed: Vec<String>,
     /// Inside a `move` closure or block, where every mention consumes.
     in_move: bool,
@@ -50,6 +56,9 @@ impl Usage {
                 .collect(),
             awaits: false,
             first_return: None,
+            first_try: None,
+            first_escape: None,
+            targets: Vec::new(),
             shadowed: Vec::new(),
             in_move: false,
         }
@@ -125,14 +134,6 @@ impl Usage {
         let outer = self.shadowed.len();
         visit(self);
         self.shadowed.truncate(outer);
-    }
-
-    /// Visits a closure or an `async` block, whose `.await` and `return` are its own.
-    fn nested(&mut self, is_move: bool, visit: impl FnOnce(&mut Self)) {
-        let outer = (self.awaits, self.first_return, self.in_move);
-        self.in_move |= is_move;
-        self.scoped(visit);
-        (self.awaits, self.first_return, self.in_move) = outer;
     }
 
     fn statements(&mut self, statements: &[Stmt]) {
