@@ -2,12 +2,17 @@
 
 mod chain;
 mod clients;
+#[cfg(feature = "http")]
+pub(crate) mod hints;
 #[cfg(feature = "std")]
 mod io;
 #[cfg(feature = "std")]
 mod markers;
 mod pointers;
 mod registry;
+mod status;
+#[cfg(feature = "http")]
+pub(crate) mod status_error;
 mod verdict;
 
 use core::error::Error;
@@ -19,7 +24,7 @@ pub use registry::{Registered, Registration, finder};
 pub(crate) use verdict::Hint;
 pub use verdict::{Verdict, either};
 
-use crate::RetryError;
+use crate::error::RetryError;
 
 /// An error type that knows whether it is worth retrying.
 ///
@@ -100,10 +105,14 @@ impl Registered for RetryError {}
 
 impl Classify for RetryError {
     fn classify(&self) -> Verdict {
+        let passing = if self.attempted() { Verdict::transient() } else { Verdict::not_applied() };
         match self {
-            Self::TimedOut { .. } => Verdict::transient().because("nested timeout"),
-            Self::CircuitOpen { .. } => Verdict::permanent().because("nested circuit open"),
-            Self::BulkheadFull { .. } | Self::NotReady => Verdict::unknown(),
+            Self::TimedOut { .. } => passing.because("nested timeout"),
+            Self::BulkheadFull { .. } => passing.refused().because("nested bulkhead full"),
+            Self::CircuitOpen { .. } => {
+                Verdict::permanent().refused().because("nested circuit open")
+            }
+            Self::NotReady => Verdict::unknown(),
         }
     }
 }

@@ -65,7 +65,7 @@ pub struct Registration {
 inventory::collect!(Registration);
 
 impl Registration {
-    const fn of<T: Classify + Error + Send + Sync + 'static>() -> Self {
+    pub(super) const fn of<T: Classify + Error + Send + Sync + 'static>() -> Self {
         Self {
             in_link: |link| finder::<T>().in_link(link),
             #[cfg(feature = "std")]
@@ -82,29 +82,16 @@ const BUILT_IN: &[Registration] = &[
     Registration::of::<super::TransientError>(),
     #[cfg(feature = "std")]
     Registration::of::<super::PermanentError>(),
-    Registration::of::<crate::RetryError>(),
-    #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
-    Registration::of::<tokio::time::error::Elapsed>(),
+    Registration::of::<crate::error::RetryError>(),
     #[cfg(feature = "http")]
-    Registration::of::<crate::http::StatusError>(),
-    #[cfg(feature = "reqwest")]
-    Registration::of::<reqwest::Error>(),
-    #[cfg(feature = "tonic")]
-    Registration::of::<tonic::Status>(),
-    #[cfg(feature = "tonic")]
-    Registration::of::<tonic::ConnectError>(),
-    #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
-    Registration::of::<sqlx::Error>(),
-    // All that `#[error(transparent)]` leaves of a `sqlx::Error::Database`.
-    #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
-    Registration::of::<std::boxed::Box<dyn sqlx::error::DatabaseError>>(),
+    Registration::of::<super::status_error::StatusError>(),
 ];
 
 fn registrations() -> impl Iterator<Item = &'static Registration> {
+    let listed = BUILT_IN.iter().chain(super::clients::ERROR_TYPES);
     #[cfg(feature = "std")]
-    return BUILT_IN.iter().chain(inventory::iter::<Registration>);
-    #[cfg(not(feature = "std"))]
-    BUILT_IN.iter()
+    let listed = listed.chain(inventory::iter::<Registration>);
+    listed
 }
 
 pub(super) fn find(link: Link<'_>) -> Option<&dyn Classify> {

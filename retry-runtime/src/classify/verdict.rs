@@ -36,13 +36,14 @@ pub struct Verdict {
     class: Class,
     pub(crate) hint: Hint,
     reason: Option<&'static str>,
+    is_refusal: bool,
     /// Set once the causes have been asked, so that nested errors are not each walked again.
     pub(super) covers_causes: bool,
 }
 
 impl Verdict {
     const fn new(class: Class) -> Self {
-        Self { class, hint: Hint::None, reason: None, covers_causes: false }
+        Self { class, hint: Hint::None, reason: None, is_refusal: false, covers_causes: false }
     }
 
     /// Trying again may work. The operation may have taken effect.
@@ -127,18 +128,44 @@ impl Verdict {
         self.reason
     }
 
+    /// Whether nothing gave the error a class.
+    #[inline]
+    pub(crate) const fn is_unknown(&self) -> bool {
+        matches!(self.class, Class::Unknown)
+    }
+
+    /// Whether a nested call's own guard turned it away, which says nothing of a service's health.
+    #[inline]
+    pub(crate) const fn is_refusal(&self) -> bool {
+        self.is_refusal
+    }
+
+    pub(super) const fn refused(mut self) -> Self {
+        self.is_refusal = true;
+        self
+    }
+
     /// Fills in what this verdict leaves open from that of a cause.
     pub(crate) fn or(self, cause: Self) -> Self {
-        let (decided, other) =
-            if self.class == Class::Unknown { (cause, self) } else { (self, cause) };
+        let (decided, other) = if self.is_unknown() { (cause, self) } else { (self, cause) };
         Self {
             class: decided.class,
             hint: if self.hint == Hint::None { cause.hint } else { self.hint },
             reason: decided.reason.or(other.reason),
+            is_refusal: self.is_refusal || cause.is_refusal,
             covers_causes: self.covers_causes || cause.covers_causes,
         }
     }
 }
+
+/// Equal verdicts have the same class, hint and reason.
+impl PartialEq for Verdict {
+    fn eq(&self, other: &Self) -> bool {
+        (self.class, self.hint, self.reason) == (other.class, other.hint, other.reason)
+    }
+}
+
+impl Eq for Verdict {}
 
 /// Lets derived impls fill in what `outer` leaves open from `cause`.
 pub fn either(outer: Verdict, cause: Verdict) -> Verdict {
