@@ -11,14 +11,14 @@ fn scrape(code: impl FnOnce()) -> String {
 #[test]
 fn an_outage_as_prometheus_sees_it() {
     let page =
-        scrape(|| ride_out_an_outage(&CircuitBreaker::consecutive(1, secs(30)).named("auth")));
+        scrape(|| ride_out_an_outage(&CircuitBreaker::consecutive(1, secs(30)).named("sso")));
     let mut series: Vec<_> = page
         .lines()
         .filter(|line| line.starts_with("retry_") && !line.contains("quantile"))
         .collect();
     series.sort_unstable();
     let expected = [
-        r#"retry_breaker_state{name="auth"} 0"#,
+        r#"retry_breaker_state{name="sso"} 0"#,
         r#"retry_calls_total{name="login"} 3"#,
         r#"retry_give_ups_total{name="login",reason="attempts exhausted"} 1"#,
         r#"retry_give_ups_total{name="login",reason="circuit open"} 1"#,

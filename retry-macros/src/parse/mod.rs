@@ -1,5 +1,6 @@
 //! The attribute's options, parsed.
 
+mod duration;
 mod filter;
 mod guard;
 mod hook;

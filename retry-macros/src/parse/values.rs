@@ -8,6 +8,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, Lit, LitStr, Path, Result, Token, UnOp, token};
 
+use super::duration::{duration, unquoted};
 use crate::suggest::nearest;
 use crate::tokens::is_screaming;
 
@@ -132,31 +133,6 @@ impl Parse for Time {
             Some(_) => Err("expected a duration, such as \"250ms\"".to_owned()),
         };
         parsed.map_err(|problem| Error::new_spanned(value, problem))
-    }
-}
-
-fn duration(text: &str) -> std::result::Result<Duration, String> {
-    if text.trim().parse::<f64>().is_ok_and(|number| number.is_finite() && number >= 0.0) {
-        return Err(unquoted(text.trim(), ""));
-    }
-    // In lower case, since humantime reads `M` as a month. It panics one nanosecond past
-    // `Duration::MAX`.
-    let parsed = std::panic::catch_unwind(|| humantime::parse_duration(&text.to_lowercase()));
-    parsed.unwrap_or(Err(humantime::DurationError::NumberOverflow)).map_err(|error| {
-        let problem = match error {
-            humantime::DurationError::UnknownUnit { unit, .. } if unit.is_empty() => "its last number has no unit".to_owned(),
-            humantime::DurationError::UnknownUnit { unit, .. } => format!("`{unit}` is not one of the units ns, us, ms, s, m, h and d"),
-            error => error.to_string(),
-        };
-        format!("\"{text}\" is not a duration: {problem}; write one like \"250ms\", \"1.5s\" or \"1m 30s\"")
-    })
-}
-
-fn unquoted(number: &str, unit: &str) -> String {
-    if humantime::parse_duration(&format!("1{unit}")).is_ok() {
-        format!("write the duration in quotes: \"{number}{unit}\"")
-    } else {
-        format!("this duration has no unit; write \"{number}ms\" or \"{number}s\"")
     }
 }
 

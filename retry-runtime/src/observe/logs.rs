@@ -7,7 +7,6 @@ use tracing::level_filters::LevelFilter;
 use tracing::{Level, event, field};
 
 use super::Failed;
-use crate::BreakerState;
 use crate::call::{Cause, Stop};
 
 const TARGET: &str = "retry";
@@ -57,17 +56,6 @@ pub(super) fn gave_up(failed: &Failed<'_>, stop: Stop) {
 
 pub(super) fn cancelled(name: &str, attempt: u32, reason: &str) {
     tracing::warn!(target: TARGET, name, attempt, reason, "abandoned after a failure");
-}
-
-pub(super) fn breaker_changed(name: &str, state: BreakerState) {
-    match state {
-        BreakerState::Open | BreakerState::Shedding => {
-            tracing::warn!(target: TARGET, name, %state, "circuit breaker changed");
-        }
-        BreakerState::Closed | BreakerState::HalfOpen => {
-            tracing::info!(target: TARGET, name, %state, "circuit breaker changed");
-        }
-    }
 }
 
 /// The alternate form, in which `anyhow` prints the causes too.

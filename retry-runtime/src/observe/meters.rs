@@ -3,9 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use metrics::{Key, Label, Level, Metadata, counter, gauge, histogram};
-
-use crate::BreakerState;
+use metrics::{Key, Label, Level, Metadata, counter, histogram};
 
 pub(super) fn called(name: &'static str) {
     static METADATA: Metadata<'_> =
@@ -42,12 +40,4 @@ pub(super) fn retrying(name: &'static str, reason: &'static str, wait: Duration)
 
 pub(super) fn gave_up(name: &'static str, reason: &'static str) {
     counter!("retry_give_ups_total", "name" => name, "reason" => reason).increment(1);
-}
-
-pub(super) fn breaker_changed(name: &'static str, state: BreakerState) {
-    gauge!("retry_breaker_state", "name" => name).set(match state {
-        BreakerState::Closed => 0,
-        BreakerState::HalfOpen | BreakerState::Shedding => 1,
-        BreakerState::Open => 2,
-    });
 }

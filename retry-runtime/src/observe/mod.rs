@@ -5,6 +5,8 @@
     allow(dead_code, unused_variables, reason = "only the logs use every field")
 )]
 
+#[cfg(feature = "std")]
+pub(crate) mod breakers;
 #[cfg(feature = "tracing")]
 mod logs;
 #[cfg(feature = "metrics")]
@@ -85,13 +87,4 @@ pub(crate) fn cancelled(name: Name, attempt: u32) {
     logs::cancelled(name.as_str(), attempt, reason);
     #[cfg(feature = "metrics")]
     meters::gave_up(name.as_str(), reason);
-}
-
-#[cfg(feature = "std")]
-#[cold]
-pub(crate) fn breaker_changed(name: Name, state: crate::BreakerState) {
-    #[cfg(feature = "tracing")]
-    logs::breaker_changed(name.as_str(), state);
-    #[cfg(feature = "metrics")]
-    meters::breaker_changed(name.as_str(), state);
 }

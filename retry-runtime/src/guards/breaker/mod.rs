@@ -15,6 +15,8 @@ pub use permit::Permit;
 use shared::Shared;
 use summary::Summary;
 
+pub use crate::observe::breakers::BreakerState;
+
 /// Stops calling a dependency that keeps failing, and finds out when it is back.
 ///
 /// One call is one outcome, however many attempts it makes. A call counts as a failure when it
@@ -50,20 +52,6 @@ enum Rule {
     Consecutive { failures: u32, cool_down: Duration },
     FailureRate { rate: f64, window: u32, min_calls: u32, cool_down: Duration },
     Adaptive { multiplier: f64, window: Duration, min_calls: u32 },
-}
-
-/// What a [`CircuitBreaker`] does with the next call.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum BreakerState {
-    /// Calls run.
-    Closed,
-    /// Calls are refused.
-    Open,
-    /// The cool-down is over: one call runs as a probe, and the others are refused.
-    HalfOpen,
-    /// The adaptive rule is refusing a share of calls, and all retries.
-    Shedding,
 }
 
 /// What a call's last attempt says about the dependency.
@@ -160,16 +148,5 @@ impl fmt::Debug for CircuitBreaker {
             .field("rule", &self.rule)
             .field("state", &self.state())
             .finish_non_exhaustive()
-    }
-}
-
-impl fmt::Display for BreakerState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Closed => "closed",
-            Self::Open => "open",
-            Self::HalfOpen => "half-open",
-            Self::Shedding => "shedding",
-        })
     }
 }

@@ -10,7 +10,7 @@ use super::tally::Tally;
 use super::{BreakerState, Health, Rule};
 use crate::guards::sync::atomic::{AtomicU64, Ordering};
 use crate::guards::sync::{Mutex, MutexGuard};
-use crate::observe::{self, Name};
+use crate::observe::{Name, breakers};
 
 enum Machine {
     Circuit(Circuit),
@@ -116,13 +116,26 @@ impl Shared {
         self.summary.store(machine.summary().0, Ordering::Release);
         drop(machine);
         if after != before {
-            observe::breaker_changed(self.name.get().copied().unwrap_or(Name("breaker")), after);
+            breakers::changed(self.settled_name(), before, after);
         }
         result
+    }
+
+    /// The gauge counts breakers by name, so one that has been reported keeps its name.
+    fn settled_name(&self) -> Name {
+        *self.name.get_or_init(|| Name("breaker"))
     }
 
     /// No user code runs under the lock, so a poisoned one still holds a sound state.
     fn lock(&self) -> MutexGuard<'_, Machine> {
         self.machine.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(feature = "metrics")]
+impl Drop for Shared {
+    fn drop(&mut self) {
+        let state = either!(&*self.lock(), inner => inner.recorded_state());
+        breakers::dropped(self.settled_name(), state);
     }
 }
