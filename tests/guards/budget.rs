@@ -1,4 +1,4 @@
-use super::{Budget, Flaky, VirtualTime, begin, in_both_forms, io, retry};
+use super::{Budget, Duration, Flaky, VirtualTime, begin, in_both_forms, io, millis, retry, secs};
 
 in_both_forms! {
     maybe_async! {
@@ -8,7 +8,7 @@ in_both_forms! {
 
     #[test]
     fn a_hundred_failing_calls_on_ten_tokens_run_110_bodies() {
-        let (budget, down) = (Budget::new(10, 0.1), Flaky::down());
+        let (budget, down) = (Budget::new(10, 0.1).refill_every(Duration::MAX), Flaky::down());
         std::thread::scope(|scope| {
             for _ in 0..10 {
                 scope.spawn(|| {
@@ -27,7 +27,7 @@ in_both_forms! {
         maybe_async! { #[retry(budget = budgets[1])] fn middle(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { settle!(inner(budgets, flaky)) } }
         maybe_async! { #[retry(budget = budgets[2])] fn outer(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { settle!(middle(budgets, flaky)) } }
         let requests = |tokens| {
-            let (budgets, down) = ([(); 3].map(|()| Budget::new(tokens, 0.1)), Flaky::down());
+            let (budgets, down) = ([(); 3].map(|()| Budget::new(tokens, 0.1).refill_every(Duration::MAX)), Flaky::down());
             assert!((0..1000).all(|_| finish!(outer(&budgets, &down)).is_err()));
             down.calls()
         };
@@ -39,11 +39,61 @@ in_both_forms! {
         let cases = [(0.6, 5, 3), (0.6, 4, 2), (0.1, 10, 1), (0.1, 9, 0), (1.0 / 3.0, 3, 1), (2.5, 1, 2), (1.0, 99, 4)];
         let nonsense = [(f64::NAN, 99, 0), (-1.0, 99, 0), (f64::INFINITY, 1, 4)];
         for (ratio, successes, tokens) in cases.into_iter().chain(nonsense) {
-            let budget = Budget::new(4, ratio);
+            let budget = Budget::new(4, ratio).refill_every(Duration::MAX);
             assert!(finish!(call(&budget, &Flaky::down())).is_err());
             assert!((0..successes).all(|_| finish!(call(&budget, &Flaky::failing(0))).is_ok()));
             assert_eq!(budget.available(), tokens, "{successes} successes at {ratio}");
         }
+    }
+
+    maybe_async! {
+        #[retry(max_attempts = 100, backoff = "none", budget = budget)]
+        fn eager(budget: &Budget, flaky: &Flaky) -> io::Result<u32> { flaky.call() }
+    }
+
+    #[test]
+    fn a_rare_job_that_always_needs_a_retry_is_never_locked_out() {
+        let (time, budget) = (VirtualTime::new(), Budget::default());
+        for _ in 0..100 {
+            time.advance(secs(3600));
+            assert_eq!(finish_on!(time, call(&budget, &Flaky::failing(1))).unwrap(), 2);
+        }
+    }
+
+    #[test]
+    fn time_adds_one_token_a_period_up_to_the_capacity() {
+        let (time, budget) = (VirtualTime::new(), Budget::new(3, 0.0));
+        let retries_after = |pause| {
+            let down = Flaky::down();
+            time.advance(pause);
+            assert!(finish_on!(time, eager(&budget, &down)).is_err());
+            down.calls() - 1
+        };
+        let pauses = [secs(0), secs(9), secs(1), secs(25), secs(5), secs(86_409), secs(9), secs(1)];
+        assert_eq!(pauses.map(retries_after), [3, 0, 1, 2, 1, 3, 0, 1]);
+        time.advance(secs(20));
+        assert_eq!(time.run(|| budget.available()), 2);
+    }
+
+    #[test]
+    fn a_busy_outage_gets_only_the_trickle() {
+        for (period, retries) in [(secs(10), 16), (secs(1), 70), (Duration::MAX, 10)] {
+            let (time, down) = (VirtualTime::new(), Flaky::down());
+            let budget = Budget::default().refill_every(period);
+            for _ in 0..=6000 {
+                assert!(finish_on!(time, eager(&budget, &down)).is_err());
+                time.advance(millis(10));
+            }
+            assert_eq!(down.calls() - 6001, retries, "{period:?}");
+        }
+    }
+
+    #[test]
+    fn a_period_of_zero_keeps_it_full() {
+        let (time, budget) = (VirtualTime::new(), Budget::new(2, 0.0).refill_every(Duration::ZERO));
+        assert!(finish_on!(time, eager(&budget, &Flaky::down())).is_err());
+        time.advance(secs(86_400));
+        assert_eq!(time.run(|| budget.available()), 2);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Breakers, budgets, bulkheads and timeouts.
 
+mod adaptive_recovery;
 mod breaker;
 mod breaker_rules;
 mod budget;

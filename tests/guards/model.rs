@@ -156,7 +156,11 @@ type Pending<'a> = Pin<Box<dyn Future<Output = io::Result<()>> + 'a>>;
 
 fn compare(seed: u64, breaker: CircuitBreaker, trips: fn(&[bool]) -> bool) -> u32 {
     let (time, mut random) = (VirtualTime::new(), SmallRng::seed_from_u64(seed));
-    let guards = Guards(breaker, Budget::new(FULL_BUDGET / 2, 0.5), Bulkhead::new(PLACES));
+    let guards = Guards(
+        breaker,
+        Budget::new(FULL_BUDGET / 2, 0.5).refill_every(Duration::MAX),
+        Bulkhead::new(PLACES),
+    );
     let mut model = Model { trips: Some(trips), half_tokens: FULL_BUDGET, ..Model::default() };
     let mut calls: Vec<(ModelCall, Rc<Remote>, Pending<'_>)> = vec![];
     time.run(|| {

@@ -1,9 +1,12 @@
-//! A token bucket that bounds retries to a share of successes.
+//! A token bucket that bounds retries to a share of successes, and a trickle besides.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError};
+use std::time::Duration;
 
 use super::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use super::sync::{Mutex, MutexGuard};
+use crate::time::Moment;
 
 /// One token, in the fixed point that they are counted in.
 const TOKEN: u64 = 1_000_000_000;
@@ -11,7 +14,8 @@ const TOKEN: u64 = 1_000_000_000;
 /// Bounds the retries of all the calls that share it.
 ///
 /// It starts full. A retry takes one token and a successful call adds `ratio` of one, so in an
-/// outage retries stop after `capacity` of them. First attempts are never refused. A call that
+/// outage retries stop after `capacity` of them. It also gains a token every 10 s, so that a
+/// client with few successes is never locked out. First attempts are never refused. A call that
 /// finds the budget empty returns its last error. Clones share their tokens.
 ///
 /// ```
@@ -28,26 +32,31 @@ const TOKEN: u64 = 1_000_000_000;
 /// assert_eq!(RETRIES.available(), 8);
 /// ```
 pub struct Budget {
-    capacity: u32,
+    pub(crate) capacity: u32,
     deposit: u64,
-    /// What is missing from a full bucket. Counting this way, a budget that has never been drawn
-    /// on needs no state.
-    deficit: OnceLock<Arc<AtomicU64>>,
+    pub(crate) refill_every: Duration,
+    /// Made at first need, since a budget that has never been drawn on is simply full.
+    bucket: OnceLock<Arc<Bucket>>,
+}
+
+struct Bucket {
+    /// What is missing from a full bucket.
+    deficit: AtomicU64,
+    /// When time last earned a token, or the bucket was last seen full. Tokens are taken only under
+    /// this lock, after time's are added, so a deposit needs neither the lock nor the clock.
+    refilled: Mutex<Moment>,
 }
 
 impl Budget {
-    /// A full budget. A `ratio` that is negative or NaN acts as 0, so that nothing refills it.
+    /// A full budget. A `ratio` that is negative or NaN acts as 0, so that only time refills it.
     #[must_use]
-    #[expect(
-        clippy::cast_possible_truncation,
-        clippy::cast_precision_loss,
-        clippy::cast_sign_loss,
-        reason = "the cast saturates, which is the clamp"
-    )]
     pub const fn new(capacity: u32, ratio: f64) -> Self {
-        // Rounded up, so that three deposits of a third make a whole token.
-        let deposit = (ratio * TOKEN as f64 + 0.999) as u64;
-        Self { capacity, deposit, deficit: OnceLock::new() }
+        Self {
+            capacity,
+            deposit: in_fixed_point(ratio),
+            refill_every: Duration::from_secs(10),
+            bucket: OnceLock::new(),
+        }
     }
 
     /// `Budget::new(10, 0.1)`, which is what a bare `budget` in the attribute stands for.
@@ -56,16 +65,62 @@ impl Budget {
         Self::new(10, 0.1)
     }
 
+    /// Sets how often time alone adds a token, which is every 10 s by default. With `Duration::MAX`
+    /// only successes do.
+    #[must_use]
+    pub const fn refill_every(mut self, period: Duration) -> Self {
+        self.refill_every = if period.is_zero() { Duration::from_nanos(1) } else { period };
+        self
+    }
+
     /// How many retries it could pay for now.
     #[must_use]
     pub fn available(&self) -> u32 {
-        let deficit = self.deficit.get().map_or(0, |deficit| deficit.load(Relaxed));
+        let deficit = self.bucket.get().map_or(0, |bucket| {
+            let _refilled = bucket.refill(self.refill_every);
+            bucket.deficit.load(Relaxed)
+        });
         self.capacity.saturating_sub(deficit.div_ceil(TOKEN).try_into().unwrap_or(u32::MAX))
     }
 
-    fn deficit(&self) -> &Arc<AtomicU64> {
-        self.deficit.get_or_init(Arc::default)
+    #[expect(clippy::cast_precision_loss, reason = "exact for any ratio under a million")]
+    pub(crate) fn ratio(&self) -> f64 {
+        self.deposit as f64 / TOKEN as f64
     }
+
+    /// Takes a token, if there is one.
+    pub(super) fn withdraw(&self) -> bool {
+        let (bucket, empty) = (self.bucket(), u64::from(self.capacity) * TOKEN);
+        let _refilled = bucket.refill(self.refill_every);
+        let take = |owed| Some(owed + TOKEN).filter(|owed| *owed <= empty);
+        bucket.deficit.fetch_update(Relaxed, Relaxed, take).is_ok()
+    }
+
+    /// Adds `ratio` of a token.
+    #[inline]
+    pub(super) fn deposit(&self) {
+        // A full bucket is only read, so that healthy calls share its cache line.
+        if let Some(bucket) = self.bucket.get().filter(|bucket| bucket.deficit.load(Relaxed) > 0) {
+            bucket.repay(self.deposit);
+        }
+    }
+
+    fn bucket(&self) -> &Arc<Bucket> {
+        self.bucket.get_or_init(|| {
+            Arc::new(Bucket { deficit: AtomicU64::new(0), refilled: Mutex::new(Moment::NEVER) })
+        })
+    }
+}
+
+/// Rounded up, so that three deposits of a third make a whole token.
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss,
+    reason = "the cast saturates, which is the clamp"
+)]
+const fn in_fixed_point(tokens: f64) -> u64 {
+    (tokens * TOKEN as f64 + 0.999) as u64
 }
 
 impl Default for Budget {
@@ -76,40 +131,55 @@ impl Default for Budget {
 
 impl Clone for Budget {
     fn clone(&self) -> Self {
-        Self { deficit: Arc::clone(self.deficit()).into(), ..*self }
+        Self { bucket: Arc::clone(self.bucket()).into(), ..*self }
     }
 }
 
 impl fmt::Debug for Budget {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        #[expect(clippy::cast_precision_loss, reason = "for display")]
-        let ratio = self.deposit as f64 / TOKEN as f64;
         formatter
             .debug_struct("Budget")
             .field("capacity", &self.capacity)
-            .field("ratio", &ratio)
+            .field("ratio", &self.ratio())
+            .field("refill_every", &self.refill_every)
             .field("available", &self.available())
             .finish_non_exhaustive()
     }
 }
 
-#[inline]
-fn repay(deficit: &AtomicU64, amount: u64) {
-    let _ = deficit.fetch_update(Relaxed, Relaxed, |owed| Some(owed.saturating_sub(amount)));
+impl Bucket {
+    #[inline]
+    fn repay(&self, amount: u64) {
+        let _ =
+            self.deficit.fetch_update(Relaxed, Relaxed, |owed| Some(owed.saturating_sub(amount)));
+    }
+
+    /// Adds the tokens that time has earned, and holds the lock.
+    fn refill(&self, period: Duration) -> MutexGuard<'_, Moment> {
+        let mut refilled = self.refilled.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Moment::now();
+        let periods = now.since(*refilled).as_nanos() / period.as_nanos();
+        let earned = u32::try_from(periods).unwrap_or(u32::MAX);
+        if earned > 0 {
+            self.repay(u64::from(earned) * TOKEN);
+        }
+        // A full bucket saves up no time. Nor may a test's clock, which ran ahead, stop the refills.
+        let is_full = self.deficit.load(Relaxed) == 0;
+        *refilled = if is_full { now } else { refilled.after(period * earned).min(now) };
+        refilled
+    }
 }
 
 /// The token that a call has reserved for its next attempt. It goes back if that never runs.
-pub struct Token(Option<Arc<AtomicU64>>);
+pub struct Token(Option<Arc<Bucket>>);
 
 impl Token {
     /// Nothing reserved.
     pub const NONE: Self = Self(None);
 
     pub(crate) fn reserve(&mut self, budget: &Budget) -> bool {
-        let (deficit, empty) = (budget.deficit(), u64::from(budget.capacity) * TOKEN);
-        let take = |owed| Some(owed + TOKEN).filter(|owed| *owed <= empty);
-        if self.0.is_none() && deficit.fetch_update(Relaxed, Relaxed, take).is_ok() {
-            self.0 = Some(Arc::clone(deficit));
+        if self.0.is_none() && budget.withdraw() {
+            self.0 = Some(Arc::clone(budget.bucket()));
         }
         self.0.is_some()
     }
@@ -123,18 +193,15 @@ impl Token {
     /// Makes the deposit that a success earns.
     #[inline]
     pub fn call_succeeded(budget: &Budget) {
-        // A full bucket is only read, so that healthy calls share its cache line.
-        if let Some(deficit) = budget.deficit.get().filter(|deficit| deficit.load(Relaxed) > 0) {
-            repay(deficit, budget.deposit);
-        }
+        budget.deposit();
     }
 }
 
 impl Drop for Token {
     #[inline]
     fn drop(&mut self) {
-        if let Some(deficit) = &self.0 {
-            repay(deficit, TOKEN);
+        if let Some(bucket) = &self.0 {
+            bucket.repay(TOKEN);
         }
     }
 }

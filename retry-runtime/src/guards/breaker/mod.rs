@@ -3,6 +3,7 @@
 mod adaptive;
 mod circuit;
 mod permit;
+mod recovery;
 mod shared;
 mod summary;
 mod tally;
@@ -94,6 +95,9 @@ impl CircuitBreaker {
     ///
     /// With the usual `multiplier` of 2, shedding begins when half of the calls fail. Anything
     /// under 1, or NaN, acts as 1.
+    ///
+    /// Once the calls that it sends are succeeding again it lets more through each second, and
+    /// within 30 s it refuses none, however long the `window`.
     #[must_use]
     pub const fn adaptive(multiplier: f64, window: Duration, min_calls: u32) -> Self {
         Self::new(Rule::Adaptive {
