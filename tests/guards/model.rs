@@ -158,7 +158,7 @@ fn compare(seed: u64, breaker: CircuitBreaker, trips: fn(&[bool]) -> bool) -> u3
     let (time, mut random) = (VirtualTime::new(), SmallRng::seed_from_u64(seed));
     let guards = Guards(
         breaker,
-        Budget::new(FULL_BUDGET / 2, 0.5).refill_every(Duration::MAX),
+        Budget::new(FULL_BUDGET / 2, 0.5).refill_every(super::Duration::MAX),
         Bulkhead::new(PLACES),
     );
     let mut model = Model { trips: Some(trips), half_tokens: FULL_BUDGET, ..Model::default() };
