@@ -1,5 +1,11 @@
 //! HTTP statuses and `Retry-After`, for reqwest and for any client built on the `http` crate.
 
+#[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
+mod redirects;
+
+#[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
+pub use redirects::write_redirects;
+
 pub use crate::classify::status_error::StatusError;
 
 /// Adds [`check_status`](Self::check_status) to `http`'s responses, and with the `reqwest` feature
@@ -41,5 +47,15 @@ impl ResponseExt for reqwest::Response {
 
 #[cfg(all(feature = "reqwest", not(target_family = "wasm")))]
 impl ResponseExt for reqwest::blocking::Response {
+    check_status!();
+}
+
+#[cfg(feature = "reqwest-0-12")]
+impl ResponseExt for reqwest_0_12::Response {
+    check_status!();
+}
+
+#[cfg(all(feature = "reqwest-0-12", not(target_family = "wasm")))]
+impl ResponseExt for reqwest_0_12::blocking::Response {
     check_status!();
 }

@@ -1,31 +1,69 @@
-//! Verdicts on the errors of client libraries.
+//! Verdicts on the errors of client libraries: one file a client, and the tables that they share.
 
-#[cfg(feature = "reqwest")]
+#[cfg(feature = "hyper")]
+mod hyper;
+#[cfg(feature = "json")]
+mod json;
+#[cfg(feature = "redis")]
+mod redis;
+#[cfg(any(feature = "reqwest", feature = "reqwest-0-12"))]
 mod reqwest;
-#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+#[cfg(feature = "reqwest-middleware")]
+mod reqwest_middleware;
+#[cfg(feature = "_sql")]
+mod sql;
+#[cfg(any(feature = "_sqlx", feature = "_sqlx-0-8"))]
 mod sqlx;
 #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
 mod tokio;
+#[cfg(feature = "tokio-postgres")]
+mod tokio_postgres;
 #[cfg(feature = "tonic")]
 mod tonic;
-#[cfg(any(feature = "reqwest", feature = "tonic"))]
+#[cfg(any(feature = "_sql", feature = "hyper", feature = "redis", feature = "ureq"))]
 mod transport;
+#[cfg(feature = "ureq")]
+mod ureq;
 
 use super::Registration;
 
-/// The types to look for among an error's causes.
+/// The types to look for among an error's causes. Those that a client's error holds are here too,
+/// since they are all that `#[error(transparent)]` leaves of it.
 pub(super) const ERROR_TYPES: &[Registration] = &[
     #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
     Registration::of::<::tokio::time::error::Elapsed>(),
+    #[cfg(feature = "json")]
+    Registration::of::<::serde_json::Error>(),
+    #[cfg(feature = "hyper")]
+    Registration::of::<::hyper::Error>(),
+    #[cfg(all(feature = "hyper", not(target_family = "wasm")))]
+    Registration::of::<::hyper_util::client::legacy::Error>(),
     #[cfg(feature = "reqwest")]
     Registration::of::<::reqwest::Error>(),
+    #[cfg(feature = "reqwest-0-12")]
+    Registration::of::<::reqwest_0_12::Error>(),
+    #[cfg(feature = "reqwest-middleware")]
+    Registration::of::<::reqwest_middleware::Error>(),
+    #[cfg(feature = "ureq")]
+    Registration::of::<::ureq::Error>(),
     #[cfg(feature = "tonic")]
     Registration::of::<::tonic::Status>(),
     #[cfg(feature = "tonic")]
     Registration::of::<::tonic::ConnectError>(),
-    #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+    #[cfg(feature = "redis")]
+    Registration::of::<::redis::RedisError>(),
+    #[cfg(feature = "redis")]
+    Registration::of::<::redis::ServerError>(),
+    #[cfg(feature = "tokio-postgres")]
+    Registration::of::<::tokio_postgres::Error>(),
+    #[cfg(feature = "tokio-postgres")]
+    Registration::of::<::tokio_postgres::error::DbError>(),
+    #[cfg(feature = "_sqlx")]
     Registration::of::<::sqlx::Error>(),
-    // All that `#[error(transparent)]` leaves of a `sqlx::Error::Database`.
-    #[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
+    #[cfg(feature = "_sqlx")]
     Registration::of::<std::boxed::Box<dyn ::sqlx::error::DatabaseError>>(),
+    #[cfg(feature = "_sqlx-0-8")]
+    Registration::of::<::sqlx_0_8::Error>(),
+    #[cfg(feature = "_sqlx-0-8")]
+    Registration::of::<std::boxed::Box<dyn ::sqlx_0_8::error::DatabaseError>>(),
 ];

@@ -2,7 +2,7 @@
 
 use tokio::time::error::Elapsed;
 
-use crate::{Classify, Registered, Verdict};
+use crate::classify::{Classify, Registered, Verdict};
 
 impl Registered for Elapsed {}
 

@@ -4,11 +4,13 @@ use std::error::Error;
 use std::string::ToString;
 use std::time::Duration;
 
+use http::StatusCode;
 use tonic::{Code, ConnectError, Status, TimeoutExpired};
+use tonic_types::StatusExt;
 
-use super::transport;
-use crate::classify::Chain;
-use crate::{Classify, Registered, Verdict};
+use super::hyper::of_exchange;
+use super::transport::{self, TIMED_OUT};
+use crate::classify::{Chain, Classify, Registered, Verdict};
 
 impl Registered for ConnectError {}
 
@@ -22,25 +24,30 @@ impl Registered for Status {}
 
 impl Classify for Status {
     fn classify(&self) -> Verdict {
-        if let Some(verdict) = of_transport(self) {
+        if let Some(verdict) = of_transport(self).or_else(|| of_broken_reply(self)) {
             return verdict;
         }
-        let Some(pushback) = self.metadata().get("grpc-retry-pushback-ms") else {
-            return of_code(self.code());
+        let verdict = of_code(self.code());
+        let wait = match self.metadata().get("grpc-retry-pushback-ms") {
+            Some(pushback) => match pushback.to_str().ok().and_then(parse_pushback) {
+                // A pushback that is negative or unreadable means "do not retry".
+                None => return verdict.do_not_retry(),
+                wait => wait,
+            },
+            None => self.get_details_retry_info().and_then(|info| info.retry_delay),
         };
-        // A pushback that is negative or unreadable means "do not retry".
-        let millis = pushback.to_str().ok().and_then(|text| text.parse::<i32>().ok());
-        match (
-            millis.and_then(|millis| u64::try_from(millis).ok()).map(Duration::from_millis),
-            self.code(),
-        ) {
-            (None, code) => of_code(code).do_not_retry(),
-            (wait, Code::ResourceExhausted) => {
-                Verdict::transient().because("grpc resource exhausted").after(wait)
+        match verdict.reason() {
+            // A server that says when to come back expects the caller to.
+            Some(reason) if wait.is_some() && !verdict.is_permanent() => {
+                Verdict::transient().because(reason).after(wait)
             }
-            (wait, code) => of_code(code).after(wait),
+            _ => verdict.after(wait),
         }
     }
+}
+
+fn parse_pushback(millis: &str) -> Option<Duration> {
+    Some(Duration::from_millis(millis.parse::<i32>().ok()?.try_into().ok()?))
 }
 
 /// tonic gives its own failures misleading codes: `Cancelled` for a timeout, `Unknown` for a reset
@@ -56,13 +63,33 @@ fn of_transport(status: &Status) -> Option<Verdict> {
     let timed_out_at_server =
         status.code() == Code::Cancelled && status.message() == TimeoutExpired(()).to_string();
     if timed_out_at_server || causes.any(|_: &TimeoutExpired| true) {
-        return Some(Verdict::transient().because("timed out"));
+        return Some(TIMED_OUT);
     }
     // Generated clients keep only the text of a channel's failure to become ready.
     if status.code() == Code::Unknown && status.message().starts_with("Service was not ready") {
         return Some(Verdict::transient().because("channel not ready"));
     }
-    transport::of_broken_connection(status.source())
+    of_exchange(status.source())
+}
+
+/// A reply that is not gRPC, such as a proxy's error page, or one that ends early. tonic keeps only
+/// a message about these.
+fn of_broken_reply(status: &Status) -> Option<Verdict> {
+    if !matches!(status.code(), Code::Internal | Code::Unknown) {
+        return None;
+    }
+    let message = status.message();
+    if message.starts_with("Unexpected EOF decoding stream")
+        || message.starts_with("protocol error: missing grpc-status trailer")
+    {
+        return Some(Verdict::transient().because("grpc reply cut short"));
+    }
+    let (_, code) = ["while receiving response with status: ", "mapped from HTTP status code "]
+        .iter()
+        .find_map(|lead| message.split_once(lead))?;
+    let page = StatusCode::from_bytes(code.as_bytes().get(..3)?).ok()?.classify();
+    // A server that did some work may be passing on the status of a call of its own.
+    Some(if page.is_not_applied() { Verdict::transient().because(page.reason()?) } else { page })
 }
 
 fn of_code(code: Code) -> Verdict {
@@ -71,6 +98,7 @@ fn of_code(code: Code) -> Verdict {
     match code {
         Code::Unavailable => transient.because("grpc unavailable"),
         Code::Aborted => transient.because("grpc aborted"),
+        Code::DeadlineExceeded => transient.because("grpc deadline exceeded"),
         Code::InvalidArgument => permanent.because("grpc invalid argument"),
         Code::NotFound => permanent.because("grpc not found"),
         Code::AlreadyExists => permanent.because("grpc already exists"),
@@ -81,7 +109,6 @@ fn of_code(code: Code) -> Verdict {
         Code::DataLoss => permanent.because("grpc data loss"),
         Code::Unauthenticated => permanent.because("grpc unauthenticated"),
         Code::ResourceExhausted => unknown.because("grpc resource exhausted"),
-        Code::DeadlineExceeded => unknown.because("grpc deadline exceeded"),
         Code::Cancelled => unknown.because("grpc cancelled"),
         Code::Internal => unknown.because("grpc internal"),
         Code::Unknown | Code::Ok => unknown.because("grpc unknown"),

@@ -1,32 +1,93 @@
-//! The failures beneath reqwest and tonic, which both sit on hyper.
+//! The verdicts on a connection's faults, which every client shares.
+#![allow(dead_code, reason = "each client asks only some of these")]
 
 use std::io::{self, ErrorKind};
-use std::string::ToString;
+use std::string::{String, ToString};
 
-use crate::Verdict;
-use crate::classify::{Chain, Link};
+use crate::classify::{Chain, Classify, Link, Verdict};
+
+pub const CONNECT_FAILED: Verdict = Verdict::not_applied().because("connect failed");
+pub const CONNECTION_LOST: Verdict = Verdict::transient().because("connection lost");
+pub const TIMED_OUT: Verdict = Verdict::transient().because("timed out");
+pub const TLS_REFUSED: Verdict = Verdict::permanent().because("tls refused");
+pub const PROXY_REFUSED: Verdict = Verdict::permanent().because("proxy refused");
+pub const BAD_REQUEST: Verdict = Verdict::permanent().because("bad request");
+pub const BAD_REDIRECT: Verdict = Verdict::permanent().because("bad redirect");
+pub const UNDECODABLE_BODY: Verdict = Verdict::permanent().because("undecodable body");
+
+/// The message of each cause, for the faults whose types are private or in no dependency of ours.
+pub fn messages(cause: Option<Link<'_>>) -> impl Iterator<Item = String> {
+    Chain::starting_at(cause).links_to_filter().map(ToString::to_string)
+}
+
+/// Whether the network is among the causes.
+pub fn has_transient_io(cause: Option<Link<'_>>) -> bool {
+    Chain::starting_at(cause).any(|error: &io::Error| error.classify().is_transient())
+}
 
 /// The verdict on a connection that was never made.
 pub fn of_failed_connect(cause: Option<Link<'_>>) -> Verdict {
-    let causes = Chain::starting_at(cause);
-    // No TLS stack is a dependency, so its errors are known by their marks: tokio-rustls gives
-    // `InvalidData`, and the native stacks give only text.
-    let names_certificate =
-        |link: Link<'_>| link.to_string().to_lowercase().contains("certificate");
-    if causes.any(|error: &io::Error| error.kind() == ErrorKind::InvalidData)
-        || causes.links_to_filter().any(names_certificate)
-    {
-        Verdict::permanent().because("tls refused")
+    // These come first, since their messages can hold a host's name, which may be any word.
+    if has_transient_io(cause) || messages(cause).any(|message| message == "dns error") {
+        return CONNECT_FAILED;
+    }
+    if Chain::starting_at(cause).any(is_from_rustls) {
+        return TLS_REFUSED;
+    }
+    let refusal = messages(cause).find_map(|message| match message.to_lowercase().as_str() {
+        // hyper-util tells no other status apart, so a 403 looks like a proxy's 502.
+        "tunnel error: proxy authorization required" => Some(PROXY_REFUSED),
+        message if message.starts_with("invalid url") => Some(BAD_REQUEST),
+        message if message.starts_with("failed to connect to proxy") => None,
+        // The native TLS stacks give only text.
+        message => message.contains("certificate").then_some(TLS_REFUSED),
+    });
+    refusal.unwrap_or(CONNECT_FAILED)
+}
+
+/// The verdict on a failed TLS handshake, for a client that reports it as such.
+pub fn of_failed_handshake(cause: Option<Link<'_>>) -> Verdict {
+    if has_transient_io(cause) { CONNECT_FAILED } else { TLS_REFUSED }
+}
+
+/// The verdict on an I/O error of a client that does not say what it was doing.
+pub fn of_socket(error: &io::Error) -> Verdict {
+    if is_from_rustls(error) || is_certificate_alert(error) {
+        TLS_REFUSED
     } else {
-        Verdict::not_applied().because("connect failed")
+        error.classify()
     }
 }
 
-/// The verdict if the connection broke after it was made. The request may have gone out, so this is
-/// never "not applied", even for an I/O error that would be so at connect time.
-pub fn of_broken_connection(cause: Option<Link<'_>>) -> Option<Verdict> {
-    let causes = Chain::starting_at(cause);
-    let is_broken = causes.any(|error: &hyper::Error| !error.is_parse() && !error.is_user())
-        || causes.any(|error: &io::Error| crate::Classify::classify(error).is_transient());
-    is_broken.then(|| Verdict::transient().because("connection lost"))
+/// The same, where the connection may have been open. A firewall that starts to reject its packets
+/// makes even that one "refused", so only a failed look-up is sure to come before sending.
+pub fn of_open_socket(error: &io::Error) -> Verdict {
+    match of_socket(error) {
+        verdict if verdict.is_not_applied() && error.kind() != ErrorKind::ConnectionRefused => {
+            verdict
+        }
+        verdict if verdict.is_transient() => CONNECTION_LOST,
+        verdict => verdict,
+    }
+}
+
+/// Under TLS 1.3 a server refuses the client's certificate after the client has seen the handshake
+/// end, so the alert arrives in place of the reply.
+pub fn is_certificate_alert(error: &io::Error) -> bool {
+    let Some(payload) = error.get_ref() else { return false };
+    // rustls writes `UnknownCA`, and OpenSSL "unknown ca".
+    let message = payload.to_string().to_lowercase().replace(' ', "");
+    ["receivedfatalalert:", "tlsv1alert", "tlsv13alert", "sslv3alert", "ssl/tlsalert"]
+        .iter()
+        .filter_map(|mark| Some(message.split_once(mark)?.1))
+        .any(|alert| {
+            ["certificate", "unknownca", "accessdenied", "decrypterror"]
+                .iter()
+                .any(|word| alert.contains(word))
+        })
+}
+
+/// No TLS stack is a dependency, so rustls is known by how it wraps its errors.
+fn is_from_rustls(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::InvalidData && error.get_ref().is_some()
 }
