@@ -62,7 +62,7 @@ pub use classify::PermanentError;
 pub use classify::{Classify, NotApplied, Registered, TransientError, Verdict};
 pub use error::RetryError;
 #[cfg(feature = "std")]
-pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker};
+pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
 /// Implements [`trait@Classify`] from marks on an error type, so that `on = TransientError` and
 /// `on = NotApplied` work with it, also inside `anyhow` or a box.
 ///

@@ -1,5 +1,7 @@
 use metrics_exporter_prometheus::PrometheusBuilder;
 
+use retry_runtime::PerKey;
+
 use super::{CircuitBreaker, Flaky, SECRET, VirtualTime, login, ride_out_an_outage, secs};
 
 fn scrape(code: impl FnOnce()) -> String {
@@ -37,4 +39,34 @@ fn a_breaker_without_a_name_takes_that_of_its_first_failing_function() {
         assert!(VirtualTime::new().run(|| login(&breaker, &Flaky::down(), SECRET)).is_err());
     });
     assert!(page.contains(r#"retry_breaker_state{name="login"} 2"#), "{page}");
+}
+
+#[test]
+fn breakers_that_share_a_name_show_the_worst_state_in_one_series() {
+    let recorder = PrometheusBuilder::new().build_recorder();
+    let gauges = || {
+        let page = recorder.handle().render();
+        let series = page.lines().filter_map(|line| line.strip_prefix("retry_breaker_state"));
+        series.collect::<String>()
+    };
+    let showing = |level| format!(r#"{{name="hosts"}} {level}"#);
+    let make = || CircuitBreaker::consecutive(1, secs(30)).named("hosts");
+    let fail = |breaker: &CircuitBreaker| assert!(login(breaker, &Flaky::down(), SECRET).is_err());
+    metrics::with_local_recorder(&recorder, || {
+        VirtualTime::new().run(|| {
+            let (first, second) = (make(), make());
+            fail(&first);
+            fail(&second);
+            second.reset();
+            assert_eq!(gauges(), showing(2));
+            drop(first);
+            assert_eq!(gauges(), showing(0));
+
+            let breakers = PerKey::new(make).max_keys(1);
+            (0..100).for_each(|host| fail(&breakers.get(host)));
+            assert_eq!(gauges(), showing(2));
+            breakers.get("evicts the last open one");
+            assert_eq!(gauges(), showing(0));
+        });
+    });
 }

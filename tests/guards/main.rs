@@ -7,6 +7,7 @@ mod budget;
 mod bulkhead;
 mod model;
 mod ownership;
+mod per_key;
 mod timeouts;
 
 use std::io;

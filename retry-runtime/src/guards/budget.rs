@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::Duration;
 
+use super::per_key::{Concern, Keyed};
 use super::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::sync::{Mutex, MutexGuard};
 use crate::time::Moment;
@@ -88,6 +89,10 @@ impl Budget {
         self.deposit as f64 / TOKEN as f64
     }
 
+    pub(super) const fn set_ratio(&mut self, ratio: f64) {
+        self.deposit = in_fixed_point(ratio);
+    }
+
     /// Takes a token, if there is one.
     pub(super) fn withdraw(&self) -> bool {
         let (bucket, empty) = (self.bucket(), u64::from(self.capacity) * TOKEN);
@@ -126,6 +131,20 @@ const fn in_fixed_point(tokens: f64) -> u64 {
 impl Default for Budget {
     fn default() -> Self {
         Self::standard()
+    }
+}
+
+impl Keyed for Budget {
+    fn unused_twin(&self) -> Self {
+        Self { bucket: OnceLock::new(), ..*self }
+    }
+
+    fn concern(&self) -> Concern {
+        match self.available() {
+            full if full == self.capacity => Concern::Healthy,
+            0 => Concern::Refusing,
+            _ => Concern::Strained,
+        }
     }
 }
 

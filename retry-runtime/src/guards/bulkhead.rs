@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use super::per_key::{Concern, Keyed};
 use super::sync::atomic::{AtomicUsize, Ordering};
 
 /// Limits how many attempts run at once, so that a slow dependency cannot take every thread.
@@ -24,7 +25,7 @@ use super::sync::atomic::{AtomicUsize, Ordering};
 /// assert_eq!(render().unwrap(), 1);
 /// ```
 pub struct Bulkhead {
-    limit: usize,
+    pub(crate) limit: usize,
     in_use: OnceLock<Arc<AtomicUsize>>,
 }
 
@@ -43,6 +44,16 @@ impl Bulkhead {
 
     fn count(&self) -> &Arc<AtomicUsize> {
         self.in_use.get_or_init(Arc::default)
+    }
+}
+
+impl Keyed for Bulkhead {
+    fn unused_twin(&self) -> Self {
+        Self::new(self.limit)
+    }
+
+    fn concern(&self) -> Concern {
+        if self.in_use() == 0 { Concern::Healthy } else { Concern::InUse }
     }
 }
 

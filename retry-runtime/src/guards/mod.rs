@@ -7,13 +7,18 @@
 mod breaker;
 mod budget;
 mod bulkhead;
+mod hedge;
+mod latencies;
 #[cfg(test)]
 mod models;
+pub(crate) mod per_key;
 
 pub(crate) use breaker::Health;
 pub use breaker::{BreakerState, CircuitBreaker, Permit};
 pub use budget::{Budget, Token};
 pub use bulkhead::{Bulkhead, Place};
+pub use hedge::Hedge;
+pub use per_key::PerKey;
 
 /// The unit tests of this crate are loom models, which need loom's types.
 mod sync {

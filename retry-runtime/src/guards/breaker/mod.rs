@@ -16,6 +16,7 @@ pub use permit::Permit;
 use shared::Shared;
 use summary::Summary;
 
+use super::per_key::{Concern, Keyed};
 pub use crate::observe::breakers::BreakerState;
 
 /// Stops calling a dependency that keeps failing, and finds out when it is back.
@@ -136,6 +137,20 @@ const fn clamp(count: u32, most: u32) -> u32 {
         0 => 1,
         _ if count > most => most,
         _ => count,
+    }
+}
+
+impl Keyed for CircuitBreaker {
+    fn unused_twin(&self) -> Self {
+        Self { shared: OnceLock::new(), ..*self }
+    }
+
+    fn concern(&self) -> Concern {
+        match self.shared.get().map_or(BreakerState::Closed, |shared| shared.peek()) {
+            BreakerState::Closed => Concern::Healthy,
+            BreakerState::HalfOpen => Concern::Strained,
+            BreakerState::Open | BreakerState::Shedding => Concern::Refusing,
+        }
     }
 }
 

@@ -101,6 +101,14 @@ impl Shared {
         self.update(|machine| either!(machine, inner => inner.state()))
     }
 
+    /// The state, with no change made and so no event sent.
+    pub fn peek(&self) -> BreakerState {
+        match &*self.lock() {
+            Machine::Circuit(circuit) => circuit.state(),
+            Machine::Throttle(throttle) => throttle.recorded_state(),
+        }
+    }
+
     /// The event is sent after the lock is released, since a subscriber may read the breaker.
     #[inline]
     fn update<R>(&self, change: impl FnOnce(&mut Machine) -> R) -> R {
@@ -135,7 +143,8 @@ impl Shared {
 #[cfg(feature = "metrics")]
 impl Drop for Shared {
     fn drop(&mut self) {
-        let state = either!(&*self.lock(), inner => inner.recorded_state());
+        let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let state = either!(machine, inner => inner.recorded_state());
         breakers::dropped(self.settled_name(), state);
     }
 }

@@ -1,0 +1,238 @@
+//! When a slow attempt gets a second copy, and how many such copies may be sent.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use super::budget::Budget;
+use super::latencies::Latencies;
+use super::per_key::{Concern, Keyed};
+
+/// The copies that may be sent before any is earned, and the most that can be saved up.
+const ALLOWANCE: u32 = 10;
+const HIGHEST_PERCENTILE: f64 = 0.9999;
+
+/// Sends a second copy of an attempt that is slow, so that the faster of the two answers.
+///
+/// Copies are limited to a share of calls, so a service that is slow for everyone gets little extra
+/// load. Use it only for what is safe to repeat. Clones share their state.
+///
+/// ```
+/// use retry_runtime::Hedge;
+/// use std::time::Duration;
+///
+/// static READS: Hedge = Hedge::percentile(0.95);
+/// static LOOKUPS: Hedge = Hedge::after(Duration::from_millis(50)).max_extra_load(0.02);
+///
+/// assert_eq!(READS.delay(), None);
+/// assert_eq!(LOOKUPS.delay(), Some(Duration::from_millis(50)));
+/// ```
+pub struct Hedge {
+    trigger: Trigger,
+    allowance: Budget,
+    learnt: OnceLock<Arc<Learnt>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Trigger {
+    After(Duration),
+    Percentile(f64),
+}
+
+struct Learnt {
+    /// The last reading of `latencies`, so that asking for it takes no lock. 0 before the first.
+    delay_micros: AtomicU64,
+    latencies: Mutex<Latencies>,
+}
+
+impl Hedge {
+    const fn new(trigger: Trigger) -> Self {
+        let allowance = Budget::new(ALLOWANCE, 0.1).refill_every(Duration::MAX);
+        Self { trigger, allowance, learnt: OnceLock::new() }
+    }
+
+    /// Copies an attempt that has run longer than this share of recent attempts did.
+    ///
+    /// For 0.95, it sends no copy until it has seen 100 attempts, and goes by the last 500 to 1,000.
+    /// Those numbers grow with `1 / (1 - share)`. A `share` above 1 is read as a percentage. It is
+    /// then clamped to `0.0..=0.9999`, with NaN as the highest.
+    #[must_use]
+    pub const fn percentile(share: f64) -> Self {
+        let share = if share > 1.0 { share / 100.0 } else { share };
+        Self::new(Trigger::Percentile(share.min(HIGHEST_PERCENTILE).max(0.0)))
+    }
+
+    /// Copies an attempt that is still running after `delay`.
+    #[must_use]
+    pub const fn after(delay: Duration) -> Self {
+        Self::new(Trigger::After(delay))
+    }
+
+    /// Limits copies to this share of calls, 0.1 by default, beyond an allowance of 10. A negative
+    /// share, or NaN, acts as 0.
+    #[must_use]
+    pub const fn max_extra_load(mut self, share: f64) -> Self {
+        self.allowance.set_ratio(share);
+        self
+    }
+
+    /// How long an attempt now runs before it is copied. `None` while a percentile has too few
+    /// samples.
+    #[must_use]
+    pub fn delay(&self) -> Option<Duration> {
+        match self.trigger {
+            Trigger::After(delay) => Some(delay),
+            Trigger::Percentile(_) => {
+                let micros = self.learnt.get()?.delay_micros.load(Relaxed);
+                (micros > 0).then(|| Duration::from_micros(micros))
+            }
+        }
+    }
+
+    /// `None` for a fixed delay, which has nothing to learn.
+    fn learnt(&self) -> Option<&Arc<Learnt>> {
+        let Trigger::Percentile(share) = self.trigger else { return None };
+        Some(self.learnt.get_or_init(|| {
+            Arc::new(Learnt { delay_micros: 0.into(), latencies: Latencies::new(share).into() })
+        }))
+    }
+}
+
+#[cfg_attr(not(test), expect(dead_code, reason = "nothing races attempts yet"))]
+impl Hedge {
+    /// Earns `max_extra_load` of a copy.
+    pub(crate) fn begin_call(&self) {
+        self.allowance.deposit();
+    }
+
+    /// Pays for a copy, if the allowance has one.
+    pub(crate) fn take_copy(&self) -> bool {
+        self.allowance.withdraw()
+    }
+
+    /// Takes the time that a first copy ran for, even one that was cancelled: the winners alone
+    /// would hide the tail.
+    pub(crate) fn record(&self, elapsed: Duration) {
+        let Some(learnt) = self.learnt() else { return };
+        let mut latencies = learnt.latencies.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(delay) = latencies.record(elapsed) {
+            learnt.delay_micros.store(delay.as_micros().try_into().unwrap_or(u64::MAX), Relaxed);
+        }
+    }
+}
+
+impl Keyed for Hedge {
+    fn unused_twin(&self) -> Self {
+        Self { allowance: self.allowance.unused_twin(), learnt: OnceLock::new(), ..*self }
+    }
+
+    fn concern(&self) -> Concern {
+        self.allowance.concern()
+    }
+}
+
+impl Clone for Hedge {
+    fn clone(&self) -> Self {
+        let learnt = self.learnt().cloned().map_or_else(OnceLock::new, OnceLock::from);
+        Self { allowance: self.allowance.clone(), learnt, ..*self }
+    }
+}
+
+impl fmt::Debug for Hedge {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Hedge")
+            .field("trigger", &self.trigger)
+            .field("max_extra_load", &self.allowance.ratio())
+            .field("delay", &self.delay())
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::SmallRng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::{Duration, Hedge};
+
+    const fn millis(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
+
+    /// The copies sent for `calls` calls, each of whose copies takes a draw of `latency`.
+    fn copies(hedge: &Hedge, calls: u32, mut latency: impl FnMut() -> Duration) -> u32 {
+        let call = |_| {
+            hedge.begin_call();
+            let first = latency();
+            let delay = hedge.delay().filter(|delay| first > *delay && hedge.take_copy());
+            hedge.record(delay.map_or(first, |delay| first.min(delay + latency())));
+            u32::from(delay.is_some())
+        };
+        (0..calls).map(call).sum()
+    }
+
+    /// The allowance is a budget, which here is made of loom's types.
+    fn on_one_thread(test: fn()) {
+        let mut model = loom::model::Builder::new();
+        model.max_branches = 100_000;
+        model.check(test);
+    }
+
+    fn learn(hedge: &Hedge, samples: u32, latency: Duration) -> Option<Duration> {
+        (0..samples).for_each(|_| hedge.record(latency));
+        hedge.delay()
+    }
+
+    #[test]
+    fn a_percentile_waits_for_samples_and_follows_a_change_both_ways() {
+        let hedge = Hedge::percentile(0.95);
+        assert_eq!(learn(&hedge, 99, millis(10)), None);
+        for (samples, latency) in [(1, 10), (2000, 10), (70, 300), (2000, 300), (1000, 2)] {
+            let (latency, delay) = (millis(latency), learn(&hedge, samples, millis(latency)));
+            assert!((latency..latency * 107 / 100).contains(&delay.unwrap()), "{delay:?}");
+        }
+    }
+
+    #[test]
+    fn any_share_and_any_latency_give_a_delay() {
+        for share in [f64::NAN, f64::INFINITY, -1.0, 0.0, 0.5, 1.0, 95.0] {
+            let delay = |latency| learn(&Hedge::percentile(share), 50_000, latency).unwrap();
+            assert_eq!(delay(Duration::ZERO), Duration::from_micros(1), "{share}");
+            assert_eq!(delay(Duration::MAX), Duration::from_micros(1 << 32), "{share}");
+        }
+        assert!(learn(&Hedge::percentile(95.0), 100, millis(1)).is_some());
+    }
+
+    #[test]
+    fn the_95th_percentile_is_passed_by_few_calls_and_by_the_whole_tail() {
+        // Scaled, so that the percentile falls at each part of a bucket.
+        for scale in 100..108 {
+            let (hedge, mut random) = (Hedge::percentile(0.95), SmallRng::seed_from_u64(scale));
+            let mut slow = 0;
+            for _ in 0..20_000 {
+                let micros = random.random_range(100 * scale..200 * scale);
+                let latency = if random.random_bool(0.01) {
+                    millis(1000)
+                } else {
+                    Duration::from_micros(micros)
+                };
+                slow += u32::from(hedge.delay().is_some_and(|delay| latency > delay));
+                hedge.record(latency);
+            }
+            assert!((150..1200).contains(&slow) && hedge.delay() < Some(millis(24)), "{slow}");
+        }
+    }
+
+    #[test]
+    fn a_slow_service_gets_only_the_allowed_share_however_long_it_was_fast() {
+        on_one_thread(|| {
+            let hedge = Hedge::after(millis(50)).max_extra_load(0.2);
+            assert_eq!(copies(&hedge.clone(), 30, || millis(60)), 15);
+            assert_eq!(copies(&hedge, 10, || millis(60)), 2);
+            assert_eq!(copies(&hedge, 100, || millis(10)), 0);
+            assert_eq!(copies(&hedge, 30, || millis(60)), 15);
+        });
+    }
+}
