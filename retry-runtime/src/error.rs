@@ -1,5 +1,6 @@
 //! The ends of a call for which the function itself gave no error.
 
+use core::error::Error;
 use core::fmt;
 #[cfg(feature = "std")]
 use std::{
@@ -82,7 +83,35 @@ impl fmt::Display for RetryError {
     }
 }
 
-impl core::error::Error for RetryError {}
+impl Error for RetryError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        macro_rules! stand_ins {
+            ($($variant:ident),*) => {
+                match self {
+                    $(
+                        Self::$variant { attempted: true } => &RetryErrorStandIn(Self::$variant { attempted: true }),
+                        Self::$variant { attempted: false } => &RetryErrorStandIn(Self::$variant { attempted: false }),
+                    )*
+                    Self::NotReady => &RetryErrorStandIn(Self::NotReady),
+                }
+            };
+        }
+        Some(stand_ins!(CircuitOpen, BulkheadFull, TimedOut))
+    }
+}
+
+/// The source of a [`RetryError`], by which it is still found when a wrapper shows only its source,
+/// as `#[error(transparent)]` does.
+#[derive(Debug)]
+pub(crate) struct RetryErrorStandIn(pub(crate) RetryError);
+
+impl fmt::Display for RetryErrorStandIn {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("ended by the retry policy")
+    }
+}
+
+impl Error for RetryErrorStandIn {}
 
 #[cfg(feature = "std")]
 impl From<RetryError> for io::Error {

@@ -1,6 +1,7 @@
 //! The annotated function: its shape, its arguments, and how its body uses them.
 
 mod bindings;
+mod error_type;
 mod layers;
 mod opening;
 mod receiver;
@@ -14,11 +15,12 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Result, Signature, Token, Visibility};
 
 pub use bindings::{Binding, Bindings, Kind};
+pub use error_type::ErrorType;
 pub use layers::{Shape, inside_instrument};
 pub use opening::{Handover, Opening, ScopeFacts, Way};
 pub use receiver::{SELF_ALIAS, alias_self};
 pub use returns::Returns;
-pub use types::{ErrorType, bounds_of};
+pub use types::{bounds_of, is_named, type_arguments};
 pub use usage::Usage;
 
 use crate::tokens::{as_braces, is_punct, refill, visible};

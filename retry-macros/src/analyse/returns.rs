@@ -6,7 +6,7 @@ use syn::{
     Error, GenericArgument, PathArguments, Result, ReturnType, Signature, Type, TypeParamBound,
 };
 
-use super::types::{self, ErrorType};
+use super::{ErrorType, types};
 use crate::tokens::has_word;
 
 pub struct Returns {

@@ -6,8 +6,6 @@ use syn::{
     GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate,
 };
 
-use crate::tokens::{any_word, has_word, is_screaming};
-
 const PRIMITIVES: &[&str] = &[
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
     "u64", "u128", "usize",
@@ -72,7 +70,7 @@ pub fn is_sync(ty: &Type) -> bool {
 }
 
 /// The bounds that `ty` is declared with, as `impl Trait` or in `generics`.
-fn bounds<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a TypeParamBound> {
+pub fn bounds<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a TypeParamBound> {
     if let Type::ImplTrait(opaque) = bare(ty) {
         return opaque.bounds.iter().collect();
     }
@@ -114,49 +112,4 @@ pub fn works_by_reference(ty: &Type, generics: &Generics) -> bool {
 pub fn borrows(ty: &dyn ToTokens) -> bool {
     let text = ty.to_token_stream().to_string().replace("& 'static", "").replace("&'static", "");
     text.replace("'static", "").contains(['&', '\''])
-}
-
-/// How far the runtime may look into an error type. Its method lookup ignores lifetimes, and would
-/// otherwise choose a way that needs `'static` and then fail.
-#[derive(Clone, Copy)]
-pub enum ErrorType {
-    Static,
-    Plain,
-    Borrowed,
-}
-
-impl ErrorType {
-    pub fn of(ty: &Type, generics: &Generics) -> Self {
-        if is_parameter(ty, generics) {
-            let is_static =
-                any_word(&bounds_of(ty, generics), &|word| word == "static" || word == "Any");
-            return if is_static { Self::Static } else { Self::Borrowed };
-        }
-        if has_word(ty, "dyn") && borrows(ty) { Self::Borrowed } else { Self::Plain }
-    }
-}
-
-/// A type parameter, or one of its associated types. Those of an enclosing `impl` cannot be seen,
-/// so any name of a single capital counts.
-fn is_parameter(ty: &Type, generics: &Generics) -> bool {
-    let Type::Path(named) = bare(ty) else {
-        return false;
-    };
-    if let Some(qualified) = &named.qself {
-        return is_parameter(&qualified.ty, generics);
-    }
-    named.path.segments.first().is_some_and(|first| {
-        let is_letter = is_screaming(&first.ident) && first.ident.to_string().len() == 1;
-        is_letter || generics.type_params().any(|parameter| parameter.ident == first.ident)
-    })
-}
-
-impl ToTokens for ErrorType {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(match self {
-            Self::Static => code!(__retry::Static),
-            Self::Plain => code!(__retry::Plain),
-            Self::Borrowed => code!(__retry::Borrowed),
-        });
-    }
 }

@@ -1,116 +1,114 @@
-//! The derived impls.
+//! The derived impls. They say what one error is and holds, and the runtime does the walking.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::{GenericParam, Generics, Type};
+use syn::{Generics, Member};
 
-use super::shape::{Case, ErrorShape};
-use crate::analyse::{ErrorType, bounds_of};
-use crate::tokens::{any_word, ends, has_word, local};
+use super::cases::{Case, Cases};
+use super::contents;
+use super::marks::Marks;
+use crate::tokens::{ascribed, ends, local, relocated};
 
-pub fn impls(name: &Ident, generics: &Generics, shape: &ErrorShape<'_>) -> TokenStream {
+pub fn impls(name: &Ident, generics: &Generics, cases: &Cases<'_>) -> TokenStream {
+    let Cases { list, shared } = cases;
     let runtime =
-        shape.runtime.as_ref().map_or_else(|| code!(::retry_runtime), ToTokens::to_token_stream);
-    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let registration = if generics.params.is_empty() {
-        code!(__retry::register!(#name);)
-    } else {
-        code!(impl #impl_generics __retry::Registered for #name #type_generics #where_clause {})
-    };
+        shared.runtime.as_ref().map_or_else(|| code!(::retry_runtime), ToTokens::to_token_stream);
+    let (impl_generics, type_generics, _) = generics.split_for_impl();
+    let registration = registration(name, generics);
     let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-    let errors = shape
-        .cases
-        .iter()
-        .flat_map(|case| case.inner.iter().filter(|(_, ty)| needs_error_bound(case, ty, generics)));
-    let errors = errors.map(|(_, ty)| ty);
-    let verdicts =
-        shape.cases.iter().map(|case| verdict_arm(case, shape.default_class.as_ref(), generics));
-    let causes = shape.cases.iter().map(|case| cause_arm(case, generics));
-    let no_cases = shape.cases.is_empty().then(|| code!(_ => __retry::never(),));
+    let errors = list.iter().flat_map(|case| contents::of(case, generics));
+    let errors = errors.filter(|content| content.needs_error_bound).map(|content| content.ty);
+    let verdicts = list.iter().map(|case| verdict_arm(case, shared));
+    let contents = list.iter().map(|case| {
+        let default_class = shared.class.as_ref().filter(|_| case.marks.class.is_none());
+        contents::arm(case, generics, default_class.map(|class| labelled(class, case)))
+    });
+    let check =
+        cases.rest_on_field_types().then(|| contents::require_verdict(name, cases, generics));
+    let no_cases = list.is_empty().then(|| code!(_ => ::core::unreachable!(),));
     code! {
         const _: () = {
-            use #runtime::__private as __retry;
+            use #runtime as __runtime;
+            use __runtime::__private as __retry;
 
             #registration
 
             #[automatically_derived]
-            impl #impl_generics __retry::Classify for #name #type_generics
+            impl #impl_generics __runtime::Classify for #name #type_generics
             where
                 #(#predicates,)*
-                #(#errors: __retry::Error + 'static,)*
+                #(#errors: ::core::error::Error + 'static,)*
             {
-                fn classify(&self) -> __retry::Verdict {
+                fn classify(&self) -> __runtime::Verdict {
+                    #check
+                    __retry::inspect::<__retry::Borrowed, _>(self).chain().verdict()
+                }
+
+                fn wrapped(&self) -> ::core::option::Option<&(dyn ::core::error::Error + 'static)> {
+                    __retry::inspect::<__retry::Borrowed, _>(self).chain().0.first_link()
+                }
+
+                fn own_verdict(&self) -> __runtime::Verdict {
                     match self { #(#verdicts)* #no_cases }
                 }
 
-                fn wrapped(&self) -> __retry::Option<__retry::Link<'_>> {
-                    match self { #(#causes)* #no_cases }
+                fn contents<'__retry>(
+                    &'__retry self,
+                    __visit: &mut dyn ::core::ops::FnMut(__retry::Chain<'__retry>),
+                ) {
+                    match self { #(#contents)* #no_cases }
                 }
             }
         };
     }
 }
 
-/// A wrapped type parameter shows nothing without a bound. thiserror gives it this one too.
-fn needs_error_bound(case: &Case<'_>, ty: &Type, generics: &Generics) -> bool {
-    let name = ty.to_token_stream().to_string();
-    let is_parameter = generics.type_params().any(|parameter| parameter.ident == name);
-    case.inner_is_error && is_parameter && !has_word(&bounds_of(ty, generics), "Classify")
+/// Only a `'static` error can be put in `anyhow`, so a type that is generic over lifetimes alone
+/// has one instance to register.
+fn registration(name: &Ident, generics: &Generics) -> TokenStream {
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let lifetimes: Vec<_> = generics.lifetimes().map(|_| code!('static)).collect();
+    let instance = (lifetimes.len() == generics.params.len())
+        .then(|| code!(__runtime::register!(for #name<#(#lifetimes),*>);));
+    code! {
+        impl #impl_generics __runtime::Registered for #name #type_generics #where_clause {}
+        #instance
+    }
 }
 
-/// The pattern that binds a case's inner fields, and the chain of each.
-fn inner_chains(case: &Case<'_>, generics: &Generics) -> (TokenStream, Vec<TokenStream>) {
-    let is_generic = |word: &Ident| {
-        generics.params.iter().any(|parameter| match parameter {
-            GenericParam::Type(parameter) => parameter.ident == *word || word == "Self",
-            GenericParam::Lifetime(parameter) => {
-                parameter.lifetime.ident == *word || word == "Self"
-            }
-            GenericParam::Const(_) => false,
+fn labelled(class: &Ident, case: &Case<'_>) -> TokenStream {
+    let (class, label) = (local(&class.to_string()), &case.label);
+    code!(__runtime::Verdict::#class().because(#label))
+}
+
+/// What a case's marks say, apart from anything that it holds.
+fn verdict_arm(case: &Case<'_>, shared: &Marks) -> TokenStream {
+    let Case { path, label, marks, .. } = case;
+    let mut fields = TokenStream::new();
+    let mut read = |field: &Member, name: &str, value: TokenStream| {
+        let (span, _) = ends(field);
+        let name = relocated(local(name).into(), span);
+        fields.extend(code!(#field: #name,));
+        code_at!(span=> __retry::Field::<#value>::read(#name))
+    };
+    let wait = marks.after.as_ref().map_or_else(
+        || code!(::core::option::Option::None),
+        |field| read(field, "__wait", code!(::core::option::Option<::core::time::Duration>)),
+    );
+    let verdict = if let Some(field) = &marks.status {
+        let status = read(field, "__status", code!(::core::primitive::u16));
+        code!(__runtime::Verdict::of_status(#status, #wait))
+    } else if let Some(class) = &marks.class {
+        let verdict = labelled(class, case);
+        code!(#verdict.after(#wait))
+    } else if let Some(function) = marks.with.as_ref().or(shared.with.as_ref()) {
+        let function = ascribed(function, &code!(fn(&Self) -> __runtime::Verdict));
+        code!({
+            let __verdict = #function(self);
+            __verdict.because(__verdict.reason().unwrap_or(#label))
         })
+    } else {
+        labelled(&local("unknown"), case)
     };
-    let (mut fields, mut chains) = (TokenStream::new(), Vec::new());
-    for (position, (member, ty)) in case.inner.iter().enumerate() {
-        let is_static = needs_error_bound(case, ty, generics) || !any_word(ty, &is_generic);
-        let error_type = if is_static { ErrorType::Static } else { ErrorType::of(ty, generics) };
-        let name = local(&format!("__field{position}"));
-        fields.extend(code!(#member: #name,));
-        chains.push(code!(__retry::inspect::<#error_type, _>(#name).chain()));
-    }
-    let path = &case.path;
-    (code!(#path { #fields .. }), chains)
-}
-
-fn verdict_arm(case: &Case<'_>, default_class: Option<&Ident>, generics: &Generics) -> TokenStream {
-    let Case { path, label, .. } = case;
-    let own = |class: Option<&Ident>| {
-        let class = local(&class.map_or_else(|| "unknown".to_owned(), Ident::to_string));
-        code!(__retry::Verdict::#class().because(#label))
-    };
-    match (&case.class, &case.after) {
-        (Some(class), Some(field)) => {
-            let (verdict, wait) = (
-                own(Some(class)),
-                code_at!(ends(field).0=> .after(__retry::ServerHint::wait(__wait))),
-            );
-            code!(#path { #field: __wait, .. } => #verdict #wait,)
-        }
-        (Some(class), None) => {
-            let verdict = own(Some(class));
-            code!(#path { .. } => #verdict,)
-        }
-        (None, _) => {
-            let (pattern, chains) = inner_chains(case, generics);
-            let verdict = chains.iter().rfold(
-                own(default_class),
-                |rest, chain| code!(__retry::either(#chain.verdict(), #rest)),
-            );
-            code!(#pattern => #verdict,)
-        }
-    }
-}
-
-fn cause_arm(case: &Case<'_>, generics: &Generics) -> TokenStream {
-    let (pattern, chains) = inner_chains(case, generics);
-    code!(#pattern => __retry::None #(.or(#chains.0.first_link()))*,)
+    code!(#path { #fields .. } => #verdict,)
 }

@@ -1,17 +1,25 @@
 //! The `#[classify(..)]` attribute.
 
 use proc_macro2::Ident;
-use syn::{Attribute, Error, Member, Path, Result};
+use syn::meta::ParseNestedMeta;
+use syn::parse::{Parse, ParseBuffer};
+use syn::{Attribute, Error, Expr, Member, Path, Result};
 
 use crate::parse::crate_path;
 use crate::suggest::nearest;
 
 const CLASSES: [&str; 3] = ["transient", "not_applied", "permanent"];
+const KEYS: [&str; 3] = ["after", "status", "with"];
 
 #[derive(Default)]
 pub struct Marks {
     /// One of [`CLASSES`], which are also the names of `Verdict`'s constructors.
     pub class: Option<Ident>,
+    /// The field that holds an HTTP status.
+    pub status: Option<Member>,
+    /// A `fn(&Self) -> Verdict`.
+    pub with: Option<Expr>,
+    /// The field that holds the server's wait.
     pub after: Option<Member>,
     pub runtime: Option<Path>,
 }
@@ -30,23 +38,36 @@ impl Marks {
             }
             attribute.parse_nested_meta(|meta| marks.parse_one(&meta))?;
         }
-        match (&marks.after, &marks.class) {
-            (Some(field), class) if class.as_ref().is_none_or(|class| class == "permanent") => {
-                Err(Error::new_spanned(
-                    field,
-                    "`after` gives the wait before a retry, so it goes with `transient` or `not_applied`",
-                ))
-            }
+        let may_be_retried = marks.status.is_some()
+            || marks.class.as_ref().is_some_and(|class| class != "permanent");
+        match &marks.after {
+            Some(field) if !may_be_retried => Err(Error::new_spanned(
+                field,
+                "`after` gives the wait before a retry, so it goes with `transient`, `not_applied` or `status`",
+            )),
             _ => Ok(marks),
         }
     }
 
-    fn parse_one(&mut self, meta: &syn::meta::ParseNestedMeta<'_>) -> Result<()> {
+    pub fn give_a_verdict(&self) -> bool {
+        self.class.is_some() || self.status.is_some() || self.with.is_some()
+    }
+
+    fn parse_one(&mut self, meta: &ParseNestedMeta<'_>) -> Result<()> {
         let word = meta.path.require_ident()?;
         let is_repeated = if word == "after" {
-            let field = meta.value().and_then(syn::parse::ParseBuffer::parse);
-            let field = field.map_err(|error| Error::new(error.span(), "`after` names the field that holds the wait: `after = wait`, or `after = 0` in a tuple"))?;
-            self.after.replace(field).is_some()
+            let usage = "`after` names the field that holds the wait: `after = wait`, or `after = 0` in a tuple";
+            self.after.replace(value(meta, usage)?).is_some()
+        } else if word == "status" {
+            let usage = "`status` names the field that holds an HTTP status: `status = code`, or `status = 0` in a tuple";
+            self.status.replace(value(meta, usage)?).is_some()
+        } else if word == "with" {
+            let usage =
+                "`with` names a `fn(&Self) -> Verdict`, without quotes: `with = verdict_of`";
+            match value(meta, usage)? {
+                Expr::Lit(quoted) => return Err(Error::new_spanned(quoted, usage)),
+                function => self.with.replace(function).is_some(),
+            }
         } else if word == "crate" {
             self.runtime.replace(crate_path(meta.value()?)?).is_some()
         } else if CLASSES.iter().any(|class| word == class) {
@@ -68,13 +89,18 @@ impl Marks {
     }
 }
 
+fn value<T: Parse>(meta: &ParseNestedMeta<'_>, usage: &str) -> Result<T> {
+    meta.value().and_then(ParseBuffer::parse).map_err(|error| Error::new(error.span(), usage))
+}
+
 fn unknown(word: &Ident) -> Error {
     let text = word.to_string();
     let meant = match text.as_str() {
         "retry" | "retryable" | "temporary" => Some("transient"),
         "fatal" | "non_retryable" | "no_retry" => Some("permanent"),
         "retry_after" | "delay" => Some("after"),
-        _ => nearest(&text, CLASSES.into_iter().chain(["after"])),
+        "code" | "http" | "status_code" => Some("status"),
+        _ => nearest(&text, CLASSES.into_iter().chain(KEYS)),
     };
     let help = meant.map_or_else(
         || format!("the classes are {}", CLASSES.join(", ")),

@@ -1,13 +1,14 @@
 //! `#[derive(Classify)]`.
 
+mod cases;
+mod contents;
 mod expand;
 mod marks;
-mod shape;
 
 use proc_macro2::TokenStream;
 use syn::{Error, Item};
 
-use shape::ErrorShape;
+use cases::Cases;
 
 pub fn classify(item: TokenStream) -> TokenStream {
     let item = match syn::parse2::<Item>(item) {
@@ -25,12 +26,12 @@ pub fn classify(item: TokenStream) -> TokenStream {
             .to_compile_error();
         }
     };
-    match ErrorShape::parse(&item) {
-        Ok(shape) => expand::impls(name, generics, &shape),
+    match Cases::parse(&item) {
+        Ok(cases) => expand::impls(name, generics, &cases),
         // An impl is still emitted, or every use of the type would be a further error.
         Err(error) => {
             let (error, impls) =
-                (error.to_compile_error(), expand::impls(name, generics, &ErrorShape::default()));
+                (error.to_compile_error(), expand::impls(name, generics, &Cases::default()));
             code!(#error #impls)
         }
     }

@@ -1,54 +1,66 @@
-//! The walk over an error and its causes, including those that `source()` skips.
+//! An error with its causes, as the classifier and the filters read it.
 
 use core::error::Error;
 use core::fmt::{Debug, Display};
 
-use super::{Classify, Verdict, pointers, registry};
+use super::walk::Walk;
+use super::{Classify, Verdict, pointers};
 
 /// One error in a chain of causes.
 pub type Link<'a> = &'a (dyn Error + 'static);
 
-/// Ends the walk of an error that is its own cause.
-const MAX_LINKS: usize = 1000;
-
-/// An error of any type, in the form that the classifier and the filters read.
-#[derive(Clone, Copy)]
+/// An error of any type, by as much as its type shows of it.
+#[derive(Clone, Copy, Default)]
 pub struct Chain<'a> {
-    /// The error itself, when its type is known to classify itself. It need not be an `Error`.
-    head: Option<&'a dyn Classify>,
-    first_link: Option<Link<'a>>,
+    /// The error, when its type is known to classify itself. It need not be an `Error`.
+    pub(super) classifier: Option<&'a dyn Classify>,
+    /// The error, when it is an `Error + 'static`.
+    pub(super) link: Option<Link<'a>>,
+    /// The source of an error that cannot be a link itself.
+    pub(super) source: Option<Link<'a>>,
 }
 
 impl<'a> Chain<'a> {
     #[inline]
-    pub(crate) fn starting_at(first_link: Option<Link<'a>>) -> Self {
-        Self { head: None, first_link }
+    pub(crate) fn starting_at(link: Option<Link<'a>>) -> Self {
+        Self { classifier: None, link, source: None }
     }
 
     #[inline]
-    pub(crate) fn headed_by(head: &'a dyn Classify, first_link: Option<Link<'a>>) -> Self {
-        Self { head: Some(head), first_link }
+    pub(crate) fn headed_by(error: &'a dyn Classify, source: Option<Link<'a>>) -> Self {
+        Self { classifier: Some(error), link: None, source }
     }
 
+    #[inline]
+    pub(crate) fn of_classified(error: &'a (impl Classify + Error + 'static)) -> Self {
+        Self { classifier: Some(error), link: Some(error), source: None }
+    }
+
+    /// The outermost error that is an `Error + 'static`.
     pub fn first_link(self) -> Option<Link<'a>> {
-        self.first_link
+        Walk::new(self).find_map(|step| step.link)
     }
 
     /// The outermost class, with the outermost hint, which may sit deeper than the class does.
     #[inline]
     pub fn verdict(self) -> Verdict {
-        let own = self.head.map_or(Verdict::unknown(), Classify::classify);
-        if self.first_link.is_none() { own } else { self.with_causes(own) }
+        if self.link.is_some() || self.source.is_some() {
+            return self.verdict_with_causes();
+        }
+        let Some(error) = self.classifier else { return Verdict::unknown() };
+        let mut holds_more = false;
+        error.contents(&mut |inner| holds_more |= !inner.is_empty());
+        if holds_more { self.verdict_with_causes() } else { error.own_verdict() }
     }
 
-    fn with_causes(self, mut verdict: Verdict) -> Verdict {
-        for (_, known) in self.links() {
-            if verdict.covers_causes {
-                break;
+    fn verdict_with_causes(self) -> Verdict {
+        let (mut walk, mut verdict) = (Walk::new(self), Verdict::unknown());
+        while let Some(step) = walk.next() {
+            let own = step.own_verdict();
+            if own.covers_causes {
+                walk.skip_causes();
             }
-            if let Some(known) = known {
-                verdict = verdict.or(known.classify());
-            }
+            verdict = verdict.or(own);
         }
         verdict.covers_causes = true;
         verdict
@@ -66,7 +78,9 @@ impl<'a> Chain<'a> {
         T: Display + Debug + Send + Sync + 'static,
     {
         #[cfg(feature = "std")]
-        if let Some(found) = self.anyhow().and_then(anyhow::Error::downcast_ref::<T>) {
+        if let Some(found) =
+            self.classifier.and_then(Classify::as_anyhow).and_then(anyhow::Error::downcast_ref::<T>)
+        {
             return self.links_to_filter().any(|link| core::ptr::addr_eq(link, found))
                 && test(found);
         }
@@ -76,32 +90,27 @@ impl<'a> Chain<'a> {
     /// What is marked as a `PermanentError` has been ruled out by its author, so no filter looks
     /// beneath the mark.
     pub(super) fn links_to_filter(self) -> impl Iterator<Item = Link<'a>> {
-        let mut is_sealed = self.head.is_some_and(Classify::seals_causes);
-        self.links().map_while(move |(link, known)| {
-            let was_sealed =
-                core::mem::replace(&mut is_sealed, known.is_some_and(Classify::seals_causes));
-            (!was_sealed).then_some(link)
-        })
+        let (mut walk, mut is_sealed) = (Walk::new(self), false);
+        let unsealed = core::iter::from_fn(move || {
+            let step = if is_sealed { None } else { walk.next() }?;
+            is_sealed = step.classifier.is_some_and(Classify::seals_causes);
+            Some(step.link)
+        });
+        unsealed.flatten()
     }
 
-    /// Each link, with its classifier if its type has one.
-    fn links(self) -> impl Iterator<Item = (Link<'a>, Option<&'a dyn Classify>)> {
-        let mut next = self.first_link;
-        core::iter::from_fn(move || {
-            let link = next?;
-            #[cfg(feature = "std")]
-            let link = pointers::unwrap_erased(link, self.anyhow());
-            let known = registry::find(link);
-            next = known.and_then(Classify::wrapped).or_else(|| link.source());
-            #[cfg(feature = "std")]
-            let known = known.or_else(|| registry::find_context(link, self.anyhow()?));
-            Some((link, known))
-        })
-        .take(MAX_LINKS)
+    #[inline]
+    pub(super) fn is_empty(self) -> bool {
+        self.classifier.is_none() && self.link.is_none() && self.source.is_none()
     }
 
-    #[cfg(feature = "std")]
-    fn anyhow(self) -> Option<&'a anyhow::Error> {
-        self.head?.as_anyhow()
+    /// Whether this is an error with causes of its own to follow, and not just a value with a
+    /// verdict, such as a status.
+    pub(super) fn is_error(self) -> bool {
+        #[cfg(feature = "std")]
+        if self.classifier.and_then(Classify::as_anyhow).is_some() {
+            return true;
+        }
+        self.link.is_some() || self.source.is_some()
     }
 }

@@ -5,9 +5,19 @@ use std::error::Error;
 use std::time::Duration;
 use std::{fmt, io};
 
+use super::stand_in::StandIn;
 use super::{Classify, Link, Registered, Verdict};
 
-type Marked = Box<dyn Error + Send + Sync>;
+struct Marked {
+    error: Box<dyn Error + Send + Sync>,
+    verdict: Verdict,
+}
+
+/// A marker holds its stand-in, and the stand-in holds a second marker, which holds the error.
+enum Held<Marker> {
+    StandIn(Box<StandIn<Marker>>),
+    Error(Marked),
+}
 
 /// Marks an error or a message as worth retrying. It displays as what it wraps.
 ///
@@ -24,27 +34,19 @@ type Marked = Box<dyn Error + Send + Sync>;
 ///     Ok(leader.ok_or_else(electing)?)
 /// }
 /// ```
-#[derive(Debug)]
-pub struct TransientError {
-    error: Marked,
-    after: Option<Duration>,
-}
+pub struct TransientError(Held<Self>);
 
 impl TransientError {
     /// Wraps an error, a `String` or a `&str`.
     pub fn new(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
-        Self { error: error.into(), after: None }
+        Self::holding(error.into(), Verdict::transient().because("marked transient"))
     }
 
     /// Asks for a wait of at least this long, as a server's `Retry-After` does.
     #[must_use]
-    pub fn after(mut self, wait: Duration) -> Self {
-        self.after = Some(wait);
-        self
-    }
-
-    fn verdict(&self) -> Verdict {
-        Verdict::transient().after(self.after).because("marked transient")
+    pub fn after(self, wait: Duration) -> Self {
+        let verdict = self.classify().after(wait);
+        Self::holding(self.into_inner(), verdict)
     }
 }
 
@@ -62,49 +64,69 @@ impl TransientError {
 ///
 /// assert!(parse_port("http").is_err());
 /// ```
-#[derive(Debug)]
-pub struct PermanentError {
-    error: Marked,
-}
+pub struct PermanentError(Held<Self>);
 
 impl PermanentError {
     /// Wraps an error, a `String` or a `&str`.
     pub fn new(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
-        Self { error: error.into() }
-    }
-
-    #[expect(clippy::unused_self, reason = "`marker!` calls it on both types")]
-    fn verdict(&self) -> Verdict {
-        Verdict::permanent().because("marked permanent")
+        Self::holding(error.into(), Verdict::permanent().because("marked permanent"))
     }
 }
 
 macro_rules! marker {
-    ($marker:ty) => {
+    ($marker:ident) => {
         impl $marker {
+            fn holding(error: Box<dyn Error + Send + Sync>, verdict: Verdict) -> Self {
+                Self(Held::StandIn(Box::new(StandIn(Self(Held::Error(Marked { error, verdict }))))))
+            }
+
+            fn marked(&self) -> &Marked {
+                match &self.0 {
+                    Held::StandIn(stand_in) => stand_in.0.marked(),
+                    Held::Error(marked) => marked,
+                }
+            }
+
             /// The wrapped error.
             #[must_use]
             pub fn get_ref(&self) -> &(dyn Error + Send + Sync + 'static) {
-                self.error.as_ref()
+                self.marked().error.as_ref()
             }
 
             /// Unwraps the error.
             #[must_use]
             pub fn into_inner(self) -> Box<dyn Error + Send + Sync> {
-                self.error
+                match self.0 {
+                    Held::StandIn(stand_in) => stand_in.0.into_inner(),
+                    Held::Error(marked) => marked.error,
+                }
             }
         }
 
         impl fmt::Display for $marker {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.error.fmt(formatter)
+                fmt::Display::fmt(self.get_ref(), formatter)
+            }
+        }
+
+        impl fmt::Debug for $marker {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let mut fields = formatter.debug_struct(stringify!($marker));
+                fields.field("error", &self.get_ref());
+                if let Some(wait) = self.classify().retry_after() {
+                    fields.field("after", &wait);
+                }
+                fields.finish()
             }
         }
 
         impl Error for $marker {
-            // The wrapped error's text is this one's, and a report would print it twice.
             fn source(&self) -> Option<Link<'_>> {
-                self.error.source()
+                match &self.0 {
+                    Held::StandIn(stand_in) => Some(stand_in.as_ref()),
+                    // The wrapped error's text is this one's, and a report would print it twice.
+                    Held::Error(marked) => marked.error.source(),
+                }
             }
         }
 
@@ -112,7 +134,7 @@ macro_rules! marker {
 
         impl Classify for $marker {
             fn classify(&self) -> Verdict {
-                self.verdict()
+                self.marked().verdict
             }
 
             fn wrapped(&self) -> Option<Link<'_>> {
@@ -120,7 +142,7 @@ macro_rules! marker {
             }
 
             fn seals_causes(&self) -> bool {
-                self.verdict().is_permanent()
+                self.classify().is_permanent()
             }
         }
 

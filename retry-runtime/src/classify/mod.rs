@@ -2,6 +2,8 @@
 
 mod chain;
 mod clients;
+#[cfg(feature = "std")]
+mod context;
 #[cfg(feature = "http")]
 pub(crate) mod hints;
 #[cfg(feature = "std")]
@@ -9,20 +11,26 @@ mod io;
 #[cfg(feature = "std")]
 mod markers;
 mod pointers;
+mod register;
 mod registry;
+mod stand_in;
 mod status;
 #[cfg(feature = "http")]
 pub(crate) mod status_error;
+mod trail;
 mod verdict;
+mod walk;
 
 use core::error::Error;
 
 pub use chain::{Chain, Link};
 #[cfg(feature = "std")]
 pub use markers::{PermanentError, TransientError};
-pub use registry::{Registered, Registration, finder};
+pub use register::{Foreign, Registered};
+pub use registry::Registration;
+pub(crate) use registry::chain_of_any;
 pub(crate) use verdict::Hint;
-pub use verdict::{Verdict, either};
+pub use verdict::Verdict;
 
 use crate::error::RetryError;
 
@@ -63,6 +71,20 @@ pub trait Classify: Registered {
     /// `#[error(transparent)]`.
     fn wrapped(&self) -> Option<&(dyn Error + 'static)> {
         None
+    }
+
+    /// `classify` without the causes, for an impl whose `classify` walks them.
+    #[doc(hidden)]
+    #[inline]
+    fn own_verdict(&self) -> Verdict {
+        self.classify()
+    }
+
+    /// Shows each thing inside this error that may have a verdict, in the order to ask them.
+    #[doc(hidden)]
+    #[inline]
+    fn contents<'a>(&'a self, visit: &mut dyn FnMut(Chain<'a>)) {
+        visit(Chain::starting_at(self.wrapped()));
     }
 
     /// True of `PermanentError` alone.

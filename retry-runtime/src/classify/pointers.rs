@@ -1,10 +1,10 @@
-//! Seeing through boxes, `Arc`s and `anyhow`, each of which hides the type of what it holds.
+//! Seeing through boxes and `Arc`s, which hide the type of what they hold.
 
 use core::error::Error;
 #[cfg(feature = "std")]
 use std::{boxed::Box, sync::Arc};
 
-use super::{Classify, Link, Registered, Verdict};
+use super::{Chain, Classify, Link, Registered, Verdict, stand_in};
 
 /// A `#[source]` field of type `Box<T>` or `Arc<T>` is a link of the pointer's type.
 pub(super) fn downcast<T: Error + 'static>(link: Link<'_>) -> Option<&T> {
@@ -16,27 +16,15 @@ pub(super) fn downcast<T: Error + 'static>(link: Link<'_>) -> Option<&T> {
     found
 }
 
-/// Replaces a link that stands for a `dyn Error` with that error.
-#[cfg(feature = "std")]
-pub(super) fn unwrap_erased<'a>(link: Link<'a>, anyhow: Option<&'a anyhow::Error>) -> Link<'a> {
-    if let Some(shared) = link.downcast_ref::<Arc<dyn Error + Send + Sync>>() {
-        return shared.as_ref();
-    }
-    // anyhow wraps a boxed root in a private type, which lies at the box's own address.
-    match anyhow.and_then(anyhow::Error::downcast_ref::<Box<dyn Error + Send + Sync>>) {
-        Some(root)
-            if core::ptr::addr_eq(link, root)
-                && root.source().map(address) == link.source().map(address) =>
-        {
-            root.as_ref()
-        }
-        _ => link,
-    }
-}
-
-#[cfg(feature = "std")]
-fn address(link: Link<'_>) -> *const () {
-    core::ptr::from_ref(link).cast()
+/// The error that a shared pointer or a stand-in stands for, or else the link itself.
+pub(super) fn stood_for(link: Link<'_>) -> Link<'_> {
+    #[cfg(feature = "std")]
+    let link = core::iter::successors(Some(link), |link| {
+        Some(link.downcast_ref::<Arc<dyn Error + Send + Sync>>()?.as_ref())
+    })
+    .last()
+    .unwrap_or(link);
+    stand_in::original(link).unwrap_or(link)
 }
 
 macro_rules! classify_through {
@@ -50,6 +38,14 @@ macro_rules! classify_through {
 
             fn wrapped(&self) -> Option<Link<'_>> {
                 T::wrapped(self)
+            }
+
+            fn own_verdict(&self) -> Verdict {
+                T::own_verdict(self)
+            }
+
+            fn contents<'a>(&'a self, visit: &mut dyn FnMut(Chain<'a>)) {
+                T::contents(self, visit);
             }
 
             fn seals_causes(&self) -> bool {
@@ -69,40 +65,3 @@ classify_through!(&T);
 classify_through!(Box<T>);
 #[cfg(feature = "std")]
 classify_through!(Arc<T>);
-
-#[cfg(feature = "std")]
-impl Registered for anyhow::Error {}
-
-/// The verdict on the whole chain, context included.
-#[cfg(feature = "std")]
-impl Classify for anyhow::Error {
-    fn classify(&self) -> Verdict {
-        super::Chain::headed_by(&Undecided(self), self.wrapped()).verdict()
-    }
-
-    fn wrapped(&self) -> Option<Link<'_>> {
-        Some(self.as_ref())
-    }
-
-    fn as_anyhow(&self) -> Option<&anyhow::Error> {
-        Some(self)
-    }
-}
-
-/// Heads the walk of an `anyhow::Error` without asking it for the verdict being worked out.
-#[cfg(feature = "std")]
-struct Undecided<'a>(&'a anyhow::Error);
-
-#[cfg(feature = "std")]
-impl Registered for Undecided<'_> {}
-
-#[cfg(feature = "std")]
-impl Classify for Undecided<'_> {
-    fn classify(&self) -> Verdict {
-        Verdict::unknown()
-    }
-
-    fn as_anyhow(&self) -> Option<&anyhow::Error> {
-        Some(self.0)
-    }
-}

@@ -1,64 +1,42 @@
-//! Finding the `Classify` impl of an error whose type has been erased.
-#![expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")]
+//! Finding the verdict of an error whose type has been erased.
+#![cfg_attr(
+    feature = "std",
+    expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")
+)]
 
+use core::any::Any;
 use core::error::Error;
-use core::fmt::{Debug, Display};
-use core::marker::PhantomData;
+#[cfg(feature = "std")]
+use std::{
+    boxed::Box,
+    fmt::{Debug, Display},
+    marker::PhantomData,
+};
 
-use super::{Classify, Link, pointers};
+use super::{Chain, Classify, Link, Verdict, pointers};
+#[cfg(feature = "std")]
+use super::{Foreign, context::Place};
+#[cfg(feature = "std")]
 use crate::rung::Rung;
 
-/// A reminder that a hand-written [`Classify`] impl needs [`register!`](crate::register).
-///
-/// A generic type cannot be registered, so it implements this directly. Its verdict then counts
-/// only where it is the function's own error type, or a field of a derived one.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not registered, so its verdict would be lost inside `anyhow` or a box",
-    note = "add `retry_runtime::register!({Self});` beside the impl",
-    note = "for a generic type, add an empty `impl<..> retry_runtime::Registered for ..` instead"
-)]
-pub trait Registered {}
+/// A user's verdict on a link of the type that it was registered for.
+pub(super) type Rule = fn(Link<'_>) -> Verdict;
 
-/// Makes a hand-written [`Classify`] impl count inside `anyhow`, boxes and other errors.
-///
-/// The derive does this by itself. See [`Classify`] for an example.
-#[macro_export]
-macro_rules! register {
-    ($error:ty $(,)?) => {
-        impl $crate::Registered for $error {}
-
-        $crate::__submit! {
-            $crate::__private::Registration {
-                in_link: |link| $crate::__private::finder::<$error>().in_link(link),
-                in_anyhow: |error| $crate::__private::finder::<$error>().in_anyhow(error),
-            }
-        }
-    };
-}
-
+type InLink = fn(Link<'_>) -> Option<&dyn Classify>;
 #[cfg(feature = "std")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __submit {
-    ($registration:expr) => {
-        $crate::__private::inventory::submit!($registration);
-    };
-}
+type InAnyhow = fn(&anyhow::Error) -> Option<(Place, Chain<'_>)>;
 
-#[cfg(not(feature = "std"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __submit {
-    ($registration:expr) => {};
-}
-
-/// How to recognise one classified type.
+/// How to recognise one type.
 pub struct Registration {
     /// As an error in a chain.
-    pub in_link: fn(Link<'_>) -> Option<&dyn Classify>,
+    in_link: InLink,
     /// As a message or context in `anyhow`.
     #[cfg(feature = "std")]
-    pub in_anyhow: fn(&anyhow::Error) -> Option<&dyn Classify>,
+    in_anyhow: InAnyhow,
+    /// As the type that a type parameter stands for.
+    in_any: fn(&dyn Any) -> Option<Chain<'_>>,
+    #[cfg(feature = "std")]
+    rule_for: Option<fn(Link<'_>) -> Option<Rule>>,
 }
 
 #[cfg(feature = "std")]
@@ -67,10 +45,47 @@ inventory::collect!(Registration);
 impl Registration {
     pub(super) const fn of<T: Classify + Error + Send + Sync + 'static>() -> Self {
         Self {
-            in_link: |link| finder::<T>().in_link(link),
+            in_link: |link| Some(pointers::downcast::<T>(link)?),
             #[cfg(feature = "std")]
-            in_anyhow: |error| finder::<T>().in_anyhow(error),
+            in_anyhow: |error| Self::finder::<T>().in_anyhow(error),
+            in_any: |error| Some(Chain::of_classified(error.downcast_ref::<T>()?)),
+            #[cfg(feature = "std")]
+            rule_for: None,
         }
+    }
+}
+
+#[cfg(feature = "std")]
+impl Registration {
+    /// The lookups come from [`Self::finder`], which chooses them only where `T` is a known type.
+    pub const fn classified<T: Classify + 'static>(in_link: InLink, in_anyhow: InAnyhow) -> Self {
+        Self {
+            in_link,
+            in_anyhow,
+            in_any: |error| Some(Chain::headed_by(error.downcast_ref::<T>()?, None)),
+            rule_for: None,
+        }
+    }
+
+    /// For a type with a rule from `register!`.
+    pub const fn foreign<T: Foreign<Tag>, Tag>() -> Self {
+        Self {
+            in_link: |_| None,
+            in_anyhow: |error| {
+                let found = error.downcast_ref::<T>()?;
+                Some((Place::of(found), Chain::starting_at(Some(found))))
+            },
+            in_any: |error| Some(Chain::starting_at(Some(error.downcast_ref::<T>()?))),
+            rule_for: Some(|link| {
+                pointers::downcast::<T>(link)?;
+                Some(|link| pointers::downcast(link).map_or(Verdict::unknown(), T::verdict))
+            }),
+        }
+    }
+
+    /// The lookups that `T`'s traits allow, each falling back to finding nothing.
+    pub const fn finder<T>() -> Rung<1, Unfindable<T>> {
+        Rung(Unfindable(PhantomData))
     }
 }
 
@@ -94,51 +109,64 @@ fn registrations() -> impl Iterator<Item = &'static Registration> {
     listed
 }
 
-pub(super) fn find(link: Link<'_>) -> Option<&dyn Classify> {
+pub(super) fn classifier(link: Link<'_>) -> Option<&dyn Classify> {
     registrations().find_map(|known| (known.in_link)(link))
 }
 
-/// The context or message that `link` stands for. anyhow keeps it at the link's own address, which
-/// is the only sign of where in the chain it belongs.
 #[cfg(feature = "std")]
-pub(super) fn find_context<'a>(
-    link: Link<'a>,
-    error: &'a anyhow::Error,
-) -> Option<&'a dyn Classify> {
-    registrations()
-        .filter_map(|known| (known.in_anyhow)(error))
-        .find(|found| core::ptr::addr_eq(link, *found))
+pub(super) fn rule(link: Link<'_>) -> Option<Rule> {
+    inventory::iter::<Registration>().find_map(|known| known.rule_for?(link))
 }
 
-/// The lookups that `T`'s traits allow, each falling back to finding nothing.
-pub type Finder<T> = Rung<1, Unfindable<T>>;
+#[cfg(not(feature = "std"))]
+pub(super) fn rule(_: Link<'_>) -> Option<Rule> {
+    None
+}
+
+/// The outermost value of each known type that `error` holds.
+#[cfg(feature = "std")]
+pub(super) fn in_anyhow(error: &anyhow::Error) -> impl Iterator<Item = (Place, Chain<'_>)> {
+    registrations().filter_map(|known| (known.in_anyhow)(error))
+}
+
+/// The chain of an error of which a generic function knows only that it is `'static`.
+pub(crate) fn chain_of_any(error: &dyn Any) -> Chain<'_> {
+    #[cfg(feature = "std")]
+    if let Some(error) = error.downcast_ref::<anyhow::Error>() {
+        return Chain::headed_by(error, None);
+    } else if let Some(boxed) = error.downcast_ref::<Box<dyn Error + Send + Sync>>() {
+        return Chain::starting_at(Some(boxed.as_ref()));
+    } else if let Some(boxed) = error.downcast_ref::<Box<dyn Error>>() {
+        return Chain::starting_at(Some(boxed.as_ref()));
+    }
+    registrations().find_map(|known| (known.in_any)(error)).unwrap_or_default()
+}
+
+#[cfg(feature = "std")]
 pub struct Unfindable<T>(PhantomData<T>);
 
-/// The top of the ladder.
-pub const fn finder<T>() -> Finder<T> {
-    Rung(Unfindable(PhantomData))
-}
-
-impl<T: Classify + Error + 'static> Finder<T> {
+#[cfg(feature = "std")]
+impl<T: Classify + Error + 'static> Rung<1, Unfindable<T>> {
     pub fn in_link<'a>(&self, link: Link<'a>) -> Option<&'a dyn Classify> {
         Some(pointers::downcast::<T>(link)?)
     }
 }
 
-impl<T: Classify + Display + Debug + Send + Sync + 'static> Finder<T> {
-    #[cfg(feature = "std")]
-    pub fn in_anyhow<'a>(&self, error: &'a anyhow::Error) -> Option<&'a dyn Classify> {
-        Some(error.downcast_ref::<T>()?)
+#[cfg(feature = "std")]
+impl<T: Classify + Display + Debug + Send + Sync + 'static> Rung<1, Unfindable<T>> {
+    pub fn in_anyhow<'a>(&self, error: &'a anyhow::Error) -> Option<(Place, Chain<'a>)> {
+        let found = error.downcast_ref::<T>()?;
+        Some((Place::of(found), Chain::headed_by(found, None)))
     }
 }
 
+#[cfg(feature = "std")]
 impl<T> Unfindable<T> {
     pub fn in_link<'a>(&self, _: Link<'a>) -> Option<&'a dyn Classify> {
         None
     }
 
-    #[cfg(feature = "std")]
-    pub fn in_anyhow<'a>(&self, _: &'a anyhow::Error) -> Option<&'a dyn Classify> {
+    pub fn in_anyhow<'a>(&self, _: &'a anyhow::Error) -> Option<(Place, Chain<'a>)> {
         None
     }
 }

@@ -1,5 +1,6 @@
 //! An HTTP error status as an error, with the server's hints.
 
+use std::boxed::Box;
 use std::error::Error;
 use std::fmt;
 use std::time::Duration;
@@ -7,13 +8,16 @@ use std::time::Duration;
 use http::{HeaderMap, StatusCode};
 
 use super::hints::Hints;
-use super::{Classify, Registered, Verdict};
+use super::stand_in::StandIn;
+use super::{Classify, Link, Registered, Verdict};
 
 /// A 4xx or 5xx status, with what the server's headers said about retrying.
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Eq, PartialEq)]
 pub struct StatusError {
     status: StatusCode,
     hints: Hints,
+    /// `None` in the copy that the stand-in itself holds.
+    stand_in: Option<Box<StandIn<Self>>>,
 }
 
 impl StatusError {
@@ -24,7 +28,9 @@ impl StatusError {
     /// If the status is 4xx or 5xx.
     pub fn check(status: StatusCode, headers: &HeaderMap) -> Result<(), Self> {
         if status.is_client_error() || status.is_server_error() {
-            return Err(Self { status, hints: Hints::read(headers) });
+            let hints = Hints::read(headers);
+            let stand_in = Box::new(StandIn(Self { status, hints, stand_in: None }));
+            return Err(Self { status, hints, stand_in: Some(stand_in) });
         }
         Ok(())
     }
@@ -49,7 +55,21 @@ impl fmt::Display for StatusError {
     }
 }
 
-impl Error for StatusError {}
+impl fmt::Debug for StatusError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("StatusError")
+            .field("status", &self.status)
+            .field("retry_after", &self.hints.wait)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Error for StatusError {
+    fn source(&self) -> Option<Link<'_>> {
+        Some(self.stand_in.as_deref()?)
+    }
+}
 
 impl Registered for StatusError {}
 

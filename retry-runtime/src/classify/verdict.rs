@@ -3,7 +3,7 @@
 use core::error::Error;
 use core::time::Duration;
 
-use super::Chain;
+use super::{Chain, Classify, Registered};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 enum Class {
@@ -167,7 +167,11 @@ impl PartialEq for Verdict {
 
 impl Eq for Verdict {}
 
-/// Lets derived impls fill in what `outer` leaves open from `cause`.
-pub fn either(outer: Verdict, cause: Verdict) -> Verdict {
-    outer.or(cause)
+impl Registered for Verdict {}
+
+/// A verdict that is kept in a field of a derived error is that error's verdict.
+impl Classify for Verdict {
+    fn classify(&self) -> Verdict {
+        *self
+    }
 }

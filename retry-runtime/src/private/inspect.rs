@@ -3,19 +3,22 @@
 use core::error::Error;
 use core::marker::PhantomData;
 use core::ops::Deref;
+#[cfg(feature = "std")]
+use std::{boxed::Box, process::Termination};
 
-use crate::classify::{Chain, Link};
+use super::sight::{Blank, Opaque, Whole};
+pub use super::sight::{Inspected, SourcesOnly};
+use crate::classify::{Chain, Classify, Foreign, Link};
 use crate::rung::Rung;
-use crate::{Classify, Verdict};
 
 // What the macro can tell from the error type as it is written. Since method lookup ignores
 // lifetimes, a rung that needs `'static` is offered only where that is safe.
 
-/// Known to be `'static`, and possibly standing for a type with a verdict: a bounded type
-/// parameter, or a field of a derived error.
+/// Known to be `'static`: a bounded type parameter, or a field of a derived error.
 pub enum Static {}
-/// Any ordinary type. If it points to a `dyn Error`, that is `'static`.
-pub enum Plain {}
+/// Any ordinary type. If it points to a `dyn Error`, that is `'static`. `Tag` is left to inference,
+/// which finds the one that `register!` used for the type, or else `()`.
+pub struct Plain<Tag = ()>(Tag);
 /// A type parameter that may borrow, or a `dyn Error + 'a`.
 pub enum Borrowed {}
 
@@ -23,26 +26,15 @@ pub trait NotBorrowed {}
 impl NotBorrowed for Static {}
 impl NotBorrowed for Plain {}
 
-// How much of the error a chain shows, which decides the filters that can be trusted with it.
+pub trait MayBorrow {}
+impl MayBorrow for Plain {}
+impl MayBorrow for Borrowed {}
 
-pub enum Whole {}
-/// Only what `source()` gives, which may skip a wrapped error.
-pub enum SourcesOnly {}
-pub enum Opaque {}
-
-pub struct Inspected<'a, Sight>(pub Chain<'a>, PhantomData<Sight>);
-
-impl<'a, Sight> Inspected<'a, Sight> {
-    #[inline]
-    fn new(chain: Chain<'a>) -> Self {
-        Self(chain, PhantomData)
-    }
-
-    #[inline]
-    pub fn verdict(&self) -> Verdict {
-        self.0.verdict()
-    }
-}
+/// Bounds a rung that suits all three, only so that `Plain`'s tag is inferred.
+pub trait Written {}
+impl Written for Static {}
+impl Written for Plain {}
+impl Written for Borrowed {}
 
 /// `dyn Error`, with any auto traits.
 pub trait DynError {
@@ -61,42 +53,47 @@ macro_rules! dyn_error {
 
 dyn_error!(dyn Error, dyn Error + Send, dyn Error + Send + Sync);
 
-pub struct AnyType<'a, E, Written> {
+pub struct AnyType<'a, E, W> {
     error: &'a E,
-    written: PhantomData<Written>,
+    written: PhantomData<W>,
 }
-type AnyError<'a, E, W> = Rung<1, AnyType<'a, E, W>>;
-type Pointer<'a, E, W> = Rung<2, AnyError<'a, E, W>>;
-type Classified<'a, E, W> = Rung<3, Pointer<'a, E, W>>;
-type ClassifiedError<'a, E, W> = Rung<4, Classified<'a, E, W>>;
+type ErrorStack<'a, E, W> = Rung<1, AnyType<'a, E, W>>;
+type AnyPointer<'a, E, W> = Rung<2, ErrorStack<'a, E, W>>;
+type Report<'a, E, W> = Rung<3, AnyPointer<'a, E, W>>;
+type AnyError<'a, E, W> = Rung<4, Report<'a, E, W>>;
+type Pointer<'a, E, W> = Rung<5, AnyError<'a, E, W>>;
+type Classified<'a, E, W> = Rung<6, Pointer<'a, E, W>>;
+type ClassifiedError<'a, E, W> = Rung<7, Classified<'a, E, W>>;
+type Ruled<'a, E, W> = Rung<8, ClassifiedError<'a, E, W>>;
 
 #[inline]
-pub fn inspect<Written, E>(error: &E) -> ClassifiedError<'_, E, Written> {
-    Rung(Rung(Rung(Rung(AnyType { error, written: PhantomData }))))
+pub fn inspect<W, E>(error: &E) -> Ruled<'_, E, W> {
+    Rung(Rung(Rung(Rung(Rung(Rung(Rung(Rung(AnyType { error, written: PhantomData }))))))))
+}
+
+impl<'a, E: Foreign<Tag>, Tag> Ruled<'a, E, Plain<Tag>> {
+    pub fn chain(&self) -> Inspected<'a, SourcesOnly> {
+        Inspected::new(Chain::starting_at(Some(self.error)))
+    }
 }
 
 impl<'a, E: Classify + Error, W: MayBorrow> ClassifiedError<'a, E, W> {
     #[inline]
     pub fn chain(&self) -> Inspected<'a, Whole> {
-        let cause = self.error.wrapped().or_else(|| self.error.source());
-        Inspected::new(Chain::headed_by(self.error, cause))
+        Inspected::new(Chain::headed_by(self.error, self.error.source()))
     }
 }
-
-pub trait MayBorrow {}
-impl MayBorrow for Plain {}
-impl MayBorrow for Borrowed {}
 
 impl<'a, E: Classify + Error + 'static> ClassifiedError<'a, E, Static> {
     pub fn chain(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::headed_by(self.error, Some(self.error)))
+        Inspected::new(Chain::of_classified(self.error))
     }
 }
 
-impl<'a, E: Classify, W> Classified<'a, E, W> {
+impl<'a, E: Classify, W: Written> Classified<'a, E, W> {
     #[inline]
     pub fn chain(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::headed_by(self.error, self.error.wrapped()))
+        Inspected::new(Chain::headed_by(self.error, None))
     }
 }
 
@@ -125,9 +122,48 @@ impl<'a, E: Error> AnyError<'a, E, Borrowed> {
     }
 }
 
-impl<'a, E, W> AnyType<'a, E, W> {
-    #[inline]
+/// miette's report. Its `into_diagnostic` hides the root's type, so no filter can rely on this.
+impl<'a, E: AsRef<dyn Error + Send + Sync>, W: NotBorrowed> Report<'a, E, W> {
     pub fn chain(&self) -> Inspected<'a, Opaque> {
-        Inspected::new(Chain::starting_at(None))
+        Inspected::new(Chain::starting_at(Some(E::as_ref(self.error))))
+    }
+}
+
+/// A `dyn Error + 'a`, or an object of a trait that extends `Error`.
+impl<'a, E: Deref<Target: Error>, W: Written> AnyPointer<'a, E, W> {
+    pub fn chain(&self) -> Inspected<'a, Opaque> {
+        Inspected::new(Chain::starting_at(E::deref(self.error).source()))
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the errors inside `{Self}` cannot be read, so even a `PermanentError` would be retried",
+    note = "for error-stack 0.8, turn on retry-runtime's feature `error-stack`",
+    note = "to retry every error without reading it, write `on = _`"
+)]
+#[cfg(feature = "std")]
+pub trait Readable {}
+
+/// Without its feature, error-stack's report is known only by this pair of traits.
+#[cfg(feature = "std")]
+impl<'a, E: Termination + Into<Box<dyn Error>>, W: Written> ErrorStack<'a, E, W> {
+    pub fn chain(&self) -> Inspected<'a, Whole>
+    where
+        E: Readable,
+    {
+        Inspected::new(Chain::default())
+    }
+}
+
+impl<'a, E: 'static> AnyType<'a, E, Static> {
+    pub fn chain(&self) -> Inspected<'a, Blank> {
+        Inspected::new(crate::classify::chain_of_any(self.error))
+    }
+}
+
+impl<'a, E, W: MayBorrow> AnyType<'a, E, W> {
+    #[inline]
+    pub fn chain(&self) -> Inspected<'a, Blank> {
+        Inspected::new(Chain::default())
     }
 }

@@ -2,10 +2,12 @@
 //! version this crate pins.
 #![expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")]
 
+mod field;
 mod filter;
 mod inspect;
 pub(crate) mod outcome;
 mod replay;
+mod sight;
 mod trust;
 mod values;
 
@@ -24,19 +26,20 @@ pub use core::time::Duration;
 #[cfg(feature = "std")]
 pub use inventory;
 
+pub use self::field::Field;
 pub use self::filter::{named, test};
 pub use self::inspect::{Borrowed, Plain, Static, inspect};
 pub use self::outcome::{HoldsRetryError, Shape, hook_ran, never, once, shape};
 pub use self::replay::{Replay, replayer};
 pub use self::values::{
-    AttemptCount, IntoSchedule, ServerHint, error_text, guard, is_shared, is_static, policy,
+    AttemptCount, IntoSchedule, error_text, guard, is_shared, is_static, policy,
 };
 pub use crate::attempt::{first_attempt, next_attempt};
 pub use crate::call::{
     AsyncCall, Cause, Deadlines, Failure, Next, Plan, Step, out_of_line, run_blocking, run_plain,
     settle,
 };
-pub use crate::classify::{Link, Registration, either, finder};
+pub use crate::classify::{Chain, Foreign, Registration};
 #[cfg(feature = "std")]
 pub use crate::guards::{Permit, Place, Token};
 #[cfg(feature = "metrics")]
@@ -44,6 +47,6 @@ pub use crate::observe::called;
 #[cfg(feature = "std")]
 pub use crate::time::{block, sleep, within};
 pub use crate::time::{own_async_sleep_runs, own_sleep_runs};
-pub use crate::{Backoff, Classify, Policy, Registered, Verdict, register};
+pub use crate::{Backoff, Policy, Verdict};
 #[cfg(feature = "std")]
 pub use crate::{Budget, Bulkhead, CircuitBreaker};

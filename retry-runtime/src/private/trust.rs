@@ -4,17 +4,22 @@
 use core::error::Error;
 use core::marker::PhantomData;
 
-use super::inspect::{Inspected, SourcesOnly, Whole};
+use super::sight::{Inspected, SourcesOnly, Whole};
+use crate::classify::Foreign;
 
 #[diagnostic::on_unimplemented(
     message = "`{E}` does not say which of its errors are transient",
     label = "this filter would never match",
     note = "add `#[derive(retry_runtime::Classify)]` to the error type, or name its variants: `on = MyError::Timeout`",
-    note = "for a type that is not yours, decide with `when = |error| ..`; for a type parameter, give the function the bound `Classify` or `Error + 'static`"
+    note = "for a client's error, turn on retry-runtime's feature for that version: `reqwest` (0.13), `reqwest-0-12`, `reqwest-middleware` (0.5), `hyper` (1), `ureq` (3), `tonic` (0.14), `sqlx-postgres`, `sqlx-mysql` or `sqlx-sqlite` (0.9), `sqlx-0-8-postgres`, `sqlx-0-8-mysql` or `sqlx-0-8-sqlite`, `tokio-postgres` (0.7), `redis` (1)",
+    note = "for any other type that is not yours, give the verdict with `classify = |error| ..`, or once for the program with `retry_runtime::register!`",
+    note = "for a type parameter, give the function the bound `Classify` or `Error + 'static`"
 )]
-pub trait ShowsClass<E> {}
+pub trait ShowsClass<E, Tag = ()> {}
 #[diagnostic::do_not_recommend]
 impl<E> ShowsClass<E> for Whole {}
+#[diagnostic::do_not_recommend]
+impl<E: Foreign<Tag>, Tag> ShowsClass<E, Tag> for SourcesOnly {}
 
 #[diagnostic::on_unimplemented(
     message = "`{E}` wraps `{T}`, and may hide it from this filter",
@@ -56,7 +61,7 @@ impl Answer<Certain> {
 }
 
 impl<E> Answer<Class<E>> {
-    pub fn given<Sight: ShowsClass<E>>(self, _: &Inspected<'_, Sight>) -> bool {
+    pub fn given<Sight: ShowsClass<E, Tag>, Tag>(self, _: &Inspected<'_, Sight>) -> bool {
         self.0
     }
 }

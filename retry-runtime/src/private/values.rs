@@ -129,18 +129,3 @@ where
     Guard: 'static, // A `const` guard is new on every call, and never trips. Make it a `static`.
 {
 }
-
-#[diagnostic::on_unimplemented(
-    message = "`after` names a field that holds a wait, and this one is a `{Self}`",
-    label = "expected a `Duration` or an `Option<Duration>`"
-)]
-pub trait ServerHint {
-    fn wait(&self) -> Option<Duration>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<Wait: Copy + Into<Option<Duration>>> ServerHint for Wait {
-    fn wait(&self) -> Option<Duration> {
-        (*self).into()
-    }
-}

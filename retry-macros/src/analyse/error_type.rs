@@ -1,0 +1,62 @@
+//! What can be told about an error type's lifetime from the way it is written.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{Generics, Type, TypeParamBound};
+
+use super::types::{bare, borrows, bounds};
+use crate::tokens::{has_word, is_screaming};
+
+/// How far the runtime may look into an error type. Its method lookup ignores lifetimes, and would
+/// otherwise choose a way that needs `'static` and then fail.
+#[derive(Clone, Copy)]
+pub enum ErrorType {
+    Static,
+    Plain,
+    Borrowed,
+}
+
+impl ErrorType {
+    pub fn of(ty: &Type, generics: &Generics) -> Self {
+        if is_parameter(ty, generics) {
+            let is_static = bounds(ty, generics).into_iter().any(implies_static);
+            return if is_static { Self::Static } else { Self::Borrowed };
+        }
+        if has_word(ty, "dyn") && borrows(ty) { Self::Borrowed } else { Self::Plain }
+    }
+}
+
+fn implies_static(bound: &TypeParamBound) -> bool {
+    match bound {
+        TypeParamBound::Lifetime(lifetime) => lifetime.ident == "static",
+        TypeParamBound::Trait(bound) => {
+            bound.path.segments.last().is_some_and(|last| last.ident == "Any")
+        }
+        _ => false,
+    }
+}
+
+/// A type parameter, or one of its associated types. Those of an enclosing `impl` cannot be seen,
+/// so any name of a single capital counts.
+fn is_parameter(ty: &Type, generics: &Generics) -> bool {
+    let Type::Path(named) = bare(ty) else {
+        return false;
+    };
+    if let Some(qualified) = &named.qself {
+        return is_parameter(&qualified.ty, generics);
+    }
+    named.path.segments.first().is_some_and(|first| {
+        let is_letter = is_screaming(&first.ident) && first.ident.to_string().len() == 1;
+        is_letter || generics.type_params().any(|parameter| parameter.ident == first.ident)
+    })
+}
+
+impl ToTokens for ErrorType {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::Static => code!(__retry::Static),
+            Self::Plain => code!(__retry::Plain<_>),
+            Self::Borrowed => code!(__retry::Borrowed),
+        });
+    }
+}

@@ -1,0 +1,110 @@
+//! The walk over an error and its causes, outermost first, including those that `source()` skips.
+//! It does not recurse, so no depth overflows the stack.
+
+use core::error::Error;
+
+#[cfg(feature = "std")]
+use super::context::Contexts;
+use super::registry::{self, Rule};
+use super::trail::{Backlog, Visited};
+use super::{Chain, Classify, Link, Verdict, pointers};
+
+/// One error on the walk.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'a> {
+    pub(super) link: Option<Link<'a>>,
+    pub(super) classifier: Option<&'a dyn Classify>,
+    rule: Option<Rule>,
+    source: Option<Link<'a>>,
+}
+
+impl<'a> Step<'a> {
+    fn at(chain: Chain<'a>) -> Self {
+        let link = chain.link.map(pointers::stood_for);
+        Self {
+            link,
+            classifier: chain.classifier.or_else(|| registry::classifier(link?)),
+            rule: link.and_then(registry::rule),
+            source: chain.link.map_or(chain.source, Error::source),
+        }
+    }
+
+    /// What this error says without its causes. A user's rule for its type is asked first.
+    pub(super) fn own_verdict(self) -> Verdict {
+        let ruled = self.rule.zip(self.link).map_or(Verdict::unknown(), |(rule, link)| rule(link));
+        self.classifier.map_or(ruled, |error| ruled.or(error.own_verdict()))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Walk<'a> {
+    /// The step last given, whose causes come next.
+    last: Option<Step<'a>>,
+    /// Kept out of the backlog, so that a chain with no branches allocates nothing.
+    next: Option<Chain<'a>>,
+    backlog: Backlog<'a>,
+    visited: Visited<'a>,
+    #[cfg(feature = "std")]
+    contexts: Contexts<'a>,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(chain: Chain<'a>) -> Self {
+        Self { next: Some(chain), ..Self::default() }
+    }
+
+    /// Leaves out the causes of the step last given.
+    pub(super) fn skip_causes(&mut self) {
+        self.last = None;
+    }
+
+    fn queue_causes(&mut self, step: Step<'a>) {
+        let earlier = self.backlog.len();
+        let mut queue = |chain: Chain<'a>| match self.next {
+            _ if chain.is_empty() => {}
+            None => self.next = Some(chain),
+            Some(_) => self.backlog.push(chain),
+        };
+        // The source of an error that holds another is that one, or a cause of it.
+        let mut source = step.source;
+        if let Some(error) = step.classifier {
+            error.contents(&mut |inner| {
+                source = source.filter(|_| !inner.is_error());
+                queue(inner);
+            });
+        }
+        #[cfg(feature = "std")]
+        match step {
+            Step { classifier: Some(error), .. } => self.contexts.note(error.as_anyhow()),
+            Step { link: Some(link), rule: None, .. } => {
+                for hidden in self.contexts.behind(link) {
+                    // A boxed root has the link's source as its own, while context stands beside it.
+                    let its_source = hidden.link.and_then(Error::source);
+                    source = source
+                        .filter(|next| !its_source.is_some_and(|its| core::ptr::eq(its, *next)));
+                    queue(hidden);
+                }
+            }
+            _ => {}
+        }
+        queue(Chain::starting_at(source));
+        self.backlog[earlier..].reverse();
+    }
+}
+
+impl<'a> Iterator for Walk<'a> {
+    type Item = Step<'a>;
+
+    fn next(&mut self) -> Option<Step<'a>> {
+        if let Some(last) = self.last.take() {
+            self.queue_causes(last);
+        }
+        loop {
+            let chain = self.next.take().or_else(|| self.backlog.pop())?;
+            if self.visited.insert(chain) {
+                self.last = Some(Step::at(chain));
+                return self.last;
+            }
+        }
+    }
+}
