@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use reqwest::StatusCode;
-use retry_runtime::http::ResponseExt;
+use retry_runtime::http::{ResponseExt, write_redirects};
 use retry_runtime::{TransientError, retry};
 use retry_tests::http_server::{Reply, Server};
 
@@ -43,7 +43,7 @@ async fn main() -> anyhow::Result<()> {
     })
     .await?;
 
-    let client = reqwest::Client::builder().no_proxy().build()?;
+    let client = reqwest::Client::builder().redirect(write_redirects()).no_proxy().build()?;
     println!("=> {}", charge(&client, &bank.url, 1999).await?);
     let payments = charged.lock().expect("no panic under the lock").len();
     println!("{} requests, {payments} charge", bank.received().len());

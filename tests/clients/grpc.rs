@@ -14,6 +14,7 @@ use tonic::{Code, Request, Response, Status};
 use tonic_health::pb::health_client::HealthClient;
 use tonic_health::pb::health_server::{Health, HealthServer};
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
+use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::tries::{Class, class_of};
 
@@ -63,7 +64,7 @@ async fn serve(status: Option<Status>) -> (Arc<Service>, SocketAddr) {
     (service, address)
 }
 
-fn endpoint(address: SocketAddr) -> Endpoint {
+pub fn endpoint(address: SocketAddr) -> Endpoint {
     Endpoint::from_shared(format!("http://{address}")).unwrap()
 }
 
@@ -71,7 +72,7 @@ pub async fn check(channel: Channel) -> Result<(), Status> {
     HealthClient::new(channel).check(HealthCheckRequest::default()).await.map(drop)
 }
 
-async fn class_at(endpoint: Endpoint) -> Class {
+pub async fn class_at(endpoint: Endpoint) -> Class {
     class_of(async || Ok(check(endpoint.connect_lazy()).await?)).await
 }
 
@@ -80,8 +81,8 @@ async fn codes() {
     use Code::*;
 
     let table: [(Class, &[Code]); 3] = [
-        (Class::Transient, &[Unavailable, Aborted]),
-        (Class::Unknown, &[ResourceExhausted, Internal, Unknown, Cancelled, DeadlineExceeded]),
+        (Class::Transient, &[Unavailable, Aborted, DeadlineExceeded]),
+        (Class::Unknown, &[ResourceExhausted, Internal, Unknown, Cancelled]),
         (
             Class::Permanent,
             &[
@@ -107,22 +108,41 @@ async fn codes() {
     }
 }
 
-#[tokio::test]
-async fn pushback() {
+/// The waits of a call of two attempts, to a server that always answers with `status`.
+async fn waits_after(status: Status) -> Vec<Duration> {
     #[retry(max_attempts = 2, on = TransientError)]
     async fn call(channel: Channel) -> Result<(), Status> {
         check(channel).await
     }
-    let waits_for = async |code, pushback: &'static str| -> Vec<Duration> {
+    let code = status.code();
+    let (time, (service, address)) = (VirtualTime::new(), serve(Some(status)).await);
+    let error = time.run_async(call(endpoint(address).connect_lazy())).await.unwrap_err();
+    assert_eq!((error.code(), service.calls.load(SeqCst)), (code, 1 + time.waits().len()));
+    time.waits()
+}
+
+#[tokio::test]
+async fn retry_info() {
+    let asking = |code, wait| {
+        Status::with_error_details(code, "busy", ErrorDetails::with_retry_info(Some(wait)))
+    };
+    for code in [Code::Unavailable, Code::ResourceExhausted, Code::Internal] {
+        let waits = waits_after(asking(code, secs(7))).await;
+        assert!(matches!(waits[..], [wait] if wait >= secs(7)), "{code:?}: {waits:?}");
+    }
+    assert!(waits_after(asking(Code::NotFound, secs(7))).await.is_empty());
+    assert!(waits_after(asking(Code::Unavailable, Duration::MAX)).await.is_empty());
+
+    let unreadable = Status::with_details(Code::Unavailable, "busy", vec![0xFF; 9].into());
+    assert!(matches!(waits_after(unreadable).await[..], [wait] if wait < secs(7)));
+}
+
+#[tokio::test]
+async fn pushback() {
+    let waits_for = async |code, pushback: &'static str| {
         let mut status = Status::new(code, "busy");
         status.metadata_mut().insert("grpc-retry-pushback-ms", pushback.parse().unwrap());
-        let (time, (service, address)) = (VirtualTime::new(), serve(Some(status)).await);
-        assert_eq!(
-            time.run_async(call(endpoint(address).connect_lazy())).await.unwrap_err().code(),
-            code
-        );
-        assert_eq!(service.calls.load(SeqCst), 1 + time.waits().len());
-        time.waits()
+        waits_after(status).await
     };
     for code in [Code::Unavailable, Code::ResourceExhausted] {
         assert!(

@@ -1,125 +1,15 @@
-use std::time::Duration;
+//! Whole calls through reqwest. The verdict on each fault is in `http_matrix`.
 
-use retry_runtime::http::ResponseExt;
+use retry_runtime::http::{ResponseExt, write_redirects};
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{NotApplied, TransientError, retry};
 use retry_tests::http_server::{Reply, Server};
-use retry_tests::script::{millis, refusing_address, secs, timed};
+use retry_tests::script::{secs, timed};
 
-use crate::tries::{Class, class_of};
-
-const HALF_A_BODY: &str = "HTTP/1.1 200 OK\r\ncontent-length: 10\r\n\r\n[1, 2";
-const HALF_A_CHUNK: &str = "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\na\r\n[1, 2";
+pub const HALF_A_BODY: &str = "HTTP/1.1 200 OK\r\ncontent-length: 10\r\n\r\n[1, 2";
 
 pub fn client() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().build().unwrap()
-}
-
-/// The class of a reply, checked against the requests that the server received.
-async fn class_of_reply(reply: Reply, timeout: Option<Duration>) -> Class {
-    let (server, client) = (Server::replying([reply]).await.unwrap(), client());
-    let class = class_of(async || {
-        let mut request = client.get(&server.url).build()?;
-        *request.timeout_mut() = timeout;
-        Ok(client.execute(request).await?.check_status()?.json::<Vec<u32>>().await?)
-    })
-    .await;
-    assert_eq!(server.received().len(), class.runs());
-    class
-}
-
-#[tokio::test]
-async fn statuses() {
-    let table: [(Class, &[u16]); 4] = [
-        (Class::NotApplied, &[408, 425, 429]),
-        (Class::Transient, &[500, 502, 503, 504]),
-        (Class::Unknown, &[507, 520]),
-        (Class::Permanent, &[400, 401, 404, 409, 422, 501, 505]),
-    ];
-    let client = client();
-    for (class, status) in table
-        .into_iter()
-        .flat_map(|(class, statuses)| statuses.iter().map(move |status| (class, *status)))
-    {
-        let server = Server::replying([Reply::status(status, &[])]).await.unwrap();
-        let get = async || client.get(&server.url).send().await;
-        assert_eq!(class_of(async || Ok(get().await?.check_status()?)).await, class, "{status}");
-        assert_eq!(
-            class_of(async || Ok(get().await?.error_for_status()?)).await,
-            class,
-            "{status}"
-        );
-        assert_eq!(server.received().len(), 2 * class.runs());
-    }
-}
-
-#[tokio::test]
-async fn a_refused_connection_was_not_applied() {
-    let ((_socket, address), client) = (refusing_address().unwrap(), client());
-    assert_eq!(
-        class_of(async || Ok(client.get(format!("http://{address}")).send().await?)).await,
-        Class::NotApplied
-    );
-}
-
-#[tokio::test]
-async fn a_failed_lookup_was_not_applied() {
-    struct Unavailable;
-
-    impl reqwest::dns::Resolve for Unavailable {
-        fn resolve(&self, _: reqwest::dns::Name) -> reqwest::dns::Resolving {
-            Box::pin(async { Err("the resolver is down".into()) })
-        }
-    }
-    let client = reqwest::Client::builder().no_proxy().dns_resolver(Unavailable).build().unwrap();
-    assert_eq!(
-        class_of(async || Ok(client.get("http://service.invalid").send().await?)).await,
-        Class::NotApplied
-    );
-}
-
-#[tokio::test]
-async fn a_connection_closed_before_or_during_the_reply_is_transient() {
-    for sent in ["", "HTTP/1.1 20", HALF_A_BODY, HALF_A_CHUNK] {
-        for timeout in [None, Some(secs(60))] {
-            assert_eq!(
-                class_of_reply(Reply::CloseAfter(sent), timeout).await,
-                Class::Transient,
-                "{sent}"
-            );
-        }
-    }
-}
-
-#[tokio::test]
-async fn a_timeout_before_or_during_the_reply_is_transient() {
-    let stalled = |sent| class_of_reply(Reply::StallAfter(sent), Some(millis(1500)));
-    assert_eq!(
-        tokio::join!(stalled(""), stalled(HALF_A_BODY)),
-        (Class::Transient, Class::Transient)
-    );
-}
-
-#[tokio::test]
-async fn bad_json_is_permanent_and_a_reply_that_is_not_http_unknown() {
-    assert_eq!(class_of_reply(Reply::ok("<html>"), None).await, Class::Permanent);
-    assert_eq!(
-        class_of_reply(Reply::CloseAfter("220 mail ready\r\n\r\n"), None).await,
-        Class::Unknown
-    );
-}
-
-#[tokio::test]
-async fn a_bad_url_and_a_redirect_loop_are_permanent() {
-    let (server, client) =
-        (Server::replying([Reply::status(302, &[("location", "/")])]).await.unwrap(), client());
-    for url in ["no scheme", "ftp://127.0.0.1", &server.url] {
-        assert_eq!(
-            class_of(async || Ok(client.get(url).send().await?)).await,
-            Class::Permanent,
-            "{url}"
-        );
-    }
+    reqwest::Client::builder().redirect(write_redirects()).no_proxy().build().unwrap()
 }
 
 #[tokio::test]

@@ -4,13 +4,42 @@
 mod grpc;
 #[cfg(feature = "http")]
 mod http;
+#[cfg(all(feature = "grpc", feature = "http-clients"))]
+mod http2;
+#[cfg(feature = "http-clients")]
+mod http_clients;
+#[cfg(feature = "http-clients")]
+mod http_matrix;
+#[cfg(feature = "http-clients")]
+mod redirects;
+#[cfg(feature = "redis")]
+mod redis;
 #[cfg(feature = "http")]
 mod retry_after;
+mod sockets;
+#[cfg(feature = "sql-servers")]
+mod sql_clients;
 #[cfg(feature = "sql-servers")]
 mod sql_servers;
-#[cfg(feature = "sqlite")]
-mod sqlite;
-#[cfg(feature = "tls")]
+#[cfg(feature = "sql-servers")]
+mod sql_transports;
+#[cfg(feature = "http-clients")]
 mod tls;
-#[cfg(any(feature = "grpc", feature = "http", feature = "sql-servers", feature = "sqlite"))]
 mod tries;
+
+#[cfg(feature = "sqlite")]
+#[path = "."]
+mod on_sqlx {
+    use ::sqlx;
+
+    mod sqlite;
+}
+
+#[cfg(feature = "sqlite-0-8")]
+#[path = "."]
+#[allow(clippy::duplicate_mod, reason = "the same tests, of another version")]
+mod on_sqlx_0_8 {
+    use sqlx_0_8 as sqlx;
+
+    mod sqlite;
+}

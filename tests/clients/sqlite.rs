@@ -1,11 +1,15 @@
+//! SQLite. It is compiled once for each version of sqlx, which its parent module names.
+
 use std::time::Duration;
 
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{NotApplied, retry};
 use retry_tests::script::millis;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
-use sqlx::{Executor, SqlitePool};
 
+use super::sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use super::sqlx::{ConnectOptions, Executor, SqlitePool};
+
+use super::sqlx;
 use crate::tries::{Class, class_of};
 
 async fn database() -> (tempfile::TempDir, SqlitePool) {
@@ -95,4 +99,31 @@ async fn a_pool_timeout_was_not_applied_and_a_closed_pool_is_permanent() {
     drop(only_connection);
     pool.close().await;
     assert_eq!(class_of(async || Ok(pool.execute("SELECT 1").await?)).await, Class::Permanent);
+}
+
+/// Outside a transaction SQLite commits each statement alone, and the error does not say which failed.
+#[tokio::test]
+async fn several_statements_in_a_transaction_land_once_though_a_later_one_was_busy() {
+    #[retry(on = NotApplied, on_retry = |_, _| { holder.execute("COMMIT").await.unwrap(); })]
+    async fn both(pool: &SqlitePool, holder: &mut sqlx::SqliteConnection) -> sqlx::Result<()> {
+        let mut transaction = pool.begin().await?;
+        transaction
+            .execute("INSERT INTO items VALUES (NULL); INSERT INTO other.log VALUES (1)")
+            .await?;
+        transaction.commit().await
+    }
+    let (folder, first) = database().await;
+    let other = SqliteConnectOptions::new().filename(folder.path().join("other.db"));
+    let mut holder = other.create_if_missing(true).connect().await.unwrap();
+    holder.execute("CREATE TABLE log (id INTEGER)").await.unwrap();
+    // One connection, since an attachment belongs to one.
+    let options = first.connect_options().as_ref().clone();
+    let pool = SqlitePoolOptions::new().max_connections(1).connect_lazy_with(options);
+    let path = folder.path().join("other.db").display().to_string();
+    sqlx::query("ATTACH ? AS other").bind(path).execute(&pool).await.unwrap();
+    holder.execute("BEGIN IMMEDIATE").await.unwrap();
+
+    let time = VirtualTime::new();
+    time.run_async(both(&pool, &mut holder)).await.unwrap();
+    assert_eq!((time.waits().len(), ids(&pool).await), (1, vec![1, 2]));
 }

@@ -49,6 +49,12 @@ impl Classify for RedisError {
                 cause.downcast_ref::<io::Error>().map_or(Verdict::unknown(), transport::of_socket)
             }
             (None, ErrorKind::Io) => CONNECTION_LOST,
+            // How the async client reports a connection that closes inside a reply.
+            (_, ErrorKind::Parse)
+                if self.detail().is_some_and(|text| text.contains("end of input")) =>
+            {
+                CONNECTION_LOST
+            }
             (None, ErrorKind::Server(_) | ErrorKind::Extension) => of_batch(self),
             (_, ErrorKind::AuthenticationFailed) => ACCESS_DENIED,
             (_, ErrorKind::UnexpectedReturnType) => {

@@ -17,6 +17,14 @@ macro_rules! classify {
                     // A pool keeps a refusal to connect to itself, and times out instead.
                     Self::Io(error) => transport::of_open_socket(error),
                     Self::Tls(_) => transport::of_failed_handshake(self.source()),
+                    // 0.8 reads a closed connection as a zero, and 0x45 begins the error of a
+                    // PostgreSQL that cannot start another process.
+                    Self::Protocol(text)
+                        if text.contains("SSLRequest: 0x00")
+                            || text.contains("SSLRequest: 0x45") =>
+                    {
+                        transport::CONNECTION_LOST
+                    }
                     Self::PoolTimedOut => sql::POOL_TIMEOUT,
                     Self::PoolClosed | Self::WorkerCrashed => {
                         Verdict::permanent().because("pool closed")
