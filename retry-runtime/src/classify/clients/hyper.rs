@@ -1,4 +1,4 @@
-//! hyper and hyper-util's client, on which reqwest and tonic are built too.
+//! hyper, on which reqwest and tonic are built too.
 
 use std::io;
 
@@ -10,26 +10,6 @@ impl Registered for hyper::Error {}
 impl Classify for hyper::Error {
     fn classify(&self) -> Verdict {
         of_exchange(Some(self)).unwrap_or(Verdict::unknown())
-    }
-}
-
-#[cfg(not(target_family = "wasm"))]
-impl Registered for hyper_util::client::legacy::Error {}
-
-#[cfg(not(target_family = "wasm"))]
-impl Classify for hyper_util::client::legacy::Error {
-    fn classify(&self) -> Verdict {
-        use std::{error::Error, string::ToString};
-
-        if self.is_connect() {
-            return transport::of_failed_connect(self.source());
-        }
-        of_exchange(self.source()).unwrap_or_else(|| match self.to_string() {
-            // Its other kinds are private, and have no cause.
-            kind if kind.starts_with("client error (User") => transport::BAD_REQUEST,
-            kind if kind == "client error (Canceled)" => CONNECTION_LOST,
-            _ => Verdict::unknown(),
-        })
     }
 }
 

@@ -1,7 +1,9 @@
 //! Verdicts on the errors of client libraries: one file a client, and the tables that they share.
 
-#[cfg(feature = "hyper")]
+#[cfg(any(feature = "hyper", feature = "tonic"))]
 mod hyper;
+#[cfg(all(feature = "hyper", not(target_family = "wasm")))]
+mod hyper_util;
 #[cfg(feature = "json")]
 mod json;
 #[cfg(feature = "redis")]
@@ -20,7 +22,13 @@ mod tokio;
 mod tokio_postgres;
 #[cfg(feature = "tonic")]
 mod tonic;
-#[cfg(any(feature = "_sql", feature = "hyper", feature = "redis", feature = "ureq"))]
+#[cfg(any(
+    feature = "_sql",
+    feature = "hyper",
+    feature = "redis",
+    feature = "tonic",
+    feature = "ureq"
+))]
 mod transport;
 #[cfg(feature = "ureq")]
 mod ureq;
@@ -34,7 +42,7 @@ pub(super) const ERROR_TYPES: &[Registration] = &[
     Registration::of::<::tokio::time::error::Elapsed>(),
     #[cfg(feature = "json")]
     Registration::of::<::serde_json::Error>(),
-    #[cfg(feature = "hyper")]
+    #[cfg(any(feature = "hyper", feature = "tonic"))]
     Registration::of::<::hyper::Error>(),
     #[cfg(all(feature = "hyper", not(target_family = "wasm")))]
     Registration::of::<::hyper_util::client::legacy::Error>(),
