@@ -56,7 +56,7 @@ mod time;
 pub mod __private;
 
 pub use attempt::Attempt;
-pub use backoff::{Backoff, Delays, Policy, seed_jitter};
+pub use backoff::{Backoff, Delays, ParseBackoffError, Policy, seed_jitter};
 #[cfg(feature = "std")]
 pub use classify::PermanentError;
 pub use classify::{Classify, NotApplied, Registered, TransientError, Verdict};

@@ -218,3 +218,31 @@ fn time_ends_the_waits_where_no_attempt_limit_is_set() {
     assert!(jittered.by_ref().sum::<Duration>() <= secs(40));
     assert!((0..100).all(|_| jittered.next().is_none()));
 }
+
+#[test]
+fn a_schedule_is_named_in_text() {
+    for backoff in PLAIN.into_iter().chain(JITTERED) {
+        assert_eq!(backoff.to_string().parse(), Ok(backoff));
+        assert_eq!(format!("{backoff:?}").parse(), Ok(backoff));
+    }
+    assert_eq!(format!("{:>12}", Backoff::FullJitter), " full_jitter");
+    let error = "jitter".parse::<Backoff>().unwrap_err().to_string();
+    assert!(error.starts_with("expected one of none, fixed, linear"), "{error}");
+}
+
+#[test]
+fn a_policy_tells_the_settings_in_effect() {
+    let limits = |policy: Policy| (policy.get_max_attempts(), policy.get_max_elapsed());
+    let timed = Policy::new().max_elapsed(secs(9));
+    assert_eq!(limits(Policy::new()), (Some(3), None));
+    assert_eq!(limits(Policy::new().unlimited_attempts()), (None, None));
+    assert_eq!(limits(timed), (None, Some(secs(9))));
+    assert_eq!(limits(timed.max_attempts(3)), (Some(3), Some(secs(9))));
+
+    let slow = Policy::new().backoff(Backoff::Linear).base_delay(secs(90)).factor(0.5);
+    assert_eq!((slow.get_backoff(), slow.get_factor()), (Backoff::Linear, 1.0));
+    assert_eq!(
+        [slow.get_base_delay(), slow.get_max_delay(), slow.get_max_retry_after()],
+        [90, 90, 60].map(secs)
+    );
+}

@@ -1,6 +1,10 @@
 //! Policies and guards from TOML, JSON and YAML.
 #![cfg(feature = "config")]
 
+mod flattened;
+mod round_trips;
+mod spellings;
+
 use std::fmt::Debug;
 
 use retry_runtime::{Backoff, Budget, Bulkhead, CircuitBreaker, Policy};
@@ -162,12 +166,6 @@ fn a_bad_value_is_named() {
             &format!("`base_delay` is {number}: it has no unit"),
         );
     }
-    assert!(
-        serde_yaml_ng::from_str::<Policy>("max_delay:")
-            .unwrap_err()
-            .to_string()
-            .contains("`max_delay` is empty")
-    );
 }
 
 #[test]
@@ -206,5 +204,6 @@ fn nonsense_in_a_guard_is_refused() {
         "`multiplier` is 0.5",
     );
     assert_refused::<Budget>(&[("ratio", "-0.1")], "`ratio` is -0.1");
+    assert_refused::<Budget>(&[("refill_every", r#""0s""#)], r#"above zero, or "never""#);
     assert_refused::<Bulkhead>(&[], "needs a `limit`");
 }

@@ -22,6 +22,7 @@ mod manual {
         classification: "../../docs/classification.md",
         guards: "../../docs/guards.md",
         operating: "../../docs/operating.md",
+        policy_files: "../../docs/policy-files.md",
         schedules: "../../docs/schedules.md",
         testing: "../../docs/testing.md"
     );

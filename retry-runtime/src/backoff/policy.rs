@@ -98,7 +98,7 @@ impl Policy {
     /// The growth of the exponential schedules. Anything under 1, or NaN, acts as 1.
     #[inline]
     pub const fn factor(mut self, factor: f64) -> Self {
-        self.factor = if factor >= 1.0 { factor } else { 1.0 };
+        self.factor = if factor >= 1.0 { factor.min(f64::MAX) } else { 1.0 };
         self
     }
 
@@ -141,13 +141,54 @@ impl Policy {
     /// The `n`-th wait, counted from 0. `previous` is the one before it, or zero.
     #[inline]
     pub(crate) fn wait(&self, n: u32, previous: Duration, jitter: &mut Jitter) -> Duration {
-        let curve = Curve::new(self.base_delay, self.cap(), self.factor);
+        let curve = Curve::new(self.base_delay, self.get_max_delay(), self.factor);
         self.backoff.wait(&curve, n, previous, || jitter.draw())
     }
+}
 
+/// The settings in effect, defaults included.
+impl Policy {
+    /// `None` if there is no limit, or if `max_elapsed` alone decides.
+    #[must_use]
+    pub fn get_max_attempts(&self) -> Option<u32> {
+        self.attempt_limit(false)
+    }
+
+    /// The schedule.
+    #[must_use]
+    pub const fn get_backoff(&self) -> Backoff {
+        self.backoff
+    }
+
+    /// The schedule's first wait, before jitter and the cap.
+    #[must_use]
+    pub const fn get_base_delay(&self) -> Duration {
+        self.base_delay
+    }
+
+    /// The cap on the schedule's waits.
     #[inline]
-    fn cap(&self) -> Duration {
+    #[must_use]
+    pub fn get_max_delay(&self) -> Duration {
         self.max_delay.unwrap_or(DEFAULT_MAX_DELAY.max(self.base_delay))
+    }
+
+    /// The growth of the exponential schedules.
+    #[must_use]
+    pub const fn get_factor(&self) -> f64 {
+        self.factor
+    }
+
+    /// `None` if there is no time limit.
+    #[must_use]
+    pub const fn get_max_elapsed(&self) -> Option<Duration> {
+        self.max_elapsed
+    }
+
+    /// The longest hint from a server that is waited for.
+    #[must_use]
+    pub const fn get_max_retry_after(&self) -> Duration {
+        self.max_retry_after
     }
 }
 

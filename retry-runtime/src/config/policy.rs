@@ -1,40 +1,72 @@
 //! A [`Policy`] from a table with the attribute's names.
 
-use std::format;
-use std::string::String;
+use std::num::NonZeroU32;
+use std::string::{String, ToString};
+use std::{format, vec};
 
-use serde::{Deserialize, Deserializer};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::keys::Keys;
 use super::table::{Schema, Table};
 use super::value::{Problem, Value};
-use crate::{Backoff, Policy};
+use crate::backoff::policy::UNLIMITED;
+use crate::backoff::{Backoff, Policy};
 
-const SCHEDULES: &[(&str, Backoff)] = &[
-    ("none", Backoff::None),
-    ("fixed", Backoff::Fixed),
-    ("linear", Backoff::Linear),
-    ("fibonacci", Backoff::Fibonacci),
-    ("exponential", Backoff::Exponential),
-    ("exponential_jitter", Backoff::ExponentialJitter),
-    ("full_jitter", Backoff::FullJitter),
-    ("equal_jitter", Backoff::EqualJitter),
-    ("decorrelated_jitter", Backoff::DecorrelatedJitter),
-];
+static POLICY: Schema<Policy> = Schema {
+    type_name: "Policy",
+    keys: Keys::new(&[
+        "max_attempts",
+        "backoff",
+        "base_delay",
+        "max_delay",
+        "factor",
+        "max_elapsed",
+        "max_retry_after",
+    ]),
+    build,
+};
 
 /// Reads the keys `max_attempts`, `backoff`, `base_delay`, `max_delay`, `factor`, `max_elapsed` and
-/// `max_retry_after`, spelt as in the attribute. An omitted key takes its default.
+/// `max_retry_after`, with values as in the attribute. An omitted key takes its default.
 impl<'de> Deserialize<'de> for Policy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let keys = &[
-            "max_attempts",
-            "backoff",
-            "base_delay",
-            "max_delay",
-            "factor",
-            "max_elapsed",
-            "max_retry_after",
+        POLICY.read(deserializer)
+    }
+}
+
+/// Leaves out `max_attempts`, `max_delay` and `max_elapsed` unless they were set.
+impl Serialize for Policy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let max_attempts = self.max_attempts.map(|limit| match limit.get() {
+            UNLIMITED => Value::from("unlimited"),
+            count => count.into(),
+        });
+        let settings = vec![
+            ("max_attempts", max_attempts.into()),
+            ("backoff", Value::Text(self.backoff.to_string())),
+            ("base_delay", self.base_delay.min(self.get_max_delay()).into()),
+            ("max_delay", self.max_delay.into()),
+            ("factor", self.factor.into()),
+            ("max_elapsed", self.max_elapsed.into()),
+            ("max_retry_after", self.max_retry_after.into()),
         ];
-        Schema { what: "retry", keys, build }.read(deserializer)
+        POLICY.write(settings, serializer)
+    }
+}
+
+/// Reads a name, as [`FromStr`](core::str::FromStr) does.
+impl<'de> Deserialize<'de> for Backoff {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        schedule(&value)
+            .map_err(|problem| Error::custom(format!("the schedule is {value}: {problem}")))
+    }
+}
+
+impl Serialize for Backoff {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 
@@ -48,10 +80,8 @@ fn build(table: &mut Table) -> Result<Policy, String> {
     }
     let defaults = Policy::new();
     Ok(Policy {
-        max_attempts: max_attempts.and_then(std::num::NonZeroU32::new),
-        backoff: table
-            .take("backoff", |value| value.one_of(SCHEDULES))?
-            .unwrap_or(defaults.backoff),
+        max_attempts: max_attempts.and_then(NonZeroU32::new),
+        backoff: table.take("backoff", schedule)?.unwrap_or(defaults.backoff),
         base_delay: base_delay.unwrap_or(defaults.base_delay),
         max_delay,
         factor: table.take("factor", Value::multiplier)?.unwrap_or(defaults.factor),
@@ -63,8 +93,12 @@ fn build(table: &mut Table) -> Result<Policy, String> {
 }
 
 fn attempts(value: &Value) -> Result<u32, Problem> {
-    let unlimited = value.one_of(&[("unlimited", crate::backoff::policy::UNLIMITED)]);
-    unlimited
-        .or_else(|_| value.count())
-        .map_err(|problem| format!("{problem}, or \"unlimited\"").into())
+    if value.is_word("unlimited") {
+        return Ok(UNLIMITED);
+    }
+    value.count().map_err(|problem| format!("{problem}, or \"unlimited\"").into())
+}
+
+fn schedule(value: &Value) -> Result<Backoff, Problem> {
+    value.text().parse::<Backoff>().map_err(|error| error.to_string().into())
 }

@@ -5,16 +5,20 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+use serde::ser::{self, SerializeStruct, Serializer};
 
+use super::keys::Keys;
 use super::value::{Problem, Value};
 
-pub(super) struct Table(Vec<(&'static str, Value)>);
+pub(super) type Setting = (&'static str, Value);
+
+pub(super) struct Table(Vec<Setting>);
 
 /// What a table may hold, and how to make a `T` of it.
 pub(super) struct Schema<T> {
-    pub what: &'static str,
-    pub keys: &'static [&'static str],
+    pub type_name: &'static str,
+    pub keys: Keys,
     pub build: fn(&mut Table) -> Result<T, String>,
 }
 
@@ -38,51 +42,44 @@ impl Table {
 }
 
 impl<T> Schema<T> {
-    pub fn read<'de, D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
-        deserializer.deserialize_map(self)
+    /// It asks for a struct and not a map, so that under `#[serde(flatten)]` it is given its own
+    /// keys and leaves the rest. A plain table still gives every key.
+    pub fn read<'de, D: Deserializer<'de>>(&'static self, deserializer: D) -> Result<T, D::Error> {
+        deserializer.deserialize_struct(self.type_name, self.keys.spellings(), self)
+    }
+
+    /// Writes the settings that are set, unless they could not be read back.
+    pub fn write<S: Serializer>(
+        &self,
+        mut settings: Vec<Setting>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        settings.retain(|(_, value)| value.is_set());
+        (self.build)(&mut Table(settings.clone())).map_err(ser::Error::custom)?;
+        let mut table = serializer.serialize_struct(self.type_name, settings.len())?;
+        for (key, value) in &settings {
+            table.serialize_field(key, value)?;
+        }
+        table.end()
     }
 }
 
-impl<'de, T> Visitor<'de> for Schema<T> {
+impl<'de, T> Visitor<'de> for &'static Schema<T> {
     type Value = T;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "a table of {} settings", self.what)
+        write!(formatter, "a table of {} settings", self.type_name)
     }
 
     fn visit_map<Map: MapAccess<'de>>(self, mut map: Map) -> Result<T, Map::Error> {
-        let mut table = Table(Vec::new());
-        while let Some(key) = map.next_key_seed(Key(self.keys))? {
-            if table.0.iter().any(|(given, _)| *given == key) {
-                return Err(Error::duplicate_field(key));
+        let mut settings = Vec::<Setting>::new();
+        while let Some(key) = map.next_key_seed(&self.keys)? {
+            if settings.iter().any(|(given, _)| *given == key) {
+                return Err(de::Error::duplicate_field(key));
             }
-            table.0.push((key, map.next_value()?));
+            settings.push((key, map.next_value()?));
         }
-        (self.build)(&mut table).map_err(Error::custom)
-    }
-}
-
-/// Refuses an unknown key as it is read, so that the format can point at its line.
-struct Key(&'static [&'static str]);
-
-impl<'de> DeserializeSeed<'de> for Key {
-    type Value = &'static str;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_identifier(self)
-    }
-}
-
-impl Visitor<'_> for Key {
-    type Value = &'static str;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("the name of a setting")
-    }
-
-    fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
-        // Escaped, so that an invisible character shows.
-        let unknown = || E::unknown_field(&format!("{}", key.escape_debug()), self.0);
-        self.0.iter().copied().find(|known| *known == key).ok_or_else(unknown)
+        settings.retain(|(_, value)| value.is_set());
+        (self.build)(&mut Table(settings)).map_err(de::Error::custom)
     }
 }

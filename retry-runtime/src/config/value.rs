@@ -4,14 +4,21 @@ use std::borrow::{Cow, ToOwned};
 use std::fmt;
 use std::format;
 use std::ops::RangeInclusive;
-use std::string::String;
+use std::string::{String, ToString};
 use std::time::Duration;
 
-use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use super::duration::{self, EXAMPLES};
+use crate::backoff::names::spells;
+
+/// `u32::MAX` itself would mean no limit, which is written as a word.
+const LARGEST_COUNT: u32 = u32::MAX - 1;
 
 pub(super) type Problem = Cow<'static, str>;
 
+#[derive(Clone)]
 pub(super) enum Value {
+    /// `null`, which is the same as leaving the key out.
+    Unset,
     Number(f64),
     Text(String),
     /// Anything else, described.
@@ -19,12 +26,24 @@ pub(super) enum Value {
 }
 
 impl Value {
+    pub fn is_set(&self) -> bool {
+        !matches!(self, Self::Unset)
+    }
+
+    pub fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
+    pub fn is_word(&self, word: &str) -> bool {
+        spells(self.text(), word)
+    }
+
     /// A number may be quoted, as it is when it comes from the environment or a template.
     fn number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
             Self::Text(text) => text.trim().parse().ok(),
-            Self::Other(_) => None,
+            Self::Unset | Self::Other(_) => None,
         }
     }
 
@@ -46,10 +65,10 @@ impl Value {
         reason = "the range is checked"
     )]
     pub fn count_from(&self, least: u32) -> Result<u32, Problem> {
-        let range = f64::from(least)..f64::from(u32::MAX);
+        let range = f64::from(least)..=f64::from(LARGEST_COUNT);
         let count = self.number().filter(|number| range.contains(number) && number.fract() == 0.0);
         count.map(|count| count as u32).ok_or_else(|| {
-            format!("expected a whole number from {least} to {}", u32::MAX - 1).into()
+            format!("expected a whole number from {least} to {LARGEST_COUNT}").into()
         })
     }
 
@@ -57,31 +76,18 @@ impl Value {
         self.count_from(1)
     }
 
-    /// The choice that this names, in any letter case and with `-` for `_`.
     pub fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Problem> {
-        let name = match self {
-            Self::Text(text) => text.trim().to_lowercase().replace('-', "_"),
-            _ => String::new(),
-        };
-        choices.iter().find(|(known, _)| *known == name).map(|(_, choice)| *choice).ok_or_else(
-            || {
-                let names: std::vec::Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-                format!("expected one of {}", names.join(", ")).into()
-            },
-        )
+        let chosen = choices.iter().find(|(name, _)| self.is_word(name));
+        chosen.map(|(_, choice)| *choice).ok_or_else(|| {
+            let names: std::vec::Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+            format!("expected one of {}", names.join(", ")).into()
+        })
     }
 
     pub fn duration(&self) -> Result<Duration, Problem> {
-        const EXAMPLES: &str = "write a duration like \"250ms\", \"1.5s\" or \"1m 30s\"";
         match self {
             _ if self.number().is_some() => Err(format!("it has no unit; {EXAMPLES}").into()),
-            // In lower case, since humantime reads `M` as a month. It panics one nanosecond past
-            // `Duration::MAX`.
-            Self::Text(text) => {
-                std::panic::catch_unwind(|| humantime::parse_duration(&text.to_lowercase()))
-                    .unwrap_or(Err(humantime::DurationError::NumberOverflow))
-                    .map_err(|error| format!("{error}; {EXAMPLES}").into())
-            }
+            Self::Text(text) => Ok(duration::parse(text)?),
             _ => Err(EXAMPLES.into()),
         }
     }
@@ -96,67 +102,55 @@ impl Value {
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Number(number) => number.fmt(formatter),
-            Self::Text(text) => write!(formatter, "{text:?}"),
+            Self::Unset => formatter.write_str("empty"),
+            Self::Number(number) if (1e-9..1e20).contains(&number.abs()) || *number == 0.0 => {
+                number.fmt(formatter)
+            }
+            Self::Number(number) => write!(formatter, "{number:e}"),
+            Self::Text(text) => write!(formatter, "\"{}\"", Excerpt(text)),
             Self::Other(description) => formatter.write_str(description),
         }
     }
 }
 
-impl<'de> Deserialize<'de> for Value {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyValue)
-    }
-}
+/// The start of a text, escaped so that an invisible character shows.
+pub(super) struct Excerpt<'text>(pub &'text str);
 
-/// Accepts every type, so that a wrong one is reported with its key.
-struct AnyValue;
-
-macro_rules! visit_numbers {
-    ($($method:ident($number:ty)),*) => {$(
-        #[allow(clippy::cast_precision_loss, reason = "exact for every count that is accepted")]
-        fn $method<E: Error>(self, number: $number) -> Result<Value, E> {
-            Ok(Value::Number(number as f64))
+impl fmt::Display for Excerpt<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.char_indices().nth(60) {
+            Some((end, _)) => write!(formatter, "{}...", self.0[..end].escape_debug()),
+            None => self.0.escape_debug().fmt(formatter),
         }
-    )*};
+    }
 }
 
-impl<'de> Visitor<'de> for AnyValue {
-    type Value = Value;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a number or a string")
+impl From<u32> for Value {
+    fn from(count: u32) -> Self {
+        Self::Number(count.min(LARGEST_COUNT).into())
     }
+}
 
-    visit_numbers!(
-        visit_i64(i64),
-        visit_u64(u64),
-        visit_i128(i128),
-        visit_u128(u128),
-        visit_f64(f64)
-    );
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
-        Ok(Value::Text(text.to_owned()))
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
     }
+}
 
-    fn visit_bool<E: Error>(self, flag: bool) -> Result<Value, E> {
-        Ok(Value::Other(if flag { "true" } else { "false" }))
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
     }
+}
 
-    fn visit_unit<E: Error>(self) -> Result<Value, E> {
-        Ok(Value::Other("empty"))
+impl From<Duration> for Value {
+    fn from(duration: Duration) -> Self {
+        Self::Text(humantime::format_duration(duration).to_string())
     }
+}
 
-    fn visit_none<E: Error>(self) -> Result<Value, E> {
-        self.visit_unit()
-    }
-
-    fn visit_seq<List: SeqAccess<'de>>(self, list: List) -> Result<Value, List::Error> {
-        IgnoredAny.visit_seq(list).map(|_| Value::Other("a list"))
-    }
-
-    fn visit_map<Map: MapAccess<'de>>(self, map: Map) -> Result<Value, Map::Error> {
-        IgnoredAny.visit_map(map).map(|_| Value::Other("a table"))
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Unset, Into::into)
     }
 }

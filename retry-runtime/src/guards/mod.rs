@@ -14,6 +14,8 @@ mod models;
 pub(crate) mod per_key;
 
 pub(crate) use breaker::Health;
+#[cfg(feature = "serde")]
+pub(crate) use breaker::Rule;
 pub use breaker::{BreakerState, CircuitBreaker, Permit};
 pub use budget::{Budget, Token};
 pub use bulkhead::{Bulkhead, Place};

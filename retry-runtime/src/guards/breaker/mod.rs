@@ -42,7 +42,7 @@ pub use crate::observe::breakers::BreakerState;
 /// assert_eq!(SEARCH.state(), BreakerState::Open);
 /// ```
 pub struct CircuitBreaker {
-    rule: Rule,
+    pub(crate) rule: Rule,
     name: Option<&'static str>,
     shared: OnceLock<Arc<Shared>>,
     /// Stands in for `shared` until that is needed.
@@ -50,7 +50,7 @@ pub struct CircuitBreaker {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Rule {
+pub(crate) enum Rule {
     Consecutive { failures: u32, cool_down: Duration },
     FailureRate { rate: f64, window: u32, min_calls: u32, cool_down: Duration },
     Adaptive { multiplier: f64, window: Duration, min_calls: u32 },

@@ -1,0 +1,120 @@
+//! A [`CircuitBreaker`] as a table with the names of its constructor's parameters.
+
+use std::string::String;
+use std::time::Duration;
+use std::{format, vec};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::keys::Keys;
+use super::table::{Schema, Table};
+use super::value::Value;
+use crate::guards::{CircuitBreaker, Rule};
+
+type Build = fn(&mut Table) -> Result<CircuitBreaker, String>;
+
+const RULES: &[(&str, Build)] =
+    &[("consecutive", consecutive), ("failure_rate", failure_rate), ("adaptive", adaptive)];
+const DEFAULT_MIN_CALLS: u32 = 20;
+
+static BREAKER: Schema<CircuitBreaker> = Schema {
+    type_name: "CircuitBreaker",
+    keys: Keys::new(&[
+        "rule",
+        "failures",
+        "cool_down",
+        "rate",
+        "window",
+        "min_calls",
+        "multiplier",
+    ]),
+    build: breaker,
+};
+
+/// Reads `rule`, and the parameters of that rule's constructor.
+///
+/// | `rule` | Keys, with their defaults |
+/// |---|---|
+/// | `"consecutive"`, the default | `failures = 5`, `cool_down = "30s"` |
+/// | `"failure_rate"` | `rate = 0.5`, `window = 100`, `min_calls = 20`, `cool_down = "30s"` |
+/// | `"adaptive"` | `multiplier = 2`, `window = "2m"`, `min_calls = 20` |
+impl<'de> Deserialize<'de> for CircuitBreaker {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        BREAKER.read(deserializer)
+    }
+}
+
+/// Writes the rule and its parameters, and neither the name nor the state.
+impl Serialize for CircuitBreaker {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let settings = match self.rule {
+            Rule::Consecutive { failures, cool_down } => vec![
+                ("rule", "consecutive".into()),
+                ("failures", failures.into()),
+                ("cool_down", cool_down.into()),
+            ],
+            Rule::FailureRate { rate, window, min_calls, cool_down } => vec![
+                ("rule", "failure_rate".into()),
+                ("rate", rate.into()),
+                ("window", window.into()),
+                ("min_calls", min_calls.into()),
+                ("cool_down", cool_down.into()),
+            ],
+            Rule::Adaptive { multiplier, window, min_calls } => vec![
+                ("rule", "adaptive".into()),
+                ("multiplier", multiplier.into()),
+                ("window", window.into()),
+                // With no call in the window nothing is shed, so 0 is the same as 1.
+                ("min_calls", min_calls.max(1).into()),
+            ],
+        };
+        BREAKER.write(settings, serializer)
+    }
+}
+
+fn breaker(table: &mut Table) -> Result<CircuitBreaker, String> {
+    let breaker = table.take("rule", |value| value.one_of(RULES))?.unwrap_or(consecutive)(table)?;
+    match table.first_left() {
+        Some(key) => Err(format!(
+            "`{key}` belongs to another `rule`; unless one is given, the rule is \"consecutive\""
+        )),
+        None => Ok(breaker),
+    }
+}
+
+fn cool_down(table: &mut Table) -> Result<Duration, String> {
+    Ok(table.take("cool_down", Value::positive_duration)?.unwrap_or(Duration::from_secs(30)))
+}
+
+fn consecutive(table: &mut Table) -> Result<CircuitBreaker, String> {
+    Ok(CircuitBreaker::consecutive(
+        table.take("failures", Value::count)?.unwrap_or(5),
+        cool_down(table)?,
+    ))
+}
+
+fn failure_rate(table: &mut Table) -> Result<CircuitBreaker, String> {
+    let share = |value: &Value| {
+        value.number_in(
+            f64::MIN_POSITIVE..=1.0,
+            "expected a share above 0 and up to 1, such as 0.5 for half",
+        )
+    };
+    let rate = table.take("rate", share)?.unwrap_or(0.5);
+    let window = table.take("window", Value::count)?.unwrap_or(100);
+    let min_calls = table.take("min_calls", Value::count)?.unwrap_or(DEFAULT_MIN_CALLS.min(window));
+    if min_calls > window {
+        return Err(format!(
+            "`min_calls` ({min_calls}) is more than the `window` holds ({window})"
+        ));
+    }
+    Ok(CircuitBreaker::failure_rate(rate, window, min_calls, cool_down(table)?))
+}
+
+fn adaptive(table: &mut Table) -> Result<CircuitBreaker, String> {
+    Ok(CircuitBreaker::adaptive(
+        table.take("multiplier", Value::multiplier)?.unwrap_or(2.0),
+        table.take("window", Value::positive_duration)?.unwrap_or(Duration::from_secs(120)),
+        table.take("min_calls", Value::count)?.unwrap_or(DEFAULT_MIN_CALLS),
+    ))
+}
