@@ -2,12 +2,15 @@
 
 mod arguments;
 mod bodies;
+mod fields;
 mod futures_returned;
 mod hygiene;
 mod instrumented;
+mod lending;
 mod receivers;
 mod returns;
 mod send;
+mod streams;
 mod traits;
 
 use std::io;

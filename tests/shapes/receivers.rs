@@ -114,6 +114,23 @@ in_both_forms! {
     }
 
     #[test]
+    fn a_receiver_may_be_consumed_by_a_method_of_any_name() {
+        #[derive(Clone)]
+        struct Builder(Arc<Flaky>);
+        struct Connection(Flaky);
+        impl Builder {
+            fn finish(self) -> io::Result<u32> { self.0.call() }
+            maybe_async! { #[retry] fn send(self) -> io::Result<u32> { self.finish() } }
+        }
+        impl Connection {
+            fn flush(&self) -> io::Result<u32> { self.0.call() }
+            maybe_async! { #[retry] fn close(self) -> io::Result<u32> { self.flush() } }
+        }
+        assert_eq!(finish!(Builder(Arc::new(Flaky::failing(2))).send()).unwrap(), 3);
+        assert_eq!(finish!(Connection(Flaky::failing(2)).close()).unwrap(), 3);
+    }
+
+    #[test]
     fn a_format_string_sees_the_attempts_own_receiver() {
         let text = finish!(request().describe()).unwrap();
         assert!(text.starts_with("3 {self} Request") && text.ends_with("headers: [9] }"), "{text}");

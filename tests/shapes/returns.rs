@@ -64,6 +64,20 @@ in_both_forms! {
     }
 
     #[test]
+    fn a_shared_borrow_of_one_field_while_another_changes() {
+        struct Cache { flaky: Flaky, lookups: u32, names: Vec<String> }
+        impl Cache {
+            maybe_async! {
+                #[retry]
+                fn first(&mut self) -> Option<&String> { self.lookups += 1; self.flaky.call().ok()?; self.names.first() }
+            }
+        }
+        let mut cache = Cache { flaky: Flaky::failing(2), lookups: 0, names: vec!["a".into()] };
+        assert_eq!(finish!(cache.first()).unwrap(), "a");
+        assert_eq!(cache.lookups, 3);
+    }
+
+    #[test]
     fn a_value_that_coerces() {
         maybe_async! {
             #[retry]

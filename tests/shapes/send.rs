@@ -7,6 +7,17 @@ use super::{Flaky, io, retry, run, send};
 struct Session(Cell<u32>);
 
 impl Session {
+    fn number(&self) -> u32 {
+        self.0.get()
+    }
+
+    #[retry]
+    async fn close(self, flaky: &Flaky) -> io::Result<u32> {
+        let before = self.number();
+        tokio::task::yield_now().await;
+        Ok(before + self.number() + flaky.call()?)
+    }
+
     #[retry]
     async fn unique(&mut self, flaky: &Flaky) -> io::Result<u32> {
         tokio::task::yield_now().await;
@@ -38,6 +49,7 @@ fn an_argument_that_is_not_sync_keeps_the_future_send() {
         "23 Cell { value: 1 }"
     );
     assert_eq!(run(send(session().unique(&Flaky::failing(2)))).unwrap(), 13);
+    assert_eq!(run(send(session().close(&Flaky::failing(2)))).unwrap(), 23);
     assert_eq!(run(send(session().owned(&Flaky::failing(2)))).unwrap(), 13);
 }
 

@@ -2,40 +2,21 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::{Attribute, Expr, FnArg, Generics, Pat, ReceiverKind, Signature, Stmt, Token, Type};
+use syn::{Attribute, Expr, FnArg, Pat, ReceiverKind, Signature, Stmt, Token, Type};
 
-use super::types::{self, bounds_of};
-use crate::tokens::{any_word, has_word, is_capitalised};
-
-/// What a variable's type, as written, says about giving it to several attempts.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Kind {
-    /// A shared reference or a primitive.
-    Copied,
-    /// `&mut T`.
-    Unique,
-    /// `Pin<&mut T>` or `Option<&mut T>`, which methods and patterns may consume unseen.
-    WrappedUnique,
-    /// `Option` or `Result`, whose methods mostly take `self`, or an iterator.
-    ConsumedByMethods,
-    /// `FnOnce`.
-    ConsumedByCall,
-    /// `Box`, which `*` can move out of.
-    Boxed,
-    /// Such as `impl AsRef<Path>`: not `Clone`, but a reference does as well.
-    Lendable,
-    Other,
-}
+use super::kind::{Kind, Written};
+use super::source::Source;
+use super::{returns, types};
+use crate::tokens::is_capitalised;
 
 pub struct Binding<'a> {
     pub name: Ident,
     pub kind: Kind,
-    /// Whether a shared borrow of it is certain to be `Send`.
-    pub is_sync: bool,
+    pub source: Source<'a>,
     /// The user's own `mut`.
     pub declared_mut: Option<proc_macro2::Span>,
     /// Where a `mut` can be written. `None` where that might change the binding's mode.
-    pub mutability: Option<&'a mut Option<Token![mut]>>,
+    mutability: Option<&'a mut Option<Token![mut]>>,
     /// Its `cfg` and `allow` attributes, which a rebinding needs too.
     pub attributes: TokenStream,
 }
@@ -43,64 +24,25 @@ pub struct Binding<'a> {
 #[derive(Default)]
 pub struct Bindings<'a>(pub Vec<Binding<'a>>);
 
-/// What is known about the value that a pattern is matched against.
-#[derive(Clone, Copy)]
-struct Source {
-    kind: Kind,
-    is_sync: bool,
-    /// Whether it is certain not to be matched through a reference.
-    is_owned: bool,
-}
-
-impl Source {
-    const UNKNOWN: Self = Self { kind: Kind::Other, is_sync: false, is_owned: false };
-    const COPIED: Self = Self { kind: Kind::Copied, is_sync: true, is_owned: false };
-    const UNIQUE: Self = Self { kind: Kind::Unique, ..Self::UNKNOWN };
-
-    fn of(ty: &Type, generics: &Generics) -> Self {
-        let is_unique = |ty: &Type| matches!(types::bare(ty), Type::Reference(reference) if reference.mutability.is_some());
-        let bounds = bounds_of(ty, generics);
-        let kind = match types::bare(ty) {
-            Type::Reference(_) if is_unique(ty) => Kind::Unique,
-            Type::Reference(_) | Type::FnPtr(_) | Type::Ptr(_) => Kind::Copied,
-            _ if types::is_primitive(ty) => Kind::Copied,
-            _ if types::is_named(ty, &["Pin", "Option"])
-                && types::type_arguments(ty).into_iter().any(is_unique) =>
-            {
-                Kind::WrappedUnique
-            }
-            _ if types::is_named(ty, &["Option", "Result"]) => Kind::ConsumedByMethods,
-            _ if has_word(&bounds, "FnOnce") || has_word(&bounds, "AsyncFnOnce") => {
-                Kind::ConsumedByCall
-            }
-            _ if any_word(&bounds, &|word| word == "Iterator" || word == "ExactSizeIterator") => {
-                Kind::ConsumedByMethods
-            }
-            _ if types::is_named(ty, &["Box"]) => Kind::Boxed,
-            _ if types::works_by_reference(ty, generics) => Kind::Lendable,
-            _ => Kind::Other,
-        };
-        Self {
-            kind,
-            is_sync: kind == Kind::Copied || types::is_sync(ty) || has_word(&bounds, "Sync"),
-            is_owned: !matches!(kind, Kind::Copied | Kind::Unique),
-        }
-    }
-}
-
 impl<'a> Bindings<'a> {
     pub fn of_arguments(signature: &'a mut Signature) -> Self {
-        let mut bindings = Self::default();
+        let (generics, result) = (Some(&signature.generics), returns::result_of(&signature.output));
+        let (mut bindings, mut self_takes_elided) = (Self::default(), false);
         for argument in &mut signature.inputs {
             match argument {
                 FnArg::Receiver(receiver) => {
                     let source = match &receiver.kind {
                         ReceiverKind::Reference(_, _, None) => Source::COPIED,
-                        ReceiverKind::Reference(_, _, Some(_)) => Source::UNIQUE,
-                        ReceiverKind::Typed(_, ty) => Source::of(ty, &signature.generics),
+                        ReceiverKind::Reference(_, lifetime, Some(_)) => {
+                            Source::UNIQUE.beside(result, lifetime.as_ref(), true)
+                        }
+                        ReceiverKind::Typed(_, ty) => Source::of(Written { ty, generics }),
                         _ => Source::UNKNOWN,
                     };
+                    self_takes_elided =
+                        matches!(source.kind, Kind::Copied | Kind::Unique | Kind::WrappedUnique);
                     let name = Ident::new("self", receiver.self_token.span);
+                    let source = Source { is_receiver: true, ..source };
                     bindings.push(
                         name,
                         source,
@@ -110,7 +52,15 @@ impl<'a> Bindings<'a> {
                     );
                 }
                 FnArg::Typed(typed) => {
-                    let source = Source::of(&typed.ty, &signature.generics);
+                    let lifetime = match types::bare(&typed.ty) {
+                        Type::Reference(reference) => reference.lifetime.as_ref(),
+                        _ => None,
+                    };
+                    let source = Source::of(Written { ty: &typed.ty, generics }).beside(
+                        result,
+                        lifetime,
+                        !self_takes_elided,
+                    );
                     bindings.add_pattern(&mut typed.pat, source, true, &inherited(&typed.attrs));
                 }
             }
@@ -125,15 +75,12 @@ impl<'a> Bindings<'a> {
             };
             let source = match local.init.as_ref().map(|init| &*init.expr) {
                 // `let x = x;`
-                Some(Expr::Path(path)) => {
-                    (path.path.get_ident().and_then(|name| self.find(name))).map_or(
-                        Source::UNKNOWN,
-                        |same| Source { kind: same.kind, is_sync: same.is_sync, is_owned: false },
-                    )
-                }
+                Some(Expr::Path(path)) => (path.path.get_ident().and_then(|name| self.find(name)))
+                    .map_or(Source::UNKNOWN, |same| same.source),
                 Some(Expr::Reference(reference)) if reference.mutability.is_none() => {
                     Source::COPIED
                 }
+                Some(Expr::Reference(_)) => Source::UNIQUE,
                 _ => Source::UNKNOWN,
             };
             self.add_pattern(&mut local.pat, source, true, &inherited(&local.attrs));
@@ -147,7 +94,7 @@ impl<'a> Bindings<'a> {
     fn add_pattern(
         &mut self,
         pattern: &'a mut Pat,
-        source: Source,
+        source: Source<'a>,
         takes_mut: bool,
         attributes: &TokenStream,
     ) {
@@ -168,7 +115,8 @@ impl<'a> Bindings<'a> {
                 );
             }
             Pat::Type(typed) => {
-                let source = Source::of(&typed.ty, &Generics::default());
+                let generics = source.written.and_then(|written| written.generics);
+                let source = Source::of(Written { ty: &typed.ty, generics });
                 return self.add_pattern(&mut typed.pat, source, takes_mut, attributes);
             }
             Pat::Paren(paren) => {
@@ -177,26 +125,29 @@ impl<'a> Bindings<'a> {
             Pat::Reference(reference) => {
                 return self.add_pattern(&mut reference.pat, Source::COPIED, false, attributes);
             }
+            Pat::Struct(fields) => {
+                for field in &mut fields.fields {
+                    let own = inherited(&field.attrs);
+                    let (part, is_owned) = (source.part(None), source.is_owned());
+                    self.add_pattern(&mut field.pat, part, is_owned, &code!(#attributes #own));
+                }
+                return;
+            }
             Pat::Slice(slice) => slice.elems.iter_mut().collect(),
             Pat::Tuple(tuple) => tuple.elems.iter_mut().collect(),
             Pat::TupleStruct(tuple) => tuple.elems.iter_mut().collect(),
-            Pat::Struct(fields) => fields.fields.iter_mut().map(|field| &mut *field.pat).collect(),
             _ => return,
         };
-        let of_part = if matches!(source.kind, Kind::Copied | Kind::Unique) {
-            source
-        } else {
-            Source::UNKNOWN
-        };
-        for part in parts {
-            self.add_pattern(part, of_part, source.is_owned, attributes);
+        let count = parts.len();
+        for (at, part) in parts.into_iter().enumerate() {
+            self.add_pattern(part, source.part(Some((at, count))), source.is_owned(), attributes);
         }
     }
 
     fn push(
         &mut self,
         name: Ident,
-        source: Source,
+        source: Source<'a>,
         mutability: &'a mut Option<Token![mut]>,
         takes_mut: bool,
         attributes: &TokenStream,
@@ -221,16 +172,21 @@ impl<'a> Bindings<'a> {
     }
 }
 
-impl Binding<'_> {
-    fn fixed(name: Ident, source: Source, attributes: &TokenStream) -> Self {
+impl<'a> Binding<'a> {
+    fn fixed(name: Ident, source: Source<'a>, attributes: &TokenStream) -> Self {
         Self {
             name,
             kind: source.kind,
-            is_sync: source.is_sync,
+            source,
             declared_mut: None,
             mutability: None,
             attributes: attributes.clone(),
         }
+    }
+
+    /// Whether it is `mut`, by the user's word or the macro's.
+    pub fn is_mutable(&self) -> bool {
+        self.mutability.as_ref().is_some_and(|slot| slot.is_some())
     }
 
     /// Declares it `mut` on the macro's behalf, which no lint reports as unused.

@@ -2,10 +2,15 @@
 
 mod bindings;
 mod error_type;
+mod kind;
 mod layers;
+mod lending;
 mod opening;
 mod receiver;
+mod refusals;
 mod returns;
+mod source;
+mod streams;
 mod types;
 mod usage;
 
@@ -14,14 +19,17 @@ use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Result, Signature, Token, Visibility};
 
-pub use bindings::{Binding, Bindings, Kind};
+pub use bindings::{Binding, Bindings};
 pub use error_type::ErrorType;
+pub use kind::Kind;
 pub use layers::{Shape, inside_instrument};
-pub use opening::{Handover, Opening, ScopeFacts, Way};
+pub use lending::Lending;
+pub use opening::{Handover, Hold, Opening, ScopeFacts, Way};
 pub use receiver::{SELF_ALIAS, alias_self};
 pub use returns::Returns;
+pub use streams::Check;
 pub use types::{bounds_of, is_named, type_arguments};
-pub use usage::Usage;
+pub use usage::{FieldMove, Taking, Usage};
 
 use crate::tokens::{as_braces, is_punct, refill, visible};
 

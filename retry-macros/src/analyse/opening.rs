@@ -1,9 +1,12 @@
 //! How each variable is given to one run of a scope: the body, or a hook.
 
 use proc_macro2::{Group, Ident, Span, TokenStream};
-use syn::{Error, Expr, Pat, Result};
+use syn::{Expr, Pat, Result};
 
-use super::{Binding, Bindings, Kind, Usage};
+use super::lending::Lending;
+use super::streams::Check;
+use super::usage::{FieldMove, Use};
+use super::{Binding, Bindings, Kind, Usage, refusals};
 use crate::tokens::any_word;
 
 /// What the function and its options say about a scope.
@@ -30,23 +33,40 @@ pub struct Opening {
 
 pub struct Handover {
     pub name: Ident,
-    pub way: Way,
-    /// The user's own `mut`, which moves to the new variable.
-    pub declared_mut: Option<Span>,
     pub attributes: TokenStream,
+    /// How the scope gets a variable of its own, if it does.
+    pub way: Option<Way>,
+    /// The user's own `mut`, which moves to that variable.
+    pub declared_mut: Option<Span>,
+    pub hold: Option<Hold>,
+    pub stream_check: Option<Check>,
+    pub field_moves: Vec<FieldMove>,
 }
 
-#[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Way {
     Copied,
     Reborrowed,
-    Lent,
-    Cloned,
-    ReborrowedOrCloned,
-    /// Not rebound, but captured by a unique borrow.
-    HeldUniquely,
-    /// Likewise, for what it points to.
-    TargetHeldUniquely,
+    /// Reborrowed, cloned, lent or refused, as its type decides.
+    Replayed {
+        lending: Option<Lending>,
+        /// Whether the original can be borrowed with `&mut`.
+        is_unique: bool,
+        could_be_kept: bool,
+    },
+    /// For a `self` that a method may consume.
+    ClonedOrLent,
+    /// For an `FnMut`.
+    ClonedOrLentUniquely,
+    /// For a generic argument that is kept, and yet passed by value.
+    LentUniquely,
+}
+
+/// What an `async` block captures by a unique borrow. Left alone, it holds a shared borrow of what
+/// it only reads, and that is not `Send` for a type that is `Send` but not `Sync`.
+#[derive(Clone, Copy)]
+pub enum Hold {
+    Variable,
+    Target,
 }
 
 impl Opening {
@@ -55,17 +75,30 @@ impl Opening {
         bindings: &mut Bindings<'_>,
         facts: ScopeFacts<'_>,
     ) -> Result<Self> {
-        check_names(bindings, facts)?;
+        refusals::check_names(bindings, facts)?;
         let usage = Usage::of_block(body, &bindings.0);
-        let handovers = bindings.0.iter_mut().filter_map(|binding| {
+        let mut opening = Self::default();
+        for binding in &mut bindings.0 {
+            let used = usage.of(&binding.name);
+            refusals::check_loan_to_result(binding, used)?;
             // One that the body never names may already have been moved, by code before the block.
-            let is_named = || any_word(body, &|word| *word == binding.name);
-            let declared_mut = binding.declared_mut;
-            let needs_own =
-                usage.of(&binding.name).consumed || (declared_mut.is_some() && is_named());
-            handover(binding, needs_own, declared_mut, &usage, facts)
-        });
-        Ok(Self { handovers: handovers.collect() })
+            let name = binding.name.clone();
+            let is_named = || used.mentioned || any_word(body, &|word| *word == name);
+            let is_kept = facts.kept.contains(&name);
+            let way = if is_kept {
+                kept_way(binding, used)
+            } else if used.consumed || (binding.declared_mut.is_some() && is_named()) {
+                own_way(binding, used, !facts.is_concurrent)
+            } else {
+                may_be_consumed_by_method(binding, used, facts).then_some(Way::ClonedOrLent)
+            };
+            opening.add(Handover {
+                declared_mut: binding.declared_mut,
+                stream_check: Check::of(binding, used).filter(|_| !is_kept && is_named()),
+                ..Handover::new(binding, way, &usage, facts)
+            });
+        }
+        Ok(opening)
     }
 
     /// The hook that `runs_last` may use the arguments up.
@@ -77,84 +110,114 @@ impl Opening {
         facts: ScopeFacts<'_>,
     ) -> Self {
         let usage = Usage::of_closure(parameters, body, &bindings.0);
-        let handovers = bindings.0.iter_mut().filter_map(|binding| {
-            let needs_own = !runs_last && usage.of(&binding.name).consumed;
-            handover(binding, needs_own, None, &usage, facts)
-        });
-        Self { handovers: handovers.collect() }
+        let mut opening = Self::default();
+        for binding in &mut bindings.0 {
+            let used = usage.of(&binding.name);
+            let way = if runs_last || !used.consumed || binding.kind == Kind::Copied {
+                None
+            } else if facts.kept.contains(&binding.name) {
+                kept_way(binding, used)
+            } else {
+                // A `mut` added for a hook's sake would let the body change the variable too.
+                let may_add_mut = binding.is_mutable() || binding.kind == Kind::WrappedUnique;
+                own_way(binding, used, may_add_mut)
+            };
+            let mut handover = Handover::new(binding, way, &usage, facts);
+            if runs_last {
+                handover.field_moves.clear();
+            }
+            opening.add(handover);
+        }
+        opening
+    }
+
+    fn add(&mut self, handover: Handover) {
+        let Handover { way, hold, stream_check, field_moves, .. } = &handover;
+        if way.is_some() || hold.is_some() || stream_check.is_some() || !field_moves.is_empty() {
+            self.handovers.push(handover);
+        }
     }
 }
 
-fn handover(
-    binding: &mut Binding<'_>,
-    needs_own: bool,
-    declared_mut: Option<Span>,
-    usage: &Usage,
-    facts: ScopeFacts<'_>,
-) -> Option<Handover> {
-    let is_free_to_copy = binding.kind == Kind::Copied && declared_mut.is_none();
-    let way = if needs_own && !facts.kept.contains(&binding.name) && !is_free_to_copy {
-        let is_mutable = (!matches!(binding.kind, Kind::Copied | Kind::Unique)
-            || declared_mut.is_some())
-            && binding.make_mutable();
-        match binding.kind {
-            Kind::Copied => Way::Copied,
-            Kind::Unique => Way::Reborrowed,
-            Kind::Lendable if declared_mut.is_none() => Way::Lent,
-            _ if is_mutable && !facts.is_concurrent => Way::ReborrowedOrCloned,
-            _ => Way::Cloned,
+impl Handover {
+    fn new(binding: &Binding<'_>, way: Option<Way>, usage: &Usage, facts: ScopeFacts<'_>) -> Self {
+        let is_in_place = matches!(way, None | Some(Way::ClonedOrLent));
+        let is_shared = is_in_place || matches!(way, Some(Way::Replayed { is_unique: false, .. }));
+        let is_held = is_shared && usage.of(&binding.name).mentioned;
+        Self {
+            name: binding.name.clone(),
+            attributes: binding.attributes.clone(),
+            declared_mut: None,
+            hold: is_held.then(|| hold(binding, facts)).flatten(),
+            stream_check: None,
+            field_moves: if way.is_none() { usage.field_moves(&binding.name) } else { Vec::new() },
+            way,
         }
-    } else if !needs_unique_borrow(binding, usage, facts) {
-        return None;
-    } else if binding.kind == Kind::Unique {
-        Way::TargetHeldUniquely
-    } else {
-        binding.make_mutable().then_some(Way::HeldUniquely)?
-    };
-    let (name, attributes) = (binding.name.clone(), binding.attributes.clone());
-    Some(Handover { name, way, declared_mut, attributes })
+    }
 }
 
-/// An `async` block holds a shared borrow of what it only reads, and that is not `Send` for a type
-/// that is `Send` but not `Sync`. A unique borrow is.
-fn needs_unique_borrow(binding: &Binding<'_>, usage: &Usage, facts: ScopeFacts<'_>) -> bool {
-    let used = usage.of(&binding.name);
+/// For a variable that the scope consumes, or that must start afresh.
+fn own_way(binding: &mut Binding<'_>, used: Use, may_be_unique: bool) -> Option<Way> {
+    let is_mut = binding.declared_mut.is_some();
+    if matches!(binding.kind, Kind::Copied | Kind::Unique) {
+        if is_mut {
+            binding.make_mutable();
+        }
+        let is_unique = binding.kind == Kind::Unique;
+        return if is_unique { Some(Way::Reborrowed) } else { is_mut.then_some(Way::Copied) };
+    }
+    let loanable = binding.source.loanable();
+    let is_fn_mut = loanable.is_some_and(|written| written.has_bound(&["FnMut", "AsyncFnMut"]));
+    let is_callback = match (is_mut, used.consumed) {
+        (true, false) => is_fn_mut || used.is_called,
+        (true, true) => is_fn_mut,
+        // Through `&mut`, it could be called without the `mut` that rustc asks for.
+        (false, _) => is_fn_mut && !used.is_called,
+    };
+    let is_unique = may_be_unique && binding.make_mutable();
+    if is_callback && is_unique && !used.is_assigned {
+        return Some(Way::ClonedOrLentUniquely);
+    }
+    Some(Way::Replayed {
+        lending: loanable.filter(|_| !is_mut).and_then(Lending::of),
+        is_unique,
+        could_be_kept: is_mut && is_unique && (!used.consumed || loanable.is_some()),
+    })
+}
+
+/// A kept variable is used in place, unless that would move it.
+fn kept_way(binding: &mut Binding<'_>, used: Use) -> Option<Way> {
+    if !used.consumed || used.is_assigned {
+        return None;
+    }
+    if binding.kind == Kind::Unique || binding.declared_mut.is_none() {
+        return own_way(binding, used, true);
+    }
+    let written = binding.source.loanable()?;
+    (!written.has_bound(&["Copy"])).then_some(Way::LentUniquely)
+}
+
+/// A function takes `self` by value in order to consume it, so if nothing else does, a method that
+/// is called on it probably will. If it is not `Clone` it is lent, so that must do no harm: a shared
+/// reference changes no field, and may not be `Send`.
+fn may_be_consumed_by_method(binding: &Binding<'_>, used: Use, facts: ScopeFacts<'_>) -> bool {
+    let loan_may_harm = used.may_change_field || (facts.is_async && used.may_outlast_await);
+    binding.source.is_receiver
+        && binding.kind == Kind::Other
+        && used.has_method_called
+        && !loan_may_harm
+}
+
+fn hold(binding: &Binding<'_>, facts: ScopeFacts<'_>) -> Option<Hold> {
     let is_lent_to_schedule = || {
         (facts.computed_schedule)
             .is_some_and(|schedule| any_word(schedule, &|word| *word == binding.name))
     };
-    let is_lent_to_result = binding.kind == Kind::Unique && facts.result_borrows;
-    (facts.is_async && !facts.is_concurrent)
-        && (used.mentioned && !used.changed)
-        && !(binding.is_sync || is_lent_to_result || is_lent_to_schedule())
-}
-
-fn check_names(bindings: &Bindings<'_>, facts: ScopeFacts<'_>) -> Result<()> {
-    if let Some(name) = facts.attempt_name.filter(|name| bindings.find(name).is_some()) {
-        let problem = format!("this would hide the argument `{name}`; choose another name");
-        return Err(Error::new(name.span(), problem));
+    if !facts.is_async || facts.is_concurrent || binding.source.is_sync() || is_lent_to_schedule() {
+        return None;
     }
-    for name in facts.kept {
-        let problem = match bindings.find(name) {
-            None => format!("`keep` names an argument, and there is no `{name}`"),
-            Some(binding) if binding.declared_mut.is_some() => continue,
-            Some(binding) if binding.kind == Kind::Unique => format!(
-                "what is changed through `&mut` stays changed anyway; remove `{name}` from `keep`"
-            ),
-            Some(_) => format!(
-                "`{name}` cannot change, so there is nothing to keep; declare it `mut {name}`"
-            ),
-        };
-        return Err(Error::new(name.span(), problem));
-    }
-    let is_unique = |it: &&Binding<'_>| matches!(it.kind, Kind::Unique | Kind::WrappedUnique);
-    match bindings.0.iter().find(is_unique).filter(|_| facts.is_concurrent) {
-        Some(Binding { name, .. }) => Err(Error::new(
-            name.span(),
-            format!(
-                "`hedge` runs two copies of the body at once, and they cannot share `{name}` through `&mut`; take it by `&`, or remove `hedge`"
-            ),
-        )),
-        None => Ok(()),
+    match binding.kind {
+        Kind::Unique => (!facts.result_borrows).then_some(Hold::Target),
+        _ => Some(Hold::Variable),
     }
 }

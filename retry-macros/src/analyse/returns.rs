@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{
-    Error, GenericArgument, PathArguments, Result, ReturnType, Signature, Type, TypeParamBound,
+    Error, GenericArgument, Lifetime, PathArguments, Result, ReturnType, Signature, Type,
+    TypeParamBound,
 };
 
 use super::{ErrorType, types};
@@ -43,6 +44,55 @@ impl Returns {
     }
 }
 
+/// How a function's result borrows from an argument.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Loan {
+    /// `&T`
+    Shared,
+    /// `Transaction<'_>`
+    InNamedType,
+    /// `&mut T`
+    Unique,
+}
+
+/// What the caller gets in the end, from a future too.
+pub fn result_of(output: &ReturnType) -> Option<&Type> {
+    match output {
+        ReturnType::Type(_, ty) if is_future(ty) => {
+            written_output(ty).or_else(|| types::type_arguments(ty).pop())
+        }
+        ReturnType::Type(_, ty) => Some(ty),
+        ReturnType::Default => None,
+    }
+}
+
+/// The strongest loan in `ty` whose lifetime passes `is_lent`. An elided one is `None`.
+pub fn loan_in(ty: &Type, is_lent: &dyn Fn(Option<&Lifetime>) -> bool) -> Option<Loan> {
+    let lends = |lifetime: Option<&Lifetime>| is_lent(lifetime.filter(|it| it.ident != "_"));
+    match types::bare(ty) {
+        Type::Reference(reference) if lends(reference.lifetime.as_ref()) => {
+            Some(if reference.mutability.is_some() { Loan::Unique } else { Loan::Shared })
+        }
+        Type::Tuple(tuple) => tuple.elems.iter().filter_map(|part| loan_in(part, is_lent)).max(),
+        _ => types::arguments(types::last_segment(ty)?)
+            .filter_map(|argument| match argument {
+                GenericArgument::Lifetime(it) => lends(Some(it)).then_some(Loan::InNamedType),
+                GenericArgument::Type(ty) => loan_in(ty, is_lent),
+                _ => None,
+            })
+            .max(),
+    }
+}
+
+/// Whether `ty` holds a value of the type parameter `name`, and not only one of its associated types.
+pub fn holds_parameter(ty: &Type, name: &proc_macro2::Ident) -> bool {
+    match types::bare(ty) {
+        Type::Path(named) if named.path.is_ident(name) => true,
+        Type::Tuple(tuple) => tuple.elems.iter().any(|part| holds_parameter(part, name)),
+        _ => types::type_arguments(ty).into_iter().any(|part| holds_parameter(part, name)),
+    }
+}
+
 fn returns_nothing(name: &proc_macro2::Ident) -> Error {
     let problem = format!(
         "`{name}` returns nothing, so `#[retry]` cannot tell when it fails; return a `Result` or an `Option`"
@@ -66,10 +116,7 @@ fn written_output(ty: &Type) -> Option<&Type> {
         }
         _ => return None,
     };
-    let traits = bounds.iter().filter_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => bound.path.segments.last(),
-        _ => None,
-    });
+    let traits = bounds.iter().filter_map(types::trait_of);
     traits.flat_map(types::arguments).find_map(|argument| match argument {
         GenericArgument::AssocType(associated) if associated.ident == "Output" => {
             Some(&associated.ty)

@@ -10,8 +10,6 @@ const PRIMITIVES: &[&str] = &[
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
     "u64", "u128", "usize",
 ];
-const HOLD_FOR_REFERENCES: &[&str] =
-    &["AsRef", "Debug", "Display", "Fn", "Send", "Sync", "ToSocketAddrs"];
 const ALWAYS_SYNC: &[&str] = &["str", "String", "PathBuf", "Duration", "Arc"];
 const SYNC_IF_CONTENTS_ARE: &[&str] =
     &["Box", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "Option", "Vec", "VecDeque"];
@@ -69,14 +67,21 @@ pub fn is_sync(ty: &Type) -> bool {
     }
 }
 
-/// The bounds that `ty` is declared with, as `impl Trait` or in `generics`.
-pub fn bounds<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a TypeParamBound> {
-    if let Type::ImplTrait(opaque) = bare(ty) {
-        return opaque.bounds.iter().collect();
+/// The bounds that `ty` is declared with, as `impl Trait`, as `dyn Trait` or in `generics`.
+pub fn bounds<'a>(
+    ty: &'a Type,
+    generics: impl Into<Option<&'a Generics>>,
+) -> Vec<&'a TypeParamBound> {
+    match bare(ty) {
+        Type::ImplTrait(opaque) => return opaque.bounds.iter().collect(),
+        Type::TraitObject(object) => return object.bounds.iter().collect(),
+        _ => {}
     }
-    if generics.params.is_empty() && generics.where_clause.is_none() {
+    let Some(generics) =
+        generics.into().filter(|it| !it.params.is_empty() || it.where_clause.is_some())
+    else {
         return Vec::new();
-    }
+    };
     let name = ty.to_token_stream().to_string();
     let inline = generics
         .type_params()
@@ -96,16 +101,11 @@ pub fn bounds_of(ty: &Type, generics: &Generics) -> TokenStream {
     bounds(ty, generics).into_iter().map(ToTokens::to_token_stream).collect()
 }
 
-/// Whether a reference to `ty` can do all that `ty` is declared to, as with `impl AsRef<Path>`.
-pub fn works_by_reference(ty: &Type, generics: &Generics) -> bool {
-    // A parameter of an enclosing `impl` may have bounds that cannot be seen.
-    let is_declared_here = matches!(bare(ty), Type::ImplTrait(_))
-        || last_segment(ty).is_some_and(|last| {
-            generics.type_params().any(|parameter| parameter.ident == last.ident)
-        });
-    let bounds = bounds(ty, generics);
-    let carries_over = |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| HOLD_FOR_REFERENCES.iter().any(|name| last.ident == name)));
-    is_declared_here && !bounds.is_empty() && bounds.iter().all(carries_over)
+pub fn trait_of(bound: &TypeParamBound) -> Option<&PathSegment> {
+    match bound {
+        TypeParamBound::Trait(bound) => bound.path.segments.last(),
+        _ => None,
+    }
 }
 
 /// Whether `ty` is written with a reference or a lifetime other than `'static`.

@@ -30,7 +30,7 @@ pub use self::field::Field;
 pub use self::filter::{named, test};
 pub use self::inspect::{Borrowed, Plain, Static, inspect};
 pub use self::outcome::{HoldsRetryError, Shape, hook_ran, never, once, shape};
-pub use self::replay::{Replay, replayer};
+pub use self::replay::{Argument, Target, fields};
 pub use self::values::{
     AttemptCount, IntoSchedule, error_text, guard, is_shared, is_static, policy,
 };

@@ -39,7 +39,11 @@ impl Usage {
     ) {
         let label = label.map(|label| label.name.ident.to_string());
         self.targets.push(Target { label, is_loop });
-        self.scoped(visit);
+        if is_loop {
+            self.repeated(|usage| usage.scoped(visit));
+        } else {
+            self.scoped(visit);
+        }
         self.targets.pop();
     }
 
@@ -48,7 +52,8 @@ impl Usage {
         let outer = (self.awaits, self.first_return, self.first_try, self.first_escape);
         let was_in_move = self.in_move;
         self.in_move |= is_move;
-        self.scoped(visit);
+        // It captures a field that it moves, and could not outlive one that it cloned.
+        self.leaving_fields_alone(|usage| usage.scoped(visit));
         self.in_move = was_in_move;
         (self.awaits, self.first_return, self.first_try, self.first_escape) = outer;
     }

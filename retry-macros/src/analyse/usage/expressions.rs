@@ -1,8 +1,8 @@
 //! What each kind of expression needs of its operands.
 
-use syn::{BinOp, Expr, ExprBinary, ExprMatch, ExprMethodCall, Pat, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprIf, ExprMatch, ExprMethodCall, Pat, UnOp};
 
-use super::{Need, Usage, patterns};
+use super::{Need, Usage, Variable, patterns};
 use crate::analyse::Kind;
 
 /// The methods of `Option`, `Result` and iterators that take a reference, by how they begin.
@@ -25,6 +25,36 @@ const BORROWING_METHODS: &[&str] = &[
     "next",
 ];
 
+/// The methods that take `self` on an `Option` or a `Result`, by how they begin. They mark the
+/// fields whose type is worth a look.
+const CONSUMING_METHODS: &[&str] = &[
+    "and",
+    "context",
+    "err",
+    "expect",
+    "filter",
+    "flatten",
+    "inspect",
+    "is_none_or",
+    "is_ok_and",
+    "is_some_and",
+    "map",
+    "ok",
+    "or",
+    "transpose",
+    "unwrap",
+    "with_context",
+    "xor",
+    "zip",
+];
+
+/// When awaited, these show a stream whose trait the runtime cannot name.
+pub(super) const STREAM_METHODS: &[&str] =
+    &["next", "read_exact", "read_line", "read_to_end", "read_to_string", "try_next", "write_all"];
+
+/// The methods that let a `&File` be read or written without being `mut`.
+const SHARING_METHODS: &[&str] = &["as_ref", "bytes", "chain", "clone", "take", "try_clone"];
+
 impl Usage {
     pub(super) fn values<'a>(&mut self, expressions: impl IntoIterator<Item = &'a Expr>) {
         for expression in expressions {
@@ -33,8 +63,6 @@ impl Usage {
     }
 
     pub(super) fn expression(&mut self, expression: &Expr, need: Need) {
-        // Using a field or an element does not use up the whole.
-        let of_whole = if need == Need::Value { Need::Place } else { need };
         match expression {
             Expr::Path(path) => {
                 if let Some(name) = path.path.get_ident() {
@@ -43,39 +71,56 @@ impl Usage {
             }
             Expr::Group(group) => self.expression(&group.expr, need),
             Expr::Paren(paren) => self.expression(&paren.expr, need),
-            Expr::Field(field) => self.expression(&field.base, of_whole),
+            Expr::Field(field) => self.field(field, need),
             Expr::Index(index) => {
-                self.expression(&index.expr, of_whole);
+                self.expression(&index.expr, need.of_owner());
                 self.values([&*index.index]);
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
                 let is_box = self.kind_of(&unary.expr) == Some(Kind::Boxed);
-                self.expression(&unary.expr, if is_box { need } else { Need::Place });
+                let is_lent = matches!(need, Need::Borrow | Need::MutableBorrow);
+                self.expression(
+                    &unary.expr,
+                    if is_box {
+                        need
+                    } else if is_lent {
+                        Need::Borrow
+                    } else {
+                        Need::Place
+                    },
+                );
             }
             Expr::Reference(reference) if reference.mutability.is_some() => {
-                self.expression(&reference.expr, Need::MutablePlace);
+                self.expression(&reference.expr, Need::MutableBorrow);
             }
-            Expr::Reference(reference) => self.expression(&reference.expr, Need::Place),
+            Expr::Reference(reference) => self.expression(&reference.expr, Need::Borrow),
             Expr::RawAddr(address) => self.expression(&address.expr, Need::Place),
             Expr::Assign(assignment) => {
-                self.expression(&assignment.left, Need::MutablePlace);
                 self.values([&*assignment.right]);
+                self.expression(&assignment.left, Need::Assignment);
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Call(call) => {
                 let is_once = self.kind_of(&call.func) == Some(Kind::ConsumedByCall);
-                self.expression(&call.func, if is_once { Need::Value } else { Need::Place });
+                self.expression(&call.func, if is_once { Need::Value } else { Need::Call });
                 self.values(&call.args);
             }
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Await(awaited) => {
-                self.awaits = true;
                 self.values([&*awaited.base]);
+                self.awaits = true;
+                if let Expr::MethodCall(call) = &*awaited.base {
+                    if let Some(variable) = self.variable_in(&call.receiver) {
+                        variable.used.is_awaited_as_stream |=
+                            STREAM_METHODS.iter().any(|name| call.method == name);
+                    }
+                }
             }
             Expr::Return(exit) => {
                 self.note_return(exit.return_token.span, exit.expr.is_some());
                 self.values(exit.expr.as_deref());
+                self.finalise_moves();
             }
             Expr::Array(array) => self.values(&array.elems),
             Expr::Break(exit) => {
@@ -88,12 +133,18 @@ impl Usage {
                 self.values(range.start.as_deref().into_iter().chain(range.end.as_deref()));
             }
             Expr::Repeat(repeat) => self.values([&*repeat.expr]),
-            Expr::Struct(literal) => self.values(
-                literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()),
-            ),
+            Expr::Struct(literal) => {
+                self.values(literal.fields.iter().map(|field| &field.expr));
+                if let Some(rest) = &literal.rest {
+                    self.expression(rest, Need::Parts);
+                }
+            }
             Expr::Try(tried) => {
                 self.values([&*tried.expr]);
                 self.first_try.get_or_insert(tried.question_token.span);
+            }
+            Expr::Tuple(tuple) if need == Need::Assignment => {
+                tuple.elems.iter().for_each(|target| self.expression(target, need));
             }
             Expr::Tuple(tuple) => self.values(&tuple.elems),
             Expr::Unary(unary) => self.values([&*unary.expr]),
@@ -124,13 +175,7 @@ impl Usage {
                 self.expression(&condition.expr, patterns::need(&condition.pat));
                 self.bind(&condition.pat);
             }
-            Expr::If(branch) => {
-                self.scoped(|usage| {
-                    usage.values([&*branch.cond]);
-                    usage.statements(&branch.then_branch.stmts);
-                });
-                self.values(branch.else_branch.iter().map(|(_, otherwise)| &**otherwise));
-            }
+            Expr::If(branch) => self.if_else(branch),
             Expr::While(repeated) => self.in_target(repeated.label.as_ref(), true, |usage| {
                 usage.values([&*repeated.cond]);
                 usage.statements(&repeated.body.stmts);
@@ -147,18 +192,32 @@ impl Usage {
         }
     }
 
+    fn if_else(&mut self, branch: &ExprIf) {
+        let outer = self.shadowed.len();
+        self.values([&*branch.cond]);
+        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        let bound = self.shadowed.split_off(outer);
+        self.branches([true, false], |usage, holds| {
+            if holds {
+                usage.shadowed.extend_from_slice(&bound);
+                usage.statements(&branch.then_branch.stmts);
+            } else {
+                usage.values(otherwise);
+            }
+        });
+    }
+
     fn match_arms(&mut self, matched: &ExprMatch) {
-        let moves = matched.arms.iter().any(|arm| patterns::need(&arm.pat) == Need::Value);
-        self.expression(&matched.expr, if moves { Need::Value } else { Need::Place });
-        for arm in &matched.arms {
-            self.scoped(|usage| {
-                usage.bind(&arm.pat);
-                if let Pat::Guard(guarded) = &arm.pat {
-                    usage.values([&*guarded.guard]);
-                }
-                usage.values([&*arm.body]);
-            });
-        }
+        let needs: Vec<_> = matched.arms.iter().map(|arm| patterns::need(&arm.pat)).collect();
+        let need = [Need::Parts, Need::Value].into_iter().find(|need| needs.contains(need));
+        self.expression(&matched.expr, need.unwrap_or(Need::Place));
+        self.branches(&matched.arms, |usage, arm| {
+            usage.bind(&arm.pat);
+            if let Pat::Guard(guarded) = &arm.pat {
+                usage.leaving_fields_alone(|usage| usage.values([&*guarded.guard]));
+            }
+            usage.values([&*arm.body]);
+        });
     }
 
     fn binary(&mut self, binary: &ExprBinary) {
@@ -175,7 +234,7 @@ impl Usage {
             | BinOp::Ge(_) => (Need::Place, Need::Place),
             AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_)
             | BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_) | ShrAssign(_) => {
-                (Need::MutablePlace, Need::Value)
+                (Need::Assignment, Need::Value)
             }
             _ => (Need::Value, Need::Value),
         };
@@ -185,15 +244,20 @@ impl Usage {
 
     fn method_call(&mut self, call: &ExprMethodCall) {
         let method = call.method.to_string();
-        let converts = method == "into" || method == "try_into" || method.starts_with("into_");
-        let takes_self = self.kind_of(&call.receiver) == Some(Kind::ConsumedByMethods)
-            && !BORROWING_METHODS.iter().any(|start| method.starts_with(start));
-        let mut receiver = &*call.receiver;
-        // `request.body.into_bytes()` moves the field. Plain `into` may only copy it.
-        while let (Expr::Field(field), true) = (receiver, method.starts_with("into_")) {
-            receiver = &field.base;
+        let begins_with = |starts: &[&str]| starts.iter().any(|start| method.starts_with(start));
+        let mut takes_self = method == "into" || method == "try_into";
+        if let Some(Variable { kind, used, .. }) = self.variable_in(&call.receiver) {
+            takes_self |= *kind == Kind::ConsumedByMethods && !begins_with(BORROWING_METHODS);
+            used.is_handed_on |= SHARING_METHODS.contains(&method.as_str());
         }
-        self.expression(receiver, if converts || takes_self { Need::Value } else { Need::Place });
+        let need = if method.starts_with("into_") {
+            Need::Conversion
+        } else if takes_self {
+            Need::Value
+        } else {
+            Need::Receiver { may_consume: begins_with(CONSUMING_METHODS) }
+        };
+        self.expression(&call.receiver, need);
         self.values(&call.args);
     }
 }

@@ -21,7 +21,15 @@ fn comma_separated(tokens: TokenStream) -> Option<Punctuated<Expr, Token![,]>> {
 impl Usage {
     pub(super) fn macro_call(&mut self, call: &Macro) {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        let name = name.as_str();
+        // These print their arguments' source.
+        if name.contains("assert") || ["dbg", "ensure", "stringify"].contains(&name.as_str()) {
+            self.leaving_fields_alone(|usage| usage.macro_arguments(&name, call));
+        } else {
+            self.macro_arguments(&name, call);
+        }
+    }
+
+    fn macro_arguments(&mut self, name: &str, call: &Macro) {
         self.awaits |= AWAITING.contains(&name);
         if let (Some(last), "bail" | "ensure") = (call.path.segments.last(), name) {
             self.first_try.get_or_insert(last.ident.span());
@@ -68,7 +76,8 @@ impl Usage {
                     "break" | "continue" if !is_punct(next, '\'') => {
                         self.note_jump(word.span(), None)
                     }
-                    name => self.note(name, Need::Place),
+                    name if is_punct(next, '.') => self.note(name, Need::Place),
+                    name => self.note(name, Need::Borrow),
                 },
                 TokenTree::Literal(text) => self.format_string(&text.to_string()),
                 TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
@@ -100,7 +109,7 @@ impl Usage {
         }
     }
 
-    fn format_string(&mut self, text: &str) {
+    pub(super) fn format_string(&mut self, text: &str) {
         for placeholder in text.replace("{{", "").split('{').skip(1) {
             self.note(placeholder.split(['}', ':']).next().unwrap_or_default(), Need::Place);
         }

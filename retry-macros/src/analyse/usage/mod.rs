@@ -1,30 +1,49 @@
 //! Which variables a piece of code mentions, changes and consumes, judged by syntax alone.
 //!
 //! A wrong "consumed" would ask for a needless `Clone`, so doubtful cases, such as a method that
-//! may take `self` or a field that may be moved out, count as borrows. If one of those does move,
-//! rustc says so at that line.
+//! may take `self`, count as borrows. If one of those does move, rustc says so at that line.
 
 mod exits;
 mod expressions;
+mod fields;
+mod glance;
 mod macros;
 mod patterns;
 
-use proc_macro2::{Group, Ident, Span};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use syn::parse::Parser;
 use syn::{Block, Expr, Pat, Stmt};
 
-use super::{Binding, Kind};
+pub use self::fields::{FieldMove, Taking};
+use super::{Binding, Kind, streams};
 
 #[derive(Clone, Copy, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an independent observation")]
 pub struct Use {
     pub mentioned: bool,
     pub consumed: bool,
-    /// Assigned to, or borrowed with `&mut`.
-    pub changed: bool,
+    /// Whether it, or a field of it, is assigned to.
+    pub is_assigned: bool,
+    pub is_called: bool,
+    pub has_method_called: bool,
+    /// Whether a field is used in a way that would need `&mut`, were the field a `&mut` itself.
+    pub may_change_field: bool,
+    /// Whether other code gets hold of it, as opposed to a method being called on it.
+    pub is_handed_on: bool,
+    pub is_awaited_as_stream: bool,
+    /// Whether a mention may come after an `.await`.
+    pub may_outlast_await: bool,
 }
 
+struct Variable {
+    name: String,
+    kind: Kind,
+    used: Use,
+}
+
+#[derive(Default)]
 pub struct Usage {
-    variables: Vec<(String, Kind, Use)>,
+    variables: Vec<Variable>,
     /// Whether it awaits, other than inside a nested closure or `async` block.
     pub awaits: bool,
     /// Its first `return`, likewise.
@@ -37,47 +56,79 @@ pub struct Usage {
     shadowed: Vec<String>,
     /// Inside a `move` closure or block, where every mention consumes.
     in_move: bool,
+    candidates: Vec<fields::Candidate>,
+    /// The first of the `candidates` in the branch that is being read.
+    branch_start: usize,
+    leaves_fields_alone: bool,
 }
 
 /// What an expression is wanted for.
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Need {
     Value,
+    /// As the receiver of an `into_*` method.
+    Conversion,
+    /// By a pattern that binds some of its parts by value.
+    Parts,
+    /// As the receiver of another method. `may_consume` is whether that one of `Option` would.
+    Receiver {
+        may_consume: bool,
+    },
+    Borrow,
+    MutableBorrow,
+    Assignment,
+    Call,
+    /// To be looked at where it is.
     Place,
-    MutablePlace,
+}
+
+impl Need {
+    fn consumes(self) -> bool {
+        matches!(self, Self::Value | Self::Conversion | Self::Parts)
+    }
+
+    /// Using a field or an element does not use up the whole.
+    fn of_owner(self) -> Self {
+        if matches!(self, Self::MutableBorrow | Self::Assignment) { self } else { Self::Place }
+    }
 }
 
 impl Usage {
-    fn new(bindings: &[Binding<'_>]) -> Self {
-        Self {
-            variables: bindings
-                .iter()
-                .map(|binding| (binding.name.to_string(), binding.kind, Use::default()))
-                .collect(),
-            awaits: false,
-            first_return: None,
-            first_try: None,
-            first_escape: None,
-            targets: Vec::new(),
-            shadowed: Vec::new(),
-            in_move: false,
-        }
+    fn new<'a, 'function: 'a>(bindings: impl IntoIterator<Item = &'a Binding<'function>>) -> Self {
+        let variables = bindings.into_iter().map(|binding| Variable {
+            name: binding.name.to_string(),
+            kind: binding.kind,
+            used: Use::default(),
+        });
+        Self { variables: variables.collect(), ..Self::default() }
     }
 
-    /// A block that does not parse is scanned as a macro's tokens are.
+    /// Reads no more of a function's body than its variables call for, and so says nothing of its
+    /// exits, or of variables that are free to copy. One that does not parse is scanned as a
+    /// macro's tokens are.
     pub fn of_block(block: &Group, bindings: &[Binding<'_>]) -> Self {
-        let mut usage = Self::new(bindings);
-        if bindings.iter().any(|binding| binding.kind != Kind::Copied) {
-            match Block::parse_within.parse2(block.stream()) {
-                Ok(statements) => usage.statements(&statements),
-                Err(_) => usage.loose_tokens(block.stream()),
+        let matters =
+            |it: &&Binding<'_>| it.kind != Kind::Copied || streams::shared_handle(it).is_some();
+        let bindings: Vec<_> = bindings.iter().filter(matters).collect();
+        if bindings.is_empty() {
+            return Self::default();
+        }
+        if bindings.iter().all(|it| it.kind == Kind::Unique && it.source.loan_to_result.is_none()) {
+            let mut usage = Self::new(bindings.iter().copied());
+            if usage.glance(block.stream()).is_some() {
+                return usage;
             }
+        }
+        let mut usage = Self::new(bindings);
+        match Block::parse_within.parse2(block.stream()) {
+            Ok(statements) => usage.statements(&statements),
+            Err(_) => usage.loose_tokens(block.stream()),
         }
         usage
     }
 
     pub fn of_statements(statements: &[Stmt]) -> Self {
-        let mut usage = Self::new(&[]);
+        let mut usage = Self::default();
         usage.statements(statements);
         usage
     }
@@ -96,32 +147,52 @@ impl Usage {
     }
 
     pub fn of(&self, name: &Ident) -> Use {
-        self.variables
-            .iter()
-            .find(|(variable, ..)| name == variable)
-            .map(|(.., used)| *used)
-            .unwrap_or_default()
+        let variable = self.variables.iter().find(|variable| *name == variable.name);
+        let used = variable.map(|variable| variable.used).unwrap_or_default();
+        Use { consumed: used.consumed || self.has_conversion_left_in_place(name), ..used }
     }
 
     fn note(&mut self, name: &str, need: Need) {
-        if self.shadowed.iter().any(|shadow| shadow == name) {
+        self.note_part(name, &[], need);
+    }
+
+    /// Notes a use of the variable `name`, or of the field at `path` in it.
+    fn note_part(&mut self, name: &str, path: &[TokenStream], need: Need) {
+        let (in_move, may_follow_await) = (self.in_move, self.awaits || !self.targets.is_empty());
+        let Some(Variable { kind, used, .. }) = self.variable(name) else {
             return;
+        };
+        used.mentioned = true;
+        used.may_outlast_await |= may_follow_await;
+        used.consumed |= in_move || *kind == Kind::WrappedUnique;
+        used.is_assigned |= need == Need::Assignment;
+        if path.is_empty() {
+            used.consumed |= need.consumes();
+            used.is_called |= need == Need::Call;
+            used.has_method_called |= matches!(need, Need::Receiver { .. });
+            used.is_handed_on |=
+                need.consumes() || matches!(need, Need::Borrow | Need::MutableBorrow);
+        } else {
+            used.may_change_field |= !matches!(need, Need::Place | Need::Borrow);
         }
-        if let Some((_, kind, used)) =
-            self.variables.iter_mut().find(|(variable, ..)| variable == name)
-        {
-            used.mentioned = true;
-            used.consumed |= need == Need::Value || self.in_move || *kind == Kind::WrappedUnique;
-            used.changed |= need == Need::MutablePlace;
+        self.close_moves_of(name, path);
+    }
+
+    fn variable(&mut self, name: &str) -> Option<&mut Variable> {
+        let variable = self.variables.iter_mut().find(|variable| variable.name == name)?;
+        self.shadowed.iter().all(|shadow| shadow != name).then_some(variable)
+    }
+
+    /// The variable that `expression` is, if it is one.
+    fn variable_in(&mut self, expression: &Expr) -> Option<&mut Variable> {
+        match expression {
+            Expr::Path(path) => self.variable(&path.path.get_ident()?.to_string()),
+            _ => None,
         }
     }
 
-    fn kind_of(&self, expression: &Expr) -> Option<Kind> {
-        let Expr::Path(path) = expression else {
-            return None;
-        };
-        let name = path.path.get_ident()?;
-        self.variables.iter().find(|(variable, ..)| name == variable).map(|(_, kind, _)| *kind)
+    fn kind_of(&mut self, expression: &Expr) -> Option<Kind> {
+        self.variable_in(expression).map(|variable| variable.kind)
     }
 
     fn bind(&mut self, pattern: &Pat) {
@@ -143,7 +214,9 @@ impl Usage {
                     Stmt::Local(local) => {
                         if let Some(init) = &local.init {
                             usage.expression(&init.expr, patterns::need(&local.pat));
-                            usage.values(init.diverge.iter().map(|(_, otherwise)| &**otherwise));
+                            usage.branches(&init.diverge, |usage, (_, otherwise)| {
+                                usage.values([&**otherwise]);
+                            });
                         }
                         usage.bind(&local.pat);
                     }

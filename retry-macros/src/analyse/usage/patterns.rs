@@ -6,13 +6,29 @@ use super::Need;
 use crate::tokens::is_capitalised;
 
 pub(super) fn need(pattern: &Pat) -> Need {
+    if binds_everything(pattern) {
+        return Need::Value;
+    }
     let mut need = Need::Place;
     for_each_variable(pattern, &mut |variable| {
         if variable.by_ref.is_none() {
-            need = Need::Value;
+            need = Need::Parts;
         }
     });
     need
+}
+
+/// Whether the pattern moves nothing only if the whole value is `Copy` or a reference.
+fn binds_everything(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(variable) => variable.by_ref.is_none() && !is_capitalised(&variable.ident),
+        Pat::Guard(guarded) => binds_everything(&guarded.pat),
+        Pat::Type(typed) => binds_everything(&typed.pat),
+        Pat::TupleStruct(some) if some.path.is_ident("Some") => {
+            some.elems.iter().all(binds_everything)
+        }
+        _ => false,
+    }
 }
 
 pub(super) fn for_each_variable(pattern: &Pat, visit: &mut dyn FnMut(&PatIdent)) {

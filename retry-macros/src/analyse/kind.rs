@@ -1,0 +1,83 @@
+//! What a variable's type, as written, says about giving it to several attempts.
+
+use proc_macro2::Ident;
+use syn::{Generics, Type, TypeParamBound};
+
+use super::types;
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Kind {
+    /// A shared reference or a primitive.
+    Copied,
+    /// `&mut T`.
+    Unique,
+    /// `Pin<&mut T>` or `Option<&mut T>`, which methods and patterns may consume unseen.
+    WrappedUnique,
+    /// `Option` or `Result`, whose methods mostly take `self`, or an iterator.
+    ConsumedByMethods,
+    /// `FnOnce`.
+    ConsumedByCall,
+    /// `Box`, which `*` can move out of.
+    Boxed,
+    /// `Arc` or `Rc`, which nothing can be moved out of.
+    Counted,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
+    pub ty: &'a Type,
+    /// The function's generics, where they are at hand.
+    pub generics: Option<&'a Generics>,
+}
+
+impl<'a> Written<'a> {
+    pub fn bounds(self) -> Vec<&'a TypeParamBound> {
+        types::bounds(self.ty, self.generics)
+    }
+
+    pub fn has_bound(self, names: &[&str]) -> bool {
+        let mut traits = self.bounds().into_iter().filter_map(types::trait_of);
+        traits.any(|it| names.iter().any(|name| it.ident == name))
+    }
+
+    pub fn kind(self) -> Kind {
+        let ty = self.ty;
+        let is_unique = |ty: &Type| matches!(types::bare(ty), Type::Reference(reference) if reference.mutability.is_some());
+        let name = types::last_segment(ty).map(|last| last.ident.to_string()).unwrap_or_default();
+        match (types::bare(ty), name.as_str()) {
+            (Type::Reference(_), _) if is_unique(ty) => Kind::Unique,
+            (Type::Reference(_) | Type::FnPtr(_) | Type::Ptr(_), _) => Kind::Copied,
+            _ if types::is_primitive(ty) => Kind::Copied,
+            (_, "Pin" | "Option") if types::type_arguments(ty).into_iter().any(is_unique) => {
+                Kind::WrappedUnique
+            }
+            (_, "Option" | "Result") => Kind::ConsumedByMethods,
+            (_, "Box") => Kind::Boxed,
+            (_, "Arc" | "Rc") => Kind::Counted,
+            _ if self.has_bound(&["FnOnce", "AsyncFnOnce"]) => Kind::ConsumedByCall,
+            _ if self.has_bound(&["Iterator", "ExactSizeIterator", "DoubleEndedIterator"]) => {
+                Kind::ConsumedByMethods
+            }
+            _ => Kind::Other,
+        }
+    }
+
+    /// Whether it is `impl Trait` or the function's own type parameter, and need not be `'static`.
+    /// Method lookup ignores lifetimes, and would choose a loan that the borrow checker refuses.
+    pub fn accepts_a_loan(self) -> bool {
+        let is_static = |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "static");
+        (matches!(types::bare(self.ty), Type::ImplTrait(_)) || self.parameter().is_some())
+            && !self.has_bound(&["Any"])
+            && !self.bounds().iter().any(is_static)
+    }
+
+    /// Its name, if it is a type parameter of the function itself.
+    pub fn parameter(self) -> Option<&'a Ident> {
+        let Type::Path(named) = types::bare(self.ty) else {
+            return None;
+        };
+        let name = named.path.get_ident()?;
+        self.generics?.type_params().any(|parameter| parameter.ident == *name).then_some(name)
+    }
+}

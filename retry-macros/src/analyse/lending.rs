@@ -1,0 +1,102 @@
+//! The bounds that a reference must meet to stand in for a generic argument.
+//!
+//! They go in a local `impl`, which cannot use the function's generics. So each one that they
+//! mention is declared again there.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Generics, TypeParamBound, parse_quote};
+
+use super::kind::Written;
+use super::types;
+use crate::tokens::{has_word, is_punct, is_screaming, is_word};
+
+/// A generic of an enclosing `impl` cannot be seen, so a name such as `T` or `DB` counts as one.
+const LONGEST_UNSEEN_PARAMETER: usize = 2;
+
+#[derive(Default)]
+pub struct Lending {
+    /// All but `Send`.
+    pub bounds: Vec<TokenStream>,
+    /// Whether it is `Send` and not known to be `Sync`, so that only a unique reference is `Send`.
+    pub prefers_unique: bool,
+    pub lifetimes: Vec<syn::Lifetime>,
+    /// The other type parameters, each with its bounds.
+    pub parameters: Vec<(Ident, Vec<TokenStream>)>,
+}
+
+impl Lending {
+    /// `None` where it is plainly `Clone`, or has no bounds, or where the bounds cannot be written in an `impl`.
+    pub fn of(written: Written<'_>) -> Option<Self> {
+        if written.has_bound(&["Clone", "Copy"]) {
+            return None;
+        }
+        let bounds = written.bounds();
+        let generics = written.generics?;
+        let is_needed = |bound: &&TypeParamBound| {
+            types::trait_of(bound).is_some_and(|it| it.ident != "Send" && it.ident != "Sized")
+        };
+        let is_send = written.has_bound(&["Send"]);
+        let mut lending = Self {
+            bounds: bounds.into_iter().filter(is_needed).map(ToTokens::to_token_stream).collect(),
+            prefers_unique: is_send && !written.has_bound(&["Sync"]),
+            ..Self::default()
+        };
+        for bound in lending.bounds.clone() {
+            lending.declare_generics_in(bound, generics)?;
+        }
+        (is_send || !lending.bounds.is_empty()).then_some(lending)
+    }
+
+    fn declare_generics_in(&mut self, tokens: TokenStream, generics: &Generics) -> Option<()> {
+        let has_binder = has_word(&tokens, "for");
+        self.declare_each(tokens, generics, has_binder)
+    }
+
+    fn declare_each(
+        &mut self,
+        tokens: TokenStream,
+        generics: &Generics,
+        has_binder: bool,
+    ) -> Option<()> {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        for (at, token) in tokens.iter().enumerate() {
+            let (before, next) = (tokens[..at].last(), tokens.get(at + 1));
+            match token {
+                TokenTree::Group(group) => {
+                    self.declare_each(group.stream(), generics, has_binder)?
+                }
+                TokenTree::Ident(name) if is_punct(before, '\'') => {
+                    let is_own = generics.lifetimes().any(|it| it.lifetime.ident == *name);
+                    let is_outer = is_own || !(has_binder || name == "static" || name == "_");
+                    if is_outer && self.lifetimes.iter().all(|known| known.ident != *name) {
+                        self.lifetimes.push(syn::Lifetime::new(&format!("'{name}"), name.span()));
+                    }
+                }
+                _ if is_word(Some(token), "Self") || is_word(Some(token), "impl") => return None,
+                TokenTree::Ident(name) if !is_punct(before, ':') && !is_punct(next, '=') => {
+                    self.declare(name, is_punct(next, ':'), generics)?;
+                }
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
+    fn declare(&mut self, name: &Ident, is_projected: bool, generics: &Generics) -> Option<()> {
+        let is_own = generics.type_params().any(|parameter| parameter.ident == *name);
+        let is_unseen =
+            !is_own && is_screaming(name) && name.to_string().len() <= LONGEST_UNSEEN_PARAMETER;
+        if generics.const_params().any(|it| it.ident == *name) || (is_unseen && is_projected) {
+            return None;
+        }
+        if !(is_own || is_unseen) || self.parameters.iter().any(|(known, _)| known == name) {
+            return Some(());
+        }
+        let ty = parse_quote!(#name);
+        let bounds: Vec<_> =
+            types::bounds(&ty, generics).into_iter().map(ToTokens::to_token_stream).collect();
+        self.parameters.push((name.clone(), bounds.clone()));
+        bounds.into_iter().try_for_each(|bound| self.declare_generics_in(bound, generics))
+    }
+}

@@ -1,0 +1,56 @@
+//! The mistakes with arguments that syntax alone shows.
+
+use syn::{Error, Result};
+
+use super::returns::Loan;
+use super::usage::Use;
+use super::{Binding, Bindings, Kind, ScopeFacts, streams};
+
+pub fn check_names(bindings: &Bindings<'_>, facts: ScopeFacts<'_>) -> Result<()> {
+    if let Some(name) = facts.attempt_name.filter(|name| bindings.find(name).is_some()) {
+        let problem = format!("this would hide the argument `{name}`; choose another name");
+        return Err(Error::new(name.span(), problem));
+    }
+    for name in facts.kept {
+        let problem = match bindings.find(name) {
+            None => format!("`keep` names an argument, and there is no `{name}`"),
+            Some(it) if it.declared_mut.is_some() || streams::may_be_stream(it) => continue,
+            Some(binding) if binding.kind == Kind::Unique => format!(
+                "what is changed through `&mut` stays changed anyway; remove `{name}` from `keep`"
+            ),
+            Some(_) => format!(
+                "`{name}` cannot change, so there is nothing to keep; declare it `mut {name}`"
+            ),
+        };
+        return Err(Error::new(name.span(), problem));
+    }
+    let is_unique = |it: &&Binding<'_>| matches!(it.kind, Kind::Unique | Kind::WrappedUnique);
+    match bindings.0.iter().find(is_unique).filter(|_| facts.is_concurrent) {
+        Some(Binding { name, .. }) => Err(Error::new(
+            name.span(),
+            format!(
+                "`hedge` runs two copies of the body at once, and they cannot share `{name}` through `&mut`; take it by `&`, or remove `hedge`"
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The borrow checker refuses to return a unique borrow from a loop, in words that name no fix.
+/// Where the body may only be reading, the decision is left to it.
+pub fn check_loan_to_result(binding: &Binding<'_>, used: Use) -> Result<()> {
+    let uses_whole = used.consumed || used.has_method_called;
+    let is_unique = match binding.source.loan_to_result {
+        None => false,
+        Some(Loan::Unique) => used.mentioned,
+        Some(Loan::InNamedType) => uses_whole || (used.may_change_field && !used.is_assigned),
+        Some(Loan::Shared) => uses_whole,
+    };
+    if !is_unique {
+        return Ok(());
+    }
+    let problem = "the result borrows from this `&mut`, and Rust cannot lend it again to another attempt; \
+                   in place of the attribute, put `retrying!(..)` around the step that can fail and take the borrow after it, \
+                   or retry the caller, which is done with the borrow when it returns";
+    Err(Error::new(binding.name.span(), problem))
+}

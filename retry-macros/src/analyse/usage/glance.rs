@@ -1,0 +1,48 @@
+//! A look at a body's tokens, which spares most methods on `&mut self` a parse.
+
+use proc_macro2::{TokenStream, TokenTree};
+
+use super::expressions::STREAM_METHODS;
+use super::{Need, Usage};
+use crate::tokens::is_punct;
+
+impl Usage {
+    /// Notes each mention, given that the variables are all `&mut` references. Gives `None` at the
+    /// first sign that one of them may be moved, or be a stream.
+    pub(super) fn glance(&mut self, tokens: TokenStream) -> Option<()> {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        for (at, token) in tokens.iter().enumerate() {
+            match token {
+                TokenTree::Ident(word) => {
+                    let word = word.to_string();
+                    if word == "move" {
+                        return None;
+                    }
+                    if self.variables.iter().any(|variable| variable.name == word) {
+                        is_only_borrowed(&tokens[..at], &tokens[at + 1..]).then_some(())?;
+                        self.note(&word, Need::Place);
+                    }
+                }
+                TokenTree::Group(group) => self.glance(group.stream())?,
+                TokenTree::Literal(text) => self.format_string(&text.to_string()),
+                TokenTree::Punct(_) => {}
+            }
+        }
+        Some(())
+    }
+}
+
+/// Whether a variable between these tokens is followed by a field or a method, or is the target of
+/// a statement such as `*count += 1`.
+fn is_only_borrowed(before: &[TokenTree], after: &[TokenTree]) -> bool {
+    match (before, after) {
+        (_, [dot, TokenTree::Ident(member), ..]) if is_punct(Some(dot), '.') => {
+            let member = member.to_string();
+            member != "await" && !STREAM_METHODS.contains(&member.as_str())
+        }
+        (_, [dot, TokenTree::Literal(_), ..]) => is_punct(Some(dot), '.'),
+        ([star], _) => is_punct(Some(star), '*'),
+        ([.., end, star], _) => is_punct(Some(end), ';') && is_punct(Some(star), '*'),
+        _ => false,
+    }
+}

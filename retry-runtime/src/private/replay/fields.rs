@@ -1,0 +1,125 @@
+//! Cloning a field at the place where the body would move it out of an argument.
+
+use core::marker::PhantomData;
+
+use super::{Repeatable, refused};
+use crate::rung::Rung;
+
+/// Method syntax reborrows a field that is a reference and borrows any other, so it needs no `mut`
+/// on the field's owner, as `&mut owner.field` would.
+pub trait Reference: Sized {
+    #[inline]
+    fn __retry_reference(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Reference for &T {}
+impl<T: ?Sized> Reference for &mut T {}
+
+/// A type whose methods nearly all take `self`.
+pub trait Wrapper {}
+impl<T> Wrapper for Option<T> {}
+impl<T, E> Wrapper for Result<T, E> {}
+
+type IfReference<T> = Rung<3, IfClone<T>>;
+type IfClone<T> = Rung<2, IfWrapper<T>>;
+type IfWrapper<T> = Rung<1, Field<T>>;
+pub struct Field<T: ?Sized>(PhantomData<fn(&T)>);
+
+/// Used as `field(&owner.name).moved(owner.name.__retry_reference())`.
+#[inline]
+pub fn field<T: ?Sized>(_: &T) -> IfReference<T> {
+    Rung(Rung(Rung(Field(PhantomData))))
+}
+
+impl<T: Reference> IfReference<T> {
+    #[inline]
+    pub fn moved<Reborrowed>(&self, field: Reborrowed) -> Reborrowed {
+        field
+    }
+}
+
+impl<T: Clone> IfClone<T> {
+    #[inline]
+    pub fn moved(&self, field: &T) -> T {
+        field.clone()
+    }
+}
+
+impl<T: Wrapper + Clone> IfClone<T> {
+    #[inline]
+    pub fn receiver(&self, field: &T) -> T {
+        field.clone()
+    }
+}
+
+impl<T: Wrapper> IfWrapper<T> {
+    pub fn receiver<Same: Repeatable>(&self, _: &Same) -> Same {
+        refused()
+    }
+}
+
+impl<T: ?Sized> Field<T> {
+    pub fn moved<Same: Repeatable>(&self, _: &Same) -> Same {
+        refused()
+    }
+
+    #[inline]
+    pub fn receiver<Borrowed>(&self, field: Borrowed) -> Borrowed {
+        field
+    }
+}
+
+type IfFieldIsCopy<T, Field> = Rung<2, IfOwnerIsClone<T, Field>>;
+type IfOwnerIsClone<T, Field> = Rung<1, Owner<T, Field>>;
+pub struct Owner<T, Field: ?Sized>(PhantomData<fn(&T, &Field)>);
+
+/// Used as `owner(&owner, &owner.name).matched(&owner).name`, for a pattern that may only copy
+/// parts of the field. Whichever rung answers, that is still a place, and binds the same types.
+#[inline]
+pub fn owner<T, Field: ?Sized>(_: &T, _: &Field) -> IfFieldIsCopy<T, Field> {
+    Rung(Rung(Owner(PhantomData)))
+}
+
+impl<T, Field: Copy> IfFieldIsCopy<T, Field> {
+    #[inline]
+    pub fn matched<'a>(&self, owner: &'a T) -> &'a T {
+        owner
+    }
+}
+
+impl<T: Clone, Field: ?Sized> IfOwnerIsClone<T, Field> {
+    #[inline]
+    pub fn matched(&self, owner: &T) -> T {
+        owner.clone()
+    }
+}
+
+impl<T, Field: ?Sized> Owner<T, Field> {
+    #[inline]
+    pub fn matched<'a>(&self, owner: &'a T) -> &'a T {
+        owner
+    }
+}
+
+/// A value to try the original move on, so that rustc still refuses one out of an `Arc`, say.
+pub fn stand_in<T>(_: &T) -> T {
+    unreachable!("only ever under `if false`")
+}
+
+/// The move that [`Field::moved`] replaces.
+pub trait Moved: Sized {
+    fn __retry_moved(self) {}
+}
+
+impl<T> Moved for T {}
+
+/// The move that [`Field::receiver`] replaces.
+pub trait Received: Sized {
+    fn __retry_received(self) {}
+}
+
+impl<T> Received for Option<T> {}
+impl<T, E> Received for Result<T, E> {}
+impl<T: ?Sized> Received for &T {}

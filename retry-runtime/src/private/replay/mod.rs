@@ -1,0 +1,178 @@
+//! Giving each attempt an argument as the caller passed it.
+//!
+//! A ladder chooses how, by the argument's type: reborrow it, clone it, lend it, or refuse it. Each
+//! refusal is a trait that nothing implements, so that rustc prints its message and never offers
+//! the trait as a bound to add.
+
+pub mod fields;
+mod streams;
+
+use core::marker::PhantomData;
+use core::ops::Deref;
+use core::pin::Pin;
+
+pub use self::streams::Target;
+use crate::rung::Rung;
+
+#[diagnostic::on_unimplemented(
+    message = "each attempt needs its own copy of this, and `{Self}` is not `Clone`",
+    label = "the body uses this up",
+    note = "derive `Clone` for the type, or add `+ Clone` to its bounds",
+    note = "or take a reference to it, or a closure that makes a new one for each attempt",
+    note = "or, in place of the attribute, put `retrying!(..)` around the part that can be repeated"
+)]
+pub trait Repeatable {}
+
+#[diagnostic::on_unimplemented(
+    message = "each attempt needs its own copy of this `mut` argument, and `{Self}` is not `Clone`",
+    label = "a failed attempt may have changed this",
+    note = "to start each attempt afresh, derive `Clone` for the type, or add `+ Clone` to its bounds",
+    note = "or, if the next attempt should go on from where the last one stopped, name it in `keep = ..`",
+    note = "or, in place of the attribute, put `retrying!(..)` around the part that can be repeated"
+)]
+pub trait Restorable {}
+
+/// A unique reference, which is lent to the attempt where another argument would be cloned.
+pub trait Reborrow<'a> {
+    type Short;
+    type Target: ?Sized;
+    fn reborrow(&'a mut self) -> Self::Short;
+}
+
+impl<'a, T: ?Sized + 'a> Reborrow<'a> for &mut T {
+    type Short = &'a mut T;
+    type Target = T;
+
+    fn reborrow(&'a mut self) -> &'a mut T {
+        self
+    }
+}
+
+impl<'a, T: ?Sized + 'a> Reborrow<'a> for Pin<&mut T> {
+    type Short = Pin<&'a mut T>;
+    type Target = T;
+
+    fn reborrow(&'a mut self) -> Pin<&'a mut T> {
+        self.as_mut()
+    }
+}
+
+impl<'a, T: Reborrow<'a>> Reborrow<'a> for Option<T> {
+    type Short = Option<T::Short>;
+    type Target = T::Target;
+
+    fn reborrow(&'a mut self) -> Self::Short {
+        self.as_mut().map(T::reborrow)
+    }
+}
+
+type ByReborrow<T, Outer, const KEEP: bool> = Rung<2, ByClone<T, Outer, KEEP>>;
+type ByClone<T, Outer, const KEEP: bool> = Rung<1, Argument<T, Outer, KEEP>>;
+
+/// The rung on which generated code implements a trait that lends a generic argument. `Outer`
+/// holds the other type parameters in its bounds, and `KEEP` says whether `keep` would be a fix.
+pub struct Argument<T, Outer, const KEEP: bool>(Refused<T, KEEP>, PhantomData<fn(Outer)>);
+pub struct Refused<T, const KEEP: bool>(PhantomData<fn(&T)>);
+
+impl<T, Outer, const KEEP: bool> Argument<T, Outer, KEEP> {
+    /// Used as `Argument::of(&argument).again(&mut argument)`.
+    #[inline]
+    pub fn of(_: &T) -> ByReborrow<T, Outer, KEEP> {
+        Rung(Rung(Self(Refused(PhantomData), PhantomData)))
+    }
+}
+
+// `Copy` gives generated code a second rung here: a method on `self` is tried before one on `&self`.
+impl<T, Outer, const KEEP: bool> Copy for Argument<T, Outer, KEEP> {}
+impl<T, Outer, const KEEP: bool> Clone for Argument<T, Outer, KEEP> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, const KEEP: bool> Copy for Refused<T, KEEP> {}
+impl<T, const KEEP: bool> Clone for Refused<T, KEEP> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, Outer, const KEEP: bool> Deref for Argument<T, Outer, KEEP> {
+    type Target = Refused<T, KEEP>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<'a, T: Reborrow<'a>, Outer, const KEEP: bool> ByReborrow<T, Outer, KEEP> {
+    #[inline]
+    pub fn again(&self, argument: &'a mut T) -> T::Short {
+        argument.reborrow()
+    }
+
+    pub fn target(&self) -> streams::Ladder<T::Target> {
+        Target::ladder()
+    }
+}
+
+impl<T: Clone, Outer, const KEEP: bool> ByClone<T, Outer, KEEP> {
+    #[inline]
+    pub fn again(&self, argument: &mut T) -> T {
+        argument.clone()
+    }
+
+    #[inline]
+    pub fn again_shared(&self, argument: &T) -> T {
+        argument.clone()
+    }
+
+    #[inline]
+    pub fn cloned_or_lent(&self, argument: &T) -> T {
+        argument.clone()
+    }
+
+    #[inline]
+    pub fn cloned_or_lent_uniquely(&self, argument: &mut T) -> T {
+        argument.clone()
+    }
+}
+
+impl<T, const KEEP: bool> Refused<T, KEEP> {
+    #[inline]
+    pub fn cloned_or_lent<'a>(&self, argument: &'a T) -> &'a T {
+        argument
+    }
+
+    #[inline]
+    pub fn cloned_or_lent_uniquely<'a>(&self, argument: &'a mut T) -> &'a mut T {
+        argument
+    }
+
+    /// It is not a unique reference, so there is nothing behind it to check.
+    pub fn target(&self) -> streams::Ladder<()> {
+        Target::ladder()
+    }
+}
+
+// Lookup would skip these if the bound were on `T`, and report only a missing method.
+impl<T> Refused<T, false> {
+    pub fn again<Same: Repeatable>(&self, _: &mut Same) -> Same {
+        refused()
+    }
+
+    pub fn again_shared<Same: Repeatable>(&self, _: &Same) -> Same {
+        refused()
+    }
+}
+
+impl<T> Refused<T, true> {
+    pub fn again<Same: Restorable>(&self, _: &mut Same) -> Same {
+        refused()
+    }
+}
+
+fn refused() -> ! {
+    unreachable!("no type meets the caller's bound")
+}
