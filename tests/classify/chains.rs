@@ -15,11 +15,12 @@ use super::{
 fn io_kinds() {
     use ErrorKind::*;
 
-    for kind in [ConnectionRefused, HostUnreachable, NetworkUnreachable] {
-        assert!(retries!([on = NotApplied] std::io::Error: kind), "{kind}");
-        assert!(retries!([on = TransientError] std::io::Error: kind), "{kind}");
-    }
+    assert!(retries!([on = NotApplied] std::io::Error: ConnectionRefused));
+    assert!(retries!([on = TransientError] std::io::Error: ConnectionRefused));
     for kind in [
+        HostUnreachable,
+        NetworkUnreachable,
+        UnexpectedEof,
         ConnectionReset,
         ConnectionAborted,
         BrokenPipe,
@@ -31,7 +32,7 @@ fn io_kinds() {
         assert!(!retries!([on = NotApplied] std::io::Error: kind), "{kind}");
         assert!(retries!([on = TransientError] std::io::Error: kind), "{kind}");
     }
-    for kind in [NotFound, PermissionDenied, InvalidData, UnexpectedEof, Other] {
+    for kind in [NotFound, PermissionDenied, InvalidData, Other] {
         assert!(!retries!([on = TransientError] std::io::Error: kind), "{kind}");
         assert!(retries!([] std::io::Error: kind), "{kind}");
     }
@@ -93,6 +94,51 @@ fn the_end_of_a_nested_call() {
     );
     assert!(!retries!([on = NotApplied] std::io::Error: RetryError::TimedOut { attempted: true }));
     assert!(!retries!([] std::io::Error: RetryError::CircuitOpen { attempted: false }));
+    assert!(retries!([on = NotApplied] anyhow::Error: RetryError::TimedOut { attempted: false }));
+    let full = |attempted| Verdict::of(&RetryError::BulkheadFull { attempted });
+    assert!(full(false).is_not_applied());
+    assert!(full(true).is_transient() && !full(true).is_not_applied());
+}
+
+#[test]
+fn verdicts_are_equal_by_class_hint_and_reason() {
+    assert_eq!(Verdict::of(&Wrapper(reset())), reset().classify());
+    assert_ne!(Verdict::transient(), Verdict::not_applied());
+    assert_ne!(Verdict::transient(), Verdict::transient().after(Duration::ZERO));
+    assert_ne!(Verdict::transient(), Verdict::transient().do_not_retry());
+    assert_ne!(Verdict::transient(), Verdict::transient().because("busy"));
+}
+
+/// How often a function with this signature runs when it always gives this error.
+macro_rules! runs {
+    ([$($generics:tt)*] $ty:ty: $error:expr) => {{
+        #[retry(backoff = "none")]
+        fn call<$($generics)*>(runs: &mut u32, error: &dyn Fn() -> $ty) -> Result<(), $ty> {
+            *runs += 1;
+            Err(error())
+        }
+        let mut runs = 0;
+        assert!(call(&mut runs, &|| $error).is_err());
+        runs
+    }};
+}
+
+#[test]
+fn a_permanent_error_is_found_behind_a_type_parameter_or_a_borrowing_box() {
+    #[derive(Classify)]
+    #[classify(permanent)]
+    struct Declined;
+
+    let no = || PermanentError::new("no");
+    assert_eq!(runs!([E: Error] E: no()), 1);
+    assert_eq!(runs!([E: 'static] E: no()), 1);
+    assert_eq!(runs!([E: 'static] E: anyhow!("a").context(no())), 1);
+    assert_eq!(runs!([E: 'static] E: BoxError::from(no())), 1);
+    assert_eq!(runs!([E: 'static] E: Declined), 1);
+    assert_eq!(runs!([E: 'static] E: anyhow!("unknown")), 3);
+    assert_eq!(runs!([E: From<&'static str>] E: String::new()), 3);
+    assert_eq!(runs!(['a] Box<dyn Error + 'a>: no().into()), 1);
+    assert_eq!(runs!(['a] Box<dyn Error + 'a>: reset().into()), 3);
 }
 
 #[test]
@@ -117,29 +163,14 @@ fn a_type_parameter_with_the_right_bound() {
 }
 
 #[test]
-fn an_error_that_is_its_own_cause_does_not_hang() {
-    #[derive(Debug)]
-    struct Cycle;
-
-    impl std::fmt::Display for Cycle {
-        fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            formatter.write_str("cycle")
-        }
-    }
-
-    impl Error for Cycle {
-        fn source(&self) -> Option<&(dyn Error + 'static)> {
-            Some(self)
-        }
-    }
-    assert!(!retries!([on = TransientError | ErrorKind::TimedOut] BoxError: Cycle));
-}
-
-#[test]
-fn a_marker_adds_no_text_and_gives_its_error_back() {
+fn a_marker_displays_as_its_error_and_gives_it_back() {
     let marked = PermanentError::new(Wrapper(reset()));
     assert!(marked.get_ref().is::<Wrapper<std::io::Error>>());
-    assert_eq!(format!("{:#}", anyhow!(marked)), "wrapper: connection reset");
+    assert_eq!(marked.to_string(), "wrapper");
+    assert_eq!(format!("{:#}", anyhow!(marked)), "wrapper: not worth retrying: connection reset");
+    let hinted = TransientError::new("busy").after(Duration::from_secs(2));
+    assert_eq!(format!("{hinted:?}"), r#"TransientError { error: "busy", after: 2s }"#);
+    assert_eq!(format!("{:#}", anyhow!(hinted)), "busy: worth retrying after 2s");
     assert_eq!(TransientError::new("busy").into_inner().to_string(), "busy");
 }
 

@@ -83,12 +83,6 @@ fn the_verdict_holds_inside_anyhow_and_boxes() {
 }
 
 #[test]
-fn deep_nesting_is_walked_once() {
-    let deep = (0..200).fold(StoreError::Odd, |inner, _| StoreError::Nested(Box::new(inner)));
-    assert!(!Verdict::of(&deep).is_transient());
-}
-
-#[test]
 fn structs() {
     #[derive(Debug, thiserror::Error, Classify)]
     #[error("busy")]
@@ -112,12 +106,15 @@ fn an_enums_mark_covers_what_is_otherwise_unknown() {
         Busy,
         Invalid,
         Io(std::io::Error),
+        Both(std::io::Error, Option<std::io::Error>),
     }
     assert!(retries!([] Strict: Strict::Busy) && retries!([] Strict: Strict::Io(reset())));
     assert!(
         !retries!([] Strict: Strict::Invalid)
             && !retries!([] Strict: Strict::Io(io(ErrorKind::NotFound)))
     );
+    assert!(retries!([] Strict: Strict::Both(io(ErrorKind::NotFound), Some(reset()))));
+    assert!(!retries!([] Strict: Strict::Both(io(ErrorKind::NotFound), None)));
 }
 
 #[test]
@@ -136,6 +133,42 @@ fn generic_and_borrowing_types() {
     let text = String::from("no");
     assert!(Layer::<std::fmt::Error>::Rejected(&text).classify().is_permanent());
     assert!(!Layer::<std::fmt::Error>::Said(&text).classify().is_permanent());
+}
+
+#[test]
+fn generic_types_inside_anyhow() {
+    #[derive(Debug, thiserror::Error, Classify)]
+    #[error("{0}")]
+    #[classify(permanent)]
+    struct Rejected<'a>(&'a str);
+
+    #[derive(Debug, thiserror::Error, Classify)]
+    #[error(transparent)]
+    struct Layer<E>(E);
+    retry_runtime::register!(for Layer<std::io::Error>);
+
+    assert!(!retries!([] anyhow::Error: Rejected("no")));
+    assert!(retries!([on = NotApplied] anyhow::Error: Layer(refused())));
+}
+
+#[test]
+fn context_decides_before_its_root_and_only_if_it_knows() {
+    #[derive(Debug, thiserror::Error, Classify)]
+    #[error("invalid")]
+    #[classify(permanent)]
+    enum Strict {
+        Invalid,
+    }
+    let missing = || StoreError::from(io(ErrorKind::NotFound));
+    assert!(!retries!([] anyhow::Error: anyhow!(reset()).context(Strict::Invalid)));
+    assert!(anyhow!(reset()).context(missing()).classify().is_transient());
+    assert!(anyhow!(BoxError::from(reset())).context(missing()).classify().is_transient());
+}
+
+#[test]
+fn wrapped_gives_the_error_inside() {
+    assert!(StoreError::from(reset()).wrapped().is_some_and(<dyn Error>::is::<std::io::Error>));
+    assert!(StoreError::Odd.wrapped().is_none());
 }
 
 #[test]

@@ -1,8 +1,15 @@
 //! Which errors are retried.
 
 mod chains;
+mod depth;
 mod derive;
+mod derive_verdicts;
 mod filters;
+mod foreign;
+#[cfg(feature = "reports")]
+mod reports;
+mod statuses;
+mod transparent;
 
 use std::error::Error;
 use std::io::{self, ErrorKind};

@@ -1,8 +1,9 @@
 use std::time::{Duration, SystemTime};
 
-use retry_runtime::http::ResponseExt;
+use reqwest::header::{HeaderMap, HeaderName};
+use retry_runtime::http::{ResponseExt, StatusError};
 use retry_runtime::test_util::VirtualTime;
-use retry_runtime::{TransientError, retry};
+use retry_runtime::{TransientError, Verdict, retry};
 use retry_tests::http_server::{Reply, Server};
 use retry_tests::script::{millis, secs};
 
@@ -32,6 +33,7 @@ async fn wait_for(header: &str, longest: Duration) -> Option<Duration> {
 #[tokio::test]
 async fn seconds() {
     assert!((secs(7)..=millis(7700)).contains(&wait_for("007", secs(60)).await.unwrap()));
+    assert!((millis(29_997)..secs(33)).contains(&wait_for("29.997", secs(60)).await.unwrap()));
     assert_eq!(wait_for("0", secs(60)).await, Some(OWN_WAIT));
     assert_eq!(wait_for("61", secs(60)).await, None);
 }
@@ -64,10 +66,96 @@ async fn a_past_date_or_an_unreadable_value_leaves_the_schedules_wait() {
         "soon",
         "-5",
         "+5",
-        "1.5",
+        "1.5.2",
+        "1e3",
+        "NaN",
+        ".",
         "5 seconds",
         "Tue, 41 Jan 2069 00:00:00 GMT",
     ] {
         assert_eq!(wait_for(header, secs(60)).await, Some(OWN_WAIT), "{header}");
+    }
+}
+
+fn verdict(status: u16, headers: &[(&'static str, &str)]) -> Verdict {
+    let headers =
+        headers.iter().map(|(name, value)| (HeaderName::from_static(name), value.parse().unwrap()));
+    let headers: HeaderMap = headers.collect();
+    Verdict::of(&StatusError::check(status.try_into().unwrap(), &headers).unwrap_err())
+}
+
+fn hint(headers: &[(&'static str, &str)]) -> Option<Duration> {
+    verdict(429, headers).retry_after()
+}
+
+const SENT: (&str, &str) = ("date", "Sun, 06 Nov 1994 08:49:37 GMT");
+
+#[test]
+fn milliseconds_win_over_seconds_if_they_can_be_read() {
+    assert_eq!(hint(&[("retry-after-ms", "1500"), ("retry-after", "2")]), Some(millis(1500)));
+    assert_eq!(hint(&[("retry-after-ms", "0.5")]), Some(Duration::from_micros(500)));
+    assert_eq!(hint(&[("retry-after-ms", "-1"), ("retry-after", "2")]), Some(secs(2)));
+}
+
+#[test]
+fn a_date_is_counted_from_the_servers_own_clock() {
+    assert_eq!(hint(&[SENT, ("retry-after", "Sun, 06 Nov 1994 08:49:47 GMT")]), Some(secs(10)));
+    assert_eq!(hint(&[("retry-after", "Sun, 06 Nov 1994 08:49:47 GMT")]), Some(Duration::ZERO));
+}
+
+#[test]
+fn a_leap_second() {
+    for date in [
+        "Sun, 06 Nov 1994 08:49:60 GMT",
+        "Sunday, 06-Nov-94 08:49:60 GMT",
+        "Sun Nov  6 08:49:60 1994",
+    ] {
+        assert_eq!(hint(&[SENT, ("retry-after", date)]), Some(secs(23)), "{date}");
+    }
+}
+
+#[test]
+fn a_rate_limits_reset_counts_once_it_is_spent() {
+    let reset = |remaining, at| {
+        // 1,700,000,000 seconds after the epoch.
+        let sent = ("date", "Tue, 14 Nov 2023 22:13:20 GMT");
+        verdict(403, &[sent, ("x-ratelimit-remaining", remaining), ("x-ratelimit-reset", at)])
+    };
+    for at in ["1700000030", "1700000030000", "30"] {
+        assert_eq!(
+            reset("0", at),
+            Verdict::transient().after(secs(30)).because("http 403"),
+            "{at}"
+        );
+        assert_eq!(reset("1", at), Verdict::permanent().because("http 403"), "{at}");
+    }
+    assert_eq!(reset("0", "1699999999").retry_after(), Some(Duration::ZERO));
+}
+
+#[tokio::test]
+async fn the_server_can_say_whether_to_retry() {
+    #[retry(on = TransientError, backoff = "none")]
+    async fn fetch(url: &str) -> anyhow::Result<reqwest::Response> {
+        Ok(client().get(url).send().await?.check_status()?)
+    }
+    for (status, answer, requests) in
+        [(409, "true", 2), (503, "false", 1), (409, "maybe", 1), (503, "maybe", 2)]
+    {
+        let replies = [Reply::status(status, &[("x-should-retry", answer)]), Reply::ok("")];
+        let server = Server::replying(replies).await.unwrap();
+        assert_eq!(fetch(&server.url).await.is_ok(), requests == 2);
+        assert_eq!(server.received().len(), requests, "{status} {answer}");
+    }
+    assert!(!verdict(409, &[("x-should-retry", "true")]).is_not_applied());
+}
+
+#[test]
+fn no_value_is_too_large() {
+    for digits in [25, 400] {
+        let huge = "9".repeat(digits);
+        for name in ["retry-after", "retry-after-ms", "x-ratelimit-reset"] {
+            let wait = hint(&[(name, &huge), ("x-ratelimit-remaining", "0")]).unwrap();
+            assert!(wait > secs(u64::MAX / 2), "{name}");
+        }
     }
 }

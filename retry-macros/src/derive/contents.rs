@@ -86,9 +86,9 @@ pub fn require_verdict(name: &Ident, cases: &Cases<'_>, generics: &Generics) -> 
             (code!(#field: &#ty), content.inspected(&field))
         })
         .unzip();
-    let check = code_at!(name.span()=> .must_give_verdict(__error));
+    let check = code_at!(name.span()=> .must_give_verdict());
     code! {
-        let _ = |__error: &Self, #(#parameters),*| {
+        let _ = | #(#parameters),*| {
             __retry::inspect::<__retry::Borrowed, _>(&()).chain() #(.beside(#inspected))* #check;
         };
     }

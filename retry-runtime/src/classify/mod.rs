@@ -4,6 +4,8 @@ mod chain;
 mod clients;
 #[cfg(feature = "std")]
 mod context;
+#[cfg(feature = "error-stack")]
+mod error_stack;
 #[cfg(feature = "http")]
 pub(crate) mod hints;
 #[cfg(feature = "std")]

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 #[diagnostic::on_unimplemented(
     message = "`#[classify]` cannot read this field, which is a `{Self}`",
-    label = "expected a field that gives a `{Value}`",
+    label = "expected a field that converts to `{Value}`",
     note = "`after` names a `Duration` or an `Option<Duration>`, and `status` a `u16` or a `StatusCode`"
 )]
 pub trait Field<Value> {

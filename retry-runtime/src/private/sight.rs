@@ -35,20 +35,20 @@ impl<'a, Sight> Inspected<'a, Sight> {
         Inspected::new(self.0)
     }
 
-    pub fn must_give_verdict<E>(self, _: &E)
+    pub fn must_give_verdict(self)
     where
-        Sight: GivesVerdict<E>,
+        Sight: GivesVerdict,
     {
     }
 }
 
 #[diagnostic::on_unimplemented(
-    message = "this derive can give no verdict: `{E}` has no mark, and holds no other error",
+    message = "this derive can give no verdict: the type has no mark, and holds no other error",
     label = "every error of this type would be unknown",
     note = "mark a variant or the type with `#[classify(transient)]`, `#[classify(not_applied)]` or `#[classify(permanent)]`",
     note = "for a field that holds an HTTP status write `#[classify(status = field)]`, and to decide in code, `#[classify(with = function)]`"
 )]
-pub trait GivesVerdict<E> {}
+pub trait GivesVerdict {}
 
 pub trait Beside<Other> {
     type Best;
@@ -61,7 +61,7 @@ impl<Other> Beside<Other> for Blank {
 macro_rules! shows_something {
     ($($sight:ty),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<E> GivesVerdict<E> for $sight {}
+        impl GivesVerdict for $sight {}
 
         impl<Other> Beside<Other> for $sight {
             type Best = Self;
