@@ -68,7 +68,9 @@ pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
 ///
 /// Mark a variant or a struct `#[classify(transient)]`, `#[classify(not_applied)]` or
 /// `#[classify(permanent)]`, with `after = field` for a wait that the server asked for. An unmarked
-/// one asks the error that it wraps, and failing that takes the enum's own mark, if any.
+/// one asks the error that it wraps, and failing that takes the enum's own mark, if any. In place
+/// of a class, `status = field` reads an HTTP status, and `with = function` asks a
+/// `fn(&Self) -> Verdict`.
 ///
 /// ```
 /// use retry_runtime::Classify;
