@@ -6,19 +6,26 @@
 mod tokens;
 
 mod analyse;
+mod attribute;
 mod derive;
 mod emit;
 mod parse;
 mod recover;
+mod retrying;
 mod suggest;
 
 use proc_macro::TokenStream;
 
 #[proc_macro_attribute]
 pub fn retry(options: TokenStream, item: TokenStream) -> TokenStream {
-    emit::function(options.clone().into(), item.clone().into())
+    attribute::expand(options.clone().into(), item.clone().into())
         .unwrap_or_else(|error| recover::item_with_error(&options.into(), &item.into(), &error))
         .into()
+}
+
+#[proc_macro]
+pub fn retrying(input: TokenStream) -> TokenStream {
+    retrying::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 #[proc_macro_derive(Classify, attributes(classify))]

@@ -3,7 +3,7 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 
-use crate::analyse::Function;
+use crate::parse::Function;
 use crate::tokens::{any_word, is_punct, is_word, visible};
 
 pub fn item_with_error(

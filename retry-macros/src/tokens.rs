@@ -86,6 +86,10 @@ pub fn is_screaming(name: &Ident) -> bool {
     is_capitalised(name) && !name.to_string().contains(char::is_lowercase)
 }
 
+pub fn names_a_constant(path: &syn::Path) -> bool {
+    path.segments.last().is_some_and(|last| is_screaming(&last.ident))
+}
+
 /// `value`, coerced to `ty`, with a mismatch reported as plainly as in a `let`.
 pub fn ascribed(value: &dyn ToTokens, ty: &TokenStream) -> TokenStream {
     let (span, _) = ends(value);

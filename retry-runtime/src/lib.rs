@@ -30,36 +30,38 @@
 #[cfg(feature = "std")]
 extern crate std;
 
-mod attempt;
 mod backoff;
-#[doc(hidden)]
-mod call;
 mod classify;
+mod clock;
 #[cfg(feature = "serde")]
 mod config;
+mod decision;
+#[doc(hidden)]
+mod drive;
+mod engine;
 mod error;
 #[cfg(feature = "std")]
 mod guards;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg_attr(not(feature = "std"), path = "nesting/absent.rs")]
+mod nesting;
 mod observe;
-#[cfg(feature = "std")]
-mod platform;
 mod rung;
+mod site;
 #[cfg(feature = "test-util")]
 pub mod test_util;
-#[doc(hidden)]
-mod time;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
 
-pub use attempt::Attempt;
 pub use backoff::{Backoff, Delays, ParseBackoffError, Policy, seed_jitter};
 #[cfg(feature = "std")]
 pub use classify::PermanentError;
 pub use classify::{Classify, NotApplied, Registered, TransientError, Verdict};
+pub use decision::StopReason;
+pub use engine::Attempt;
 pub use error::RetryError;
 #[cfg(feature = "std")]
 pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
@@ -93,6 +95,10 @@ pub use retry_macros::Classify;
 ///
 #[doc = include_str!("../options.md")]
 pub use retry_macros::retry;
+/// Makes an expression, a block or a closure try again when it fails.
+///
+#[doc = include_str!("../retrying.md")]
+pub use retry_macros::retrying;
 #[cfg(feature = "std")]
 #[doc(no_inline)]
 pub use uuid::Uuid;

@@ -22,7 +22,7 @@ in_both_forms! {
     }
 
     #[test]
-    fn budgets_stop_nested_layers_from_multiplying() {
+    fn budgets_bound_the_retries_of_nested_layers() {
         maybe_async! { #[retry(budget = budgets[0])] fn inner(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
         maybe_async! { #[retry(budget = budgets[1])] fn middle(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { settle!(inner(budgets, flaky)) } }
         maybe_async! { #[retry(budget = budgets[2])] fn outer(budgets: &[Budget; 3], flaky: &Flaky) -> io::Result<u32> { settle!(middle(budgets, flaky)) } }
@@ -31,7 +31,7 @@ in_both_forms! {
             assert!((0..1000).all(|_| finish!(outer(&budgets, &down)).is_err()));
             down.calls()
         };
-        assert_eq!((requests(u32::MAX), requests(10)), (27_000, 1030));
+        assert_eq!((requests(u32::MAX), requests(10)), (7000, 1030));
     }
 
     #[test]

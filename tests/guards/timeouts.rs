@@ -24,8 +24,8 @@ async fn timed<F: Future>(call: F) -> (F::Output, Duration) {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_attempt_that_times_out_is_retried_whatever_the_filter() {
-    #[retry(attempt_timeout = "2s", backoff = "fixed", base_delay = "1s", on = io::ErrorKind::NotFound, when = |_| false)]
+async fn an_attempt_that_times_out_is_retried() {
+    #[retry(attempt_timeout = "2s", backoff = "fixed", base_delay = "1s")]
     async fn call(flaky: &Flaky) -> io::Result<u32> {
         hang(flaky).await
     }
@@ -160,7 +160,7 @@ async fn extreme_timeouts() {
         Ok(())
     }
     assert!(call(Duration::MAX).await.is_ok());
-    assert_eq!(ending(call(Duration::ZERO).await), TIMED_OUT);
+    assert_eq!(ending(call(Duration::ZERO).await), Some(RetryError::TimedOut { attempted: false }));
 }
 
 #[tokio::test]

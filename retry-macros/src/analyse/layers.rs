@@ -5,7 +5,8 @@ use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{Block, Error, Expr, ExprAsync, Result, ReturnType, Stmt};
 
-use super::{Function, returns};
+use super::returns;
+use crate::parse::Function;
 use crate::tokens::{as_braces, has_word, is_punct, is_word, refill};
 
 #[derive(Clone, Copy, Eq, PartialEq)]

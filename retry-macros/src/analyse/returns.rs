@@ -31,7 +31,7 @@ impl Returns {
             Some(output) => erased(output)?,
             None => {
                 let future = erased(written)?;
-                code!(<#future as __retry::Future>::Output)
+                code!(<#future as ::core::future::Future>::Output)
             }
         };
         // The last argument of an alias such as `BoxFuture<'a, T>` is taken to be its output.
@@ -41,6 +41,16 @@ impl Returns {
             _ => ErrorType::Plain,
         };
         Ok(Self { ty, error, borrows: types::borrows(&result) })
+    }
+
+    /// The type of a `retrying!`, which a closure may state.
+    pub fn of_snippet(output: &ReturnType) -> Result<Self> {
+        match output {
+            ReturnType::Type(..) => Self::new(&syn::parse_quote!(fn code() #output), false),
+            ReturnType::Default => {
+                Ok(Self { ty: code!(_), error: ErrorType::Plain, borrows: false })
+            }
+        }
     }
 }
 

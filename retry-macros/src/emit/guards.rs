@@ -1,48 +1,27 @@
 //! How the generated code reaches each guard.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use syn::Expr;
 
-use super::Context;
 use super::settings::{Locals, borrow, local_for};
-use crate::analyse::{Bindings, Kind, Shape, Usage};
-use crate::parse::{Given, Guard, is_constant, place_root};
-use crate::tokens::{ends, relocated};
+use crate::analyse::Access;
+use crate::parse::{Given, Guard, is_constant};
+use crate::tokens::{ends, local, relocated};
 
-/// For each guard in use, an expression that borrows it.
-pub struct Guards {
-    pub breaker: Option<TokenStream>,
-    pub budget: Option<TokenStream>,
-    pub bulkhead: Option<TokenStream>,
-}
-
-impl Guards {
-    pub fn new(context: Context<'_>, bindings: &Bindings<'_>, locals: &mut Locals) -> Self {
-        let options = context.options;
-        let mut reach = |guard: &Option<Given<Guard>>, ty| {
-            guard.as_ref().map(|guard| reach(guard, &ty, context.shape, bindings, locals))
-        };
-        Self {
-            breaker: reach(&options.breaker, code!(__retry::CircuitBreaker)),
-            budget: reach(&options.budget, code!(__retry::Budget)),
-            bulkhead: reach(&options.bulkhead, code!(__retry::Bulkhead)),
-        }
-    }
-}
-
-/// A place such as `self.breaker` is borrowed afresh at each use, which leaves `self` free for the
-/// body and costs no reference count. Anything else is evaluated once.
-fn reach(
-    guard: &Given<Guard>,
-    ty: &TokenStream,
-    shape: Shape,
-    bindings: &Bindings<'_>,
+/// An expression for an `Option` of a reference to the guard.
+pub fn reach(
+    Given { key, value }: &Given<Guard>,
+    access: Access,
+    runtime: &TokenStream,
     locals: &mut Locals,
 ) -> TokenStream {
-    let (Guard(written), name) = (&guard.value, local_for(&guard.key));
-    let usage = Usage::of_expression(written, &bindings.0);
-    let mut mentioned = bindings.0.iter().filter(|binding| usage.of(&binding.name).mentioned);
-    let root = place_root(written);
+    let Guard::Shared(written) = value else {
+        return code!({
+            static __BUDGET: #runtime::Budget = #runtime::Budget::standard();
+            ::core::option::Option::Some(&__BUDGET)
+        });
+    };
+    let (name, ty) = (local_for(key), type_for(key));
     if let Some(root) = root_constant(written) {
         let borrowed = borrow(root);
         locals.push(code_at!(ends(root).0=> __retry::is_static(#borrowed);));
@@ -57,21 +36,21 @@ fn reach(
         }
         None => borrow(written),
     };
-    // A returned block cannot borrow from the function that made it.
-    let needs_own_handle = if shape == Shape::ReturnsBlock {
-        root.is_none() || mentioned.next().is_some()
-    } else {
-        root.is_none() && mentioned.any(|binding| binding.kind != Kind::Copied)
-    };
-    if needs_own_handle {
-        locals.push(code!(let #name = <#ty as __retry::Clone>::clone(#borrowed);));
-        code!(&#name)
-    } else if root.is_none() {
-        locals.push(code!(let #name: &#ty = #borrowed;));
-        code!(#name)
-    } else {
-        code_at!(ends(written).0=> __retry::guard::<#ty>(#borrowed))
+    let reached = code_at!(ends(written).0=> __retry::guard::<#runtime::#ty, _>(#borrowed));
+    if access == Access::Borrowed {
+        return reached;
     }
+    locals.push(code!(let #name = #reached.cloned();));
+    code!(#name.as_ref())
+}
+
+fn type_for(key: &Ident) -> Ident {
+    local(match key.to_string().as_str() {
+        "breaker" => "CircuitBreaker",
+        "budget" => "Budget",
+        "bulkhead" => "Bulkhead",
+        _ => "Hedge",
+    })
 }
 
 fn as_call(value: &Expr) -> Option<&Expr> {
@@ -82,11 +61,12 @@ fn as_call(value: &Expr) -> Option<&Expr> {
     }
 }
 
-/// The `GUARDS` of `GUARDS.search` or `GUARDS[shard]`.
+/// The `GUARDS` of `GUARDS.search`, `GUARDS[shard]` or `GUARDS.get(host)`.
 fn root_constant(value: &Expr) -> Option<&Expr> {
     match value {
         Expr::Field(field) => root_constant(&field.base),
         Expr::Index(index) => root_constant(&index.expr),
+        Expr::MethodCall(call) if call.method == "get" => root_constant(&call.receiver),
         Expr::Paren(paren) => root_constant(&paren.expr),
         Expr::Reference(reference) => root_constant(&reference.expr),
         Expr::Unary(unary) => root_constant(&unary.expr),

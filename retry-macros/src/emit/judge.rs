@@ -1,70 +1,76 @@
-//! From an error to the runtime's `Failure`, by way of `on`, `except` and `when`.
+//! From an error to the runtime's `Judgement`, by way of `classify`, `on`, `except` and `when`.
 
 use proc_macro2::TokenStream;
 
-use super::Context;
-use super::scope::Scopes;
+use super::hooks::Hooks;
+use crate::analyse::Call;
 use crate::parse::{Filter, Given, Options, Part};
 use crate::tokens::ends;
 
-/// An expression that judges `error`, which is a reference.
-pub fn failure(context: Context<'_>, scopes: &Scopes, error: &TokenStream) -> TokenStream {
-    let Options { on, except, .. } = context.options;
-    let error_type = context.returns.error;
-    let inspected = code!(__retry::inspect::<#error_type, _>(#error).chain());
-    let test = |part| test(part, error);
-    let failure = match on.as_ref().map(|on| &on.value) {
-        None if scopes.when.is_some() => code!(__retry::Failure::any(#inspected.verdict())),
-        None => code!(__retry::Failure::unless_permanent(#inspected.verdict())),
-        Some(Filter::Everything) => code!(__retry::Failure::any(__retry::Verdict::unknown())),
-        Some(Filter::AnyOf(parts)) => {
-            let (tests, labels) = (parts.iter().map(test), parts.iter().map(|part| &part.label));
-            code!({
-                let __chain = #inspected;
-                let __matched = #(if #tests { __retry::Some(#labels) } else)* { __retry::None };
-                __retry::Failure::matching(__chain.verdict(), __matched)
-            })
-        }
-    };
-
-    let excepted = parts(except.as_ref()).map(test).reduce(|left, right| code!(#left || #right));
-    let excepted = excepted.map(|tests| code!({ let __chain = #inspected; #tests }));
-    let declined = scopes.when.as_ref().map(|when| code!(!#when));
-    let objections: Vec<_> = excepted.into_iter().chain(declined).collect();
-    if objections.is_empty() {
-        return failure;
-    }
+/// An expression that judges the place `error`.
+pub fn judgement(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStream {
+    let filtered = filtered(call, hooks, error);
+    let Some(when) = hooks.when(error) else { return filtered };
     code!({
-        let mut __failure = #failure;
-        #(if __failure.is_retryable() && #objections { __failure.rule_out(); })*
-        __failure
+        let mut __judgement = #filtered;
+        if __call.asks_when(&__judgement) && !#when { __judgement.decline(); }
+        __judgement
     })
 }
 
-/// Whether `on` lets an attempt that timed out be repeated. Only the runtime can tell its own
-/// `NotApplied` from another type of that name.
-pub fn timeouts_repeat(options: &Options) -> TokenStream {
-    let parts = parts(options.on.as_ref())
-        .filter(|part| part.pattern.is_none() && options.attempt_timeout.is_some());
-    let types = parts.map(|part| &part.written);
-    code!(true #(&& __retry::named::<#types>().repeats_timeouts())*)
+fn filtered(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStream {
+    let Options { on, except, when, classify, attempt_timeout, .. } = call.options;
+    let tests = |parts: &[Part]| {
+        let tests = parts.iter().map(test);
+        code!(&[#(#tests),*])
+    };
+    let choice = match on.as_ref().map(|on| &on.value) {
+        None if when.is_none() => code!(unless_permanent()),
+        Some(Filter::AnyOf(parts)) => {
+            let tests = tests(parts);
+            code!(on(#tests))
+        }
+        Some(Filter::Everything) if classify.is_none() && except.is_none() => {
+            return code!(__call.unexamined());
+        }
+        Some(Filter::Everything) if classify.is_none() => code!(any_without_hint()),
+        None | Some(Filter::Everything) => code!(any()),
+    };
+    let exceptions = except.iter().map(|_| tests(parts(except.as_ref())));
+    let (error_type, verdict) = (call.returns.error, hooks.classify(error).into_iter());
+    let timing_out = attempt_timeout.as_ref().map(|_| code!(.timing_out()));
+    code!({
+        let __seen = __call.examine(&#error, __retry::inspect::<#error_type, _>(&#error).chain())
+            #(.classified(#verdict))* #timing_out;
+        __seen.#choice #(.except(#exceptions))*
+    })
 }
 
-fn parts(filter: Option<&Given<Filter>>) -> std::slice::Iter<'_, Part> {
+/// Statements that refuse `NotApplied` beside `hedge`, under whatever name it is imported.
+pub fn hedge_checks(call: &Call<'_>) -> TokenStream {
+    let types = parts(call.options.on.as_ref()).iter().filter(|part| part.pattern.is_none());
+    let check = |Part { written, .. }: &Part| code_at!(ends(written).1=> __call.hedged_on::<#written>().is_safe(()););
+    types.map(check).collect()
+}
+
+fn parts(filter: Option<&Given<Filter>>) -> &[Part] {
     match filter {
-        Some(Given { value: Filter::AnyOf(parts), .. }) => parts.iter(),
-        _ => [].iter(),
+        Some(Given { value: Filter::AnyOf(parts), .. }) => parts,
+        _ => &[],
     }
 }
 
-fn test(part: &Part, error: &TokenStream) -> TokenStream {
-    let written = &part.written;
-    let closure = match &part.pattern {
-        Some(pattern) => code!(|__found| match __found { #pattern => true, _ => false }),
-        None => code!(|_: &#written| true),
+fn test(Part { written, pattern, condition, label }: &Part) -> TokenStream {
+    let (first, last) = ends(written);
+    let test = match pattern {
+        Some(pattern) => {
+            let closure =
+                code!(|__found| match __found { #pattern #condition => true, _ => false });
+            code_at!(first=> __seen.pattern(#closure).of_errors().against(&__seen))
+        }
+        None => code_at!(first=> __seen.of_type::<#written>()),
     };
     // A filter that cannot match fails a bound on this argument, so it is placed over the filter.
-    let (first, last) = ends(written);
-    let (ampersand, chain) = (code_at!(first=> &), code_at!(last=> __chain));
-    code_at!(first=> __retry::test(#closure).of_errors().against(#error, &__chain).matches().given(#ampersand #chain))
+    let (start, end) = (code_at!(first=> &__seen.), code_at!(last=> chain));
+    code_at!(first=> #test.matches().given(#start #end, #label))
 }

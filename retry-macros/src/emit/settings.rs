@@ -4,29 +4,33 @@
 //! other expression is evaluated into a local when the call begins, while the arguments are still
 //! as the caller passed them.
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::ToTokens;
 use syn::Expr;
 
-use super::Context;
-use super::guards::Guards;
-use crate::analyse::Bindings;
-use crate::parse::{Attempts, Factor, Given, Hook, Schedule, Time, is_constant, place_root};
-use crate::tokens::{ascribed, ends, local};
+use super::guards;
+use crate::analyse::Call;
+use crate::parse::{
+    Attempts, Factor, Given, Hook, Options, Schedule, Setting, Time, is_constant, place_root,
+};
+use crate::tokens::{ascribed, ends, local, relocated};
 
 pub struct Settings {
     /// The statements that set the locals.
-    pub evaluated: TokenStream,
-    pub name: TokenStream,
-    pub policy: TokenStream,
-    pub attempt_timeout: Option<TokenStream>,
-    pub total_timeout: Option<TokenStream>,
-    pub log_error: Option<TokenStream>,
-    pub guards: Guards,
+    pub evaluation: TokenStream,
+    /// The method calls that give the runtime's `Call` its settings.
+    pub methods: TokenStream,
+    /// A `Policy`, with the user's own waits if there are any.
+    pub plan: TokenStream,
+    /// An `Option<Duration>`.
+    pub total_timeout: TokenStream,
+    pub hedge: Option<TokenStream>,
+    /// With the place to report an error that is not `Display`.
+    pub log_error: Option<(Span, TokenStream)>,
 }
 
 #[derive(Default)]
-pub struct Locals(Vec<TokenStream>);
+pub struct Locals(TokenStream);
 
 /// The local that holds an option's value.
 pub fn local_for(key: &Ident) -> Ident {
@@ -35,7 +39,7 @@ pub fn local_for(key: &Ident) -> Ident {
 
 impl Locals {
     pub fn push(&mut self, statement: TokenStream) {
-        self.0.push(statement);
+        self.0.extend(statement);
     }
 
     /// `converted` is `written` in the type that the runtime takes.
@@ -48,43 +52,58 @@ impl Locals {
         name.into_token_stream()
     }
 
-    fn typed(&mut self, key: &Ident, written: &Expr, ty: &TokenStream) -> TokenStream {
-        self.value(key, written, ascribed(written, ty))
+    fn typed(&mut self, Given { key, value }: &Given<Expr>, ty: &TokenStream) -> TokenStream {
+        self.value(key, value, ascribed(value, ty))
     }
 
-    fn time(&mut self, time: &Given<Time>) -> TokenStream {
-        match &time.value {
-            Time::Literal(duration, _) => {
-                let (seconds, nanos) = (duration.as_secs(), duration.subsec_nanos());
-                code!(__retry::Duration::new(#seconds, #nanos))
+    fn flag(&mut self, flag: &Given<Expr>) -> TokenStream {
+        self.typed(flag, &code!(::core::primitive::bool))
+    }
+
+    /// An `Option<Duration>`.
+    #[expect(clippy::ref_option, reason = "to spare every caller an `as_ref`")]
+    fn time(&mut self, time: &Setting<Time>) -> TokenStream {
+        match time {
+            None => code!(::core::option::Option::None),
+            Some(Given { value: Time::Literal(duration, _), .. }) => {
+                let duration = literal(*duration);
+                code!(::core::option::Option::Some(#duration))
             }
-            Time::Computed(written) => self.typed(&time.key, written, &code!(__retry::Duration)),
+            Some(Given { key, value: Time::Computed(written) }) => {
+                let converted = code_at!(ends(written).0=> __retry::time(#written).or_unset());
+                self.value(key, written, converted)
+            }
         }
     }
 }
 
 impl Settings {
-    pub fn new(context: Context<'_>, bindings: &Bindings<'_>) -> Self {
-        let options = context.options;
+    pub fn new(call: &Call<'_>) -> Self {
+        let (options, runtime) = (call.options, call.options.runtime_path());
         let mut locals = Locals::default();
-        let policy = policy(context, &mut locals);
-        let name = match &options.name {
-            Some(name) => locals.typed(&name.key, &name.value, &code!(&'static __retry::str)),
-            None => code!(__retry::type_name::<__RetrySite>()),
-        };
-        let attempt_timeout = options.attempt_timeout.as_ref().map(|time| locals.time(time));
-        let total_timeout = options.total_timeout.as_ref().map(|time| locals.time(time));
-        let log_error = options
-            .log_error
-            .as_ref()
-            .map(|flag| locals.typed(&flag.key, &flag.value, &code!(__retry::bool)));
-        let guards = Guards::new(context, bindings, &mut locals);
+        let policy = policy(options, &runtime, &mut locals);
+        let total_timeout = locals.time(&options.total_timeout);
+        let mut methods = methods(options, &policy, &total_timeout, &mut locals);
+        let log_error = options.log_error.as_ref().map(|flag| (flag.key.span(), locals.flag(flag)));
+        let mut hedge = None;
+        for (guard, access) in &call.guards {
+            let reached = guards::reach(guard, *access, &runtime, &mut locals);
+            let method = local(&guard.key.to_string());
+            if method == "hedge" {
+                hedge = Some(reached);
+            } else {
+                methods.extend(code!(.#method(#reached)));
+            }
+        }
 
         // These two may move an argument, so they come after every option that may read it.
-        if let Some(schedule) = options.computed_schedule() {
-            locals
-                .push(code!(let mut __schedule = __retry::IntoSchedule::into_schedule(#schedule);));
-        }
+        let plan = match options.computed_schedule() {
+            Some(schedule) => {
+                locals.push(own_schedule(options, schedule));
+                code!(__schedule.plan(#policy))
+            }
+            None => policy,
+        };
         for Given { key, value } in options.hooks() {
             match value {
                 Hook::Function(function) if place_root(function).is_none() => {
@@ -94,28 +113,64 @@ impl Settings {
                 _ => {}
             }
         }
-
-        Self {
-            evaluated: locals.0.into_iter().collect(),
-            name,
-            policy,
-            attempt_timeout,
-            total_timeout,
-            log_error,
-            guards,
-        }
+        Self { evaluation: locals.0, methods, plan, total_timeout, hedge, log_error }
     }
 }
 
+fn methods(
+    options: &Options,
+    policy: &TokenStream,
+    total_timeout: &TokenStream,
+    locals: &mut Locals,
+) -> TokenStream {
+    let mut methods = TokenStream::new();
+    if let Some(key) = options.retry_error_source() {
+        methods.extend(code_at!(key.span()=> .holding_retry_errors()));
+    }
+    if let Some(name) = &options.name {
+        let name = locals.typed(name, &code!(&'static ::core::primitive::str));
+        methods.extend(code!(.name(#name)));
+    }
+    if let Some(flag) = &options.independent {
+        let flag = locals.flag(flag);
+        methods.extend(code!(.independent(#flag)));
+    }
+    if options.until.is_some() {
+        methods.extend(code!(.polling()));
+    }
+    if options.policy.is_some() || options.max_elapsed.is_some() || options.total_timeout.is_some()
+    {
+        methods.extend(code!(.time_limits(#policy, #total_timeout)));
+    }
+    if options.timeout().is_some() {
+        let limit = locals.time(&options.attempt_timeout);
+        methods.extend(code!(.attempt_timeout(#limit)));
+    }
+    if options.reset_after.is_some() {
+        let long = locals.time(&options.reset_after);
+        methods.extend(code!(.reset_after(#long)));
+    }
+    methods
+}
+
+fn own_schedule(options: &Options, schedule: &Expr) -> TokenStream {
+    let is_bounded =
+        options.max_attempts.is_some() || options.max_elapsed.is_some() || options.policy.is_some();
+    let name = relocated(local("__schedule").into(), ends(schedule).0);
+    let check = (!is_bounded).then(|| code_at!(ends(schedule).0=> #name.length().is_known();));
+    code!(let mut __schedule = __retry::IntoSchedule::into_schedule(#schedule); #check)
+}
+
 /// `POLICY.max_attempts(5).base_delay(..)`
-fn policy(context: Context<'_>, locals: &mut Locals) -> TokenStream {
-    let options = context.options;
+fn policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> TokenStream {
     let mut policy = match &options.policy {
+        // Deref coercion takes it from a reference, an `Arc` or a lock's guard.
         Some(Given { key, value }) => {
             let borrowed = borrow(value);
-            locals.value(key, value, code!(__retry::policy(#borrowed)))
+            let copied = code!(<#runtime::Policy as ::core::clone::Clone>::clone(#borrowed));
+            locals.value(key, value, copied)
         }
-        None => code!(__retry::Policy::new()),
+        None => code!(#runtime::Policy::new()),
     };
     if let Some(Given { key, value }) = &options.max_attempts {
         policy.extend(match value {
@@ -129,24 +184,38 @@ fn policy(context: Context<'_>, locals: &mut Locals) -> TokenStream {
         });
     }
     if let Some(Given { value: Schedule::Named(variant), .. }) = &options.backoff {
-        policy.extend(code!(.backoff(__retry::Backoff::#variant)));
+        policy.extend(code!(.backoff(#runtime::Backoff::#variant)));
     }
     if let Some(Given { key, value }) = &options.factor {
         let factor = match value {
             Factor::Literal(factor) => Literal::f64_suffixed(*factor).into_token_stream(),
             Factor::Computed(written) => {
-                locals.value(key, written, code!(__retry::Into::<__retry::f64>::into(#written)))
+                let converted =
+                    code!(::core::convert::Into::<::core::primitive::f64>::into(#written));
+                locals.value(key, written, converted)
             }
         };
         policy.extend(code!(.factor(#factor)));
     }
-    let times =
-        [&options.base_delay, &options.max_delay, &options.max_elapsed, &options.max_retry_after];
-    for time in times.into_iter().flatten() {
-        let (method, duration) = (local(&time.key.to_string()), locals.time(time));
-        policy.extend(code!(.#method(#duration)));
+    for time in
+        [&options.base_delay, &options.max_delay, &options.max_elapsed, &options.max_retry_after]
+    {
+        let Some(Given { key, value }) = time else { continue };
+        let method = local(&key.to_string());
+        policy = if let Time::Literal(duration, _) = value {
+            let duration = literal(*duration);
+            code!(#policy.#method(#duration))
+        } else {
+            let duration = locals.time(time);
+            code!(__retry::time(#duration).apply(#policy, #runtime::Policy::#method))
+        };
     }
     policy
+}
+
+fn literal(duration: std::time::Duration) -> TokenStream {
+    let (seconds, nanos) = (duration.as_secs(), duration.subsec_nanos());
+    code!(::core::time::Duration::new(#seconds, #nanos))
 }
 
 /// `&(value)`, with a wrong type reported at the value.

@@ -1,10 +1,10 @@
 //! The value of `on` and `except`: types and patterns, joined by `|`.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Error, Pat, Path, Result, Token, Type};
+use syn::{Error, Expr, Pat, Path, Result, Token, Type};
 
-use crate::tokens::{is_capitalised, is_punct, is_screaming, is_word, visible};
+use crate::tokens::{any_word, is_capitalised, is_punct, is_screaming, is_word, visible};
 
 pub enum Filter {
     /// `_`
@@ -17,6 +17,8 @@ pub struct Part {
     pub written: TokenStream,
     /// The pattern to match, or `None` if `written` is a type.
     pub pattern: Option<TokenStream>,
+    /// `if ..`, after a pattern.
+    pub condition: Option<TokenStream>,
     /// The reason shown in events.
     pub label: String,
 }
@@ -24,7 +26,7 @@ pub struct Part {
 impl Parse for Filter {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         if input.peek(Token![|]) || input.peek(Token![move]) {
-            let closure: syn::Expr = input.parse()?;
+            let closure: Expr = input.parse()?;
             return Err(Error::new_spanned(
                 closure,
                 "this option takes types and patterns; a closure goes in `when = ..`",
@@ -32,7 +34,7 @@ impl Parse for Filter {
         }
         let mut parts = Vec::new();
         let mut has_wildcard = false;
-        let tokens = take_until_comma(input)?;
+        let tokens = take_alternatives(input)?;
         // Split first: a pattern parser would stop at the `<` of `SdkError<A, B>`.
         for part in tokens.split(|token| is_punct(Some(token), '|')) {
             match part {
@@ -46,15 +48,54 @@ impl Parse for Filter {
                 _ => parts.push(Part::parse(part)?),
             }
         }
+        if let Some(keyword) = input.parse::<Option<Token![if]>>()? {
+            add_condition(&mut parts, has_wildcard, &keyword, &input.parse()?)?;
+        }
         Ok(if has_wildcard { Self::Everything } else { Self::AnyOf(parts) })
     }
 }
 
-/// The tokens up to the next comma outside angle brackets.
-fn take_until_comma(input: ParseStream<'_>) -> Result<Vec<TokenTree>> {
+/// As in a `match`, the condition covers every alternative, except those that lack a variable it
+/// uses: `TransientError | Api::Http(code) if *code >= 500`.
+fn add_condition(
+    parts: &mut [Part],
+    has_wildcard: bool,
+    keyword: &Token![if],
+    condition: &Expr,
+) -> Result<()> {
+    let refusal = || {
+        let problem = "`if` goes with a variant, as in `ApiError::Http(code) if *code >= 500`; \
+                       put any other condition in `when = |error| ..`";
+        Error::new(keyword.span, problem)
+    };
+    let last = parts.last().and_then(|part| part.pattern.clone()).ok_or_else(refusal)?;
+    let is_needed = |word: &Ident| {
+        let is_variable = !is_capitalised(word) && any_word(condition, &|used| used == word);
+        is_variable && binds(&last, word)
+    };
+    let covers = |part: &Part| {
+        let binds = |word: &Ident| part.pattern.as_ref().is_some_and(|it| binds(it, word));
+        !any_word(&last, &|word| is_needed(word) && !binds(word))
+    };
+    for part in parts.iter_mut().filter(|part| covers(part)) {
+        if part.pattern.is_none() {
+            return Err(refusal());
+        }
+        part.condition = Some(code!(#keyword #condition));
+    }
+    if has_wildcard { Err(refusal()) } else { Ok(()) }
+}
+
+/// Whether `name` is among a variant's fields.
+fn binds(pattern: &TokenStream, name: &Ident) -> bool {
+    pattern.clone().into_iter().last().is_some_and(|fields| any_word(&fields, &|word| word == name))
+}
+
+/// The tokens up to `if`, or to the next comma outside angle brackets.
+fn take_alternatives(input: ParseStream<'_>) -> Result<Vec<TokenTree>> {
     let mut tokens = Vec::new();
     let mut depth = 0_usize;
-    while !input.is_empty() && (depth > 0 || !input.peek(Token![,])) {
+    while !input.is_empty() && !input.peek(Token![if]) && (depth > 0 || !input.peek(Token![,])) {
         let token: TokenTree = input.parse()?;
         if is_punct(Some(&token), '<') {
             depth += 1;
@@ -74,16 +115,14 @@ impl Part {
     fn parse(tokens: &[TokenTree]) -> Result<Self> {
         let written = stream(tokens);
         let refuse = |problem: &str| Err(Error::new_spanned(&written, problem));
-        if tokens.iter().any(|token| is_word(Some(token), "if")) {
-            return refuse(
-                "a filter takes no `if` guard; put the condition in `when = |error| ..`",
-            );
-        }
         let (path, pattern) = match tokens {
             [TokenTree::Literal(_), ..] => {
                 return refuse(
                     "expected a type or a variant, without quotes, such as `TransientError` or `MyError::Timeout`",
                 );
+            }
+            [first, constant @ ..] if is_punct(Some(first), '&') => {
+                (syn::parse2::<Path>(stream(constant))?, Some(written.clone()))
             }
             [TokenTree::Group(_)] => {
                 return refuse("join filters with `|` and no brackets, as in `A | B`");
@@ -111,7 +150,7 @@ impl Part {
         };
         let names: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
         let label = names[names.len().saturating_sub(2)..].join("::");
-        Ok(Self { written, pattern, label })
+        Ok(Self { written, pattern, condition: None, label })
     }
 }
 
@@ -125,7 +164,10 @@ fn bare_variant(path: &Path) -> Option<TokenStream> {
 
     let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
     let (variant, _) = (names.next()?, names.next().filter(|parent| is_capitalised(parent))?);
-    // `{ .. }` fits every kind of variant, but not a constant such as `StatusCode::BAD_GATEWAY`.
-    let is_constant = is_screaming(variant) && variant.to_string().len() > LONGEST_ACRONYM;
+    // `{ .. }` fits every kind of variant, but no pattern fits both that and a constant, so the
+    // spelling decides. `BAD_GATEWAY` is a constant, and `IO` and `E1001` are variants.
+    let name = variant.to_string();
+    let is_constant = is_screaming(variant)
+        && (name.contains('_') || name.matches(char::is_alphabetic).count() > LONGEST_ACRONYM);
     Some(if is_constant { code!(&#path) } else { code_at!(variant.span()=> #path { .. }) })
 }

@@ -1,4 +1,4 @@
-//! The value of `breaker`, `budget` and `bulkhead`.
+//! The value of `breaker`, `budget`, `bulkhead` and `hedge`.
 
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Result};
@@ -6,9 +6,13 @@ use syn::{Error, Expr, Result};
 use super::values::expression;
 use crate::tokens::any_word;
 
-const GUARD_TYPES: [&str; 3] = ["CircuitBreaker", "Budget", "Bulkhead"];
+const GUARD_TYPES: [&str; 5] = ["CircuitBreaker", "Budget", "Bulkhead", "Hedge", "PerKey"];
 
-pub struct Guard(pub Expr);
+pub enum Guard {
+    Shared(Box<Expr>),
+    /// A bare `budget`.
+    OwnBudget,
+}
 
 impl Parse for Guard {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
@@ -23,8 +27,8 @@ impl Parse for Guard {
                 "a guard is shared between calls: make it in a `static`, an `Arc` or a field of `self`, and name that",
             )),
             // A clone shares its original's state.
-            Expr::MethodCall(call) if call.method == "clone" => Ok(Self(*call.receiver)),
-            value => Ok(Self(value)),
+            Expr::MethodCall(call) if call.method == "clone" => Ok(Self::Shared(call.receiver)),
+            value => Ok(Self::Shared(Box::new(value))),
         }
     }
 }
@@ -39,9 +43,7 @@ fn constructs(value: &Expr) -> bool {
                 word == "new" || word == "default" || GUARD_TYPES.iter().any(|name| word == name)
             }) && !names(|word| word == "clone")
         }
-        Expr::MethodCall(call) => {
-            call.method == "named" || call.method == "into" && constructs(&call.receiver)
-        }
+        Expr::MethodCall(call) => call.method == "named" || constructs(&call.receiver),
         Expr::Paren(paren) => constructs(&paren.expr),
         Expr::Reference(reference) => constructs(&reference.expr),
         _ => false,

@@ -4,7 +4,6 @@ use syn::parse::ParseStream;
 use syn::{Error, Expr, Pat, Result, ReturnType, Type};
 
 use super::values::expression;
-use crate::analyse::Usage;
 
 pub enum Hook {
     /// Expanded where it runs, so that it borrows nothing in between.
@@ -16,7 +15,8 @@ pub struct Closure {
     pub parameters: Vec<Pat>,
     pub output: Option<Box<Type>>,
     pub body: Expr,
-    pub is_async: bool,
+    /// Whether it says `async`. It is async too if it only awaits.
+    pub is_marked_async: bool,
 }
 
 impl Hook {
@@ -40,16 +40,13 @@ impl Hook {
             );
             return Err(Error::new_spanned(code!(#open #inputs #close), problem));
         }
-        let (body, is_async) = match *closure.body {
+        let (body, is_marked_async) = match *closure.body {
             // `|error| async { .. }` means the same as `async |error| { .. }`.
             Expr::Async(future) => {
                 let block = future.block;
                 (syn::parse_quote!(#block), true)
             }
-            body => {
-                let awaits = Usage::of_expression(&body, &[]).awaits;
-                (body, awaits || closure.asyncness.is_some())
-            }
+            body => (body, closure.asyncness.is_some()),
         };
         Ok(Self::Closure(Box::new(Closure {
             parameters: closure.inputs.into_iter().collect(),
@@ -58,11 +55,7 @@ impl Hook {
                 ReturnType::Default => None,
             },
             body,
-            is_async,
+            is_marked_async,
         })))
-    }
-
-    pub fn is_async(&self) -> bool {
-        matches!(self, Self::Closure(closure) if closure.is_async)
     }
 }

@@ -10,7 +10,7 @@ use syn::{Error, Expr, Lit, LitStr, Path, Result, Token, UnOp, token};
 
 use super::duration::{duration, unquoted};
 use crate::suggest::nearest;
-use crate::tokens::is_screaming;
+use crate::tokens::names_a_constant;
 
 /// Each schedule's name, and its variant of `Backoff`.
 const SCHEDULES: &[(&str, &str)] = &[
@@ -164,7 +164,7 @@ fn is_bare_word(value: &Expr, test: impl Fn(&Ident) -> bool) -> bool {
 pub fn is_constant(value: &Expr) -> bool {
     match value {
         Expr::Lit(_) => true,
-        Expr::Path(path) => path.path.segments.last().is_some_and(|last| is_screaming(&last.ident)),
+        Expr::Path(path) => names_a_constant(&path.path),
         _ => false,
     }
 }

@@ -1,50 +1,53 @@
-//! Where jitter and call ids come from.
+//! Where jitter comes from.
 
-use rand::rngs::SmallRng;
-use rand::{RngExt, SeedableRng};
+use fastrand::Rng;
 
 /// An odd step with well-spread bits, so that neighbouring seeds give unrelated streams.
 const STRIDE: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// The jitter of one call. A draw depends only on the seed and its position, so skipping is free.
 #[derive(Clone, Debug)]
-pub(crate) struct Jitter {
-    seed: Option<u64>,
-    position: u32,
-}
+pub(crate) struct Jitter(Option<u64>);
 
 impl Jitter {
-    pub const UNSEEDED: Self = Self { seed: None, position: 0 };
+    pub const UNSEEDED: Self = Self(None);
 
     pub fn seeded(seed: u64) -> Self {
-        Self { seed: Some(seed.wrapping_mul(STRIDE)), position: 0 }
+        Self(Some(seed_of_call(seed, 0)))
     }
 
+    /// Gives the state from before the skip.
     #[inline]
+    fn advance(&mut self, draws: u32) -> u64 {
+        let state = self.0.unwrap_or_else(next_seed);
+        self.0 = Some(state.wrapping_add(STRIDE.wrapping_mul(draws.into())));
+        state
+    }
+
     pub fn skip(&mut self, draws: u32) {
-        self.position = self.position.wrapping_add(draws);
+        self.advance(draws);
     }
 
     /// A uniform number in `0.0..1.0`.
     #[inline]
     pub fn draw(&mut self) -> f64 {
-        let seed = *self.seed.get_or_insert_with(next_seed);
-        self.skip(1);
-        SmallRng::seed_from_u64(seed.wrapping_add(self.position.into())).random()
+        Rng::with_seed(self.advance(1)).f64()
     }
 }
 
+#[inline]
 fn next_seed() -> u64 {
     #[cfg(feature = "test-util")]
-    if let Some(seed) = crate::test_util::next_seed() {
-        return seed;
+    if let Some(simulation) = crate::clock::simulation::Simulation::current() {
+        let (seed, call) = simulation.timeline().next_seed();
+        return seed_of_call(seed, call);
     }
     source::next_seed()
 }
 
 /// Gives each call of a seeded run a stream of its own.
-pub(crate) fn seed_of_call(seed: u64, call: u32) -> u64 {
-    seed.wrapping_mul(STRIDE).wrapping_add(u64::from(call) << 32)
+fn seed_of_call(seed: u64, call: u32) -> u64 {
+    Rng::with_seed(seed.wrapping_mul(STRIDE).wrapping_add(u64::from(call) << 32)).u64(..)
 }
 
 /// Seeds the jitter of every later call on this thread, or without `std`, in this program.
@@ -57,56 +60,40 @@ pub fn seed_jitter(seed: u64) {
 }
 
 #[cfg(feature = "std")]
-pub(crate) use source::unique_bytes;
-
-#[cfg(feature = "std")]
 mod source {
     use std::cell::Cell;
-    use std::hash::{BuildHasher, RandomState};
 
-    use crate::platform;
+    use fastrand::Rng;
 
-    #[derive(Clone, Copy)]
-    enum Seed {
-        Unset,
-        FromSystem(u64),
-        Chosen(u64),
+    struct Seeds {
+        stream: Rng,
+        /// A forked child inherits this thread's stream, and must not retry in step with its
+        /// siblings. `None` for a chosen seed, which is meant to repeat.
+        fork: Option<forkguard::Guard>,
     }
 
     std::thread_local! {
-        static SEED: Cell<Seed> = const { Cell::new(Seed::Unset) };
-        static CALLS: Cell<u32> = const { Cell::new(0) };
+        static SEEDS: Cell<Option<Seeds>> = const { Cell::new(None) };
     }
 
     pub fn set_seed(seed: u64) {
-        SEED.set(Seed::Chosen(seed));
-        CALLS.set(0);
+        SEEDS.set(Some(Seeds { stream: Rng::with_seed(super::seed_of_call(seed, 0)), fork: None }));
     }
 
+    #[inline]
     pub fn next_seed() -> u64 {
-        // A forked child inherits this thread's state, so the process is mixed in every time.
-        let seed = match SEED.get() {
-            Seed::Chosen(seed) => seed,
-            Seed::FromSystem(seed) => seed ^ platform::process_salt(),
-            Seed::Unset => {
-                let seed = unique_word();
-                SEED.set(Seed::FromSystem(seed));
-                seed ^ platform::process_salt()
-            }
-        };
-        super::seed_of_call(seed, CALLS.replace(CALLS.get().wrapping_add(1)))
+        let mut seeds = SEEDS.take();
+        seeds.take_if(|seeds| seeds.fork.as_mut().is_some_and(forkguard::Guard::detected_fork));
+        let mut seeds = seeds.unwrap_or_else(from_system);
+        let seed = seeds.stream.u64(..);
+        SEEDS.set(Some(seeds));
+        seed
     }
 
-    /// Never seeded: a repeated idempotency key would lose a write.
-    pub fn unique_bytes() -> [u8; 16] {
-        (u128::from(unique_word()) << 64 | u128::from(unique_word())).to_le_bytes()
-    }
-
-    /// Each `RandomState` has a fresh key, derived from 128 bits of the system's entropy. The salt
-    /// and the time tell apart forks and restored snapshots, which share those bits.
     #[cold]
-    fn unique_word() -> u64 {
-        RandomState::new().hash_one((platform::process_salt(), platform::since_unix_epoch()))
+    fn from_system() -> Seeds {
+        let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
+        Seeds { stream: Rng::with_seed(high ^ low), fork: Some(forkguard::new()) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use http::HeaderMap;
 
 use super::{Verdict, status};
-use crate::platform;
+use crate::clock;
 
 /// September 2001. No server means an earlier date, or a longer wait.
 const EARLIEST_TIMESTAMP: Duration = Duration::from_secs(1_000_000_000);
@@ -60,7 +60,7 @@ fn rate_limit_reset(headers: &HeaderMap) -> Option<Duration> {
 
 /// A date is on the server's clock, which ours may be far from.
 fn servers_time(headers: &HeaderMap) -> Duration {
-    text(headers, "date").and_then(timestamp).unwrap_or_else(platform::since_unix_epoch)
+    text(headers, "date").and_then(timestamp).unwrap_or_else(clock::since_unix_epoch)
 }
 
 /// An HTTP date, as the time since the epoch.

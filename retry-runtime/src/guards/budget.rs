@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::per_key::{Concern, Keyed};
 use super::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::sync::{Mutex, MutexGuard};
-use crate::time::Moment;
+use crate::clock::Moment;
 
 /// One token, in the fixed point that they are counted in.
 const TOKEN: u64 = 1_000_000_000;

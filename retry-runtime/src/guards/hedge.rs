@@ -99,7 +99,6 @@ impl Hedge {
     }
 }
 
-#[cfg_attr(not(test), expect(dead_code, reason = "nothing races attempts yet"))]
 impl Hedge {
     /// Earns `max_extra_load` of a copy.
     pub(crate) fn begin_call(&self) {

@@ -1,8 +1,7 @@
 //! State shared between calls, which keeps retries from making an outage worse.
 //!
 //! A guard has a `const` constructor, so its state is an `Arc` made at first need. What a call
-//! holds of a guard owns a clone of that `Arc`: a borrow of `self.guard` would rule out `&mut self`
-//! in the body.
+//! owes a guard, such as a place or a token, holds a clone of that `Arc`, and is given back on drop.
 
 mod breaker;
 mod budget;

@@ -6,7 +6,7 @@ use std::vec::Vec;
 use loom::thread;
 
 use super::{BreakerState, Budget, Bulkhead, CircuitBreaker, Health, Permit, Place, Token};
-use crate::observe::Name;
+use crate::site::Name;
 
 /// Runs `step` on `count` threads, each with a clone of `guard`.
 fn concurrently<Guard: Clone + 'static, R: 'static>(
@@ -21,7 +21,7 @@ fn concurrently<Guard: Clone + 'static, R: 'static>(
 
 fn admitted(breaker: &CircuitBreaker) -> Option<Permit> {
     let mut permit = Permit::NONE;
-    permit.admits(breaker).then_some(permit)
+    permit.admit(breaker).then_some(permit)
 }
 
 fn fail(breaker: &CircuitBreaker) {

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::Name;
+use crate::site::Name;
 
 /// What a [`CircuitBreaker`](crate::CircuitBreaker) does with the next call.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]

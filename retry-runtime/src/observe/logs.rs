@@ -1,28 +1,35 @@
-//! The `tracing` events.
+//! The `tracing` events of a call.
 
 use core::fmt::{self, Display};
-use core::time::Duration;
 
 use tracing::level_filters::LevelFilter;
 use tracing::{Level, event, field};
 
-use super::Failed;
-use crate::call::{Cause, Stop};
+use super::volume::Volume;
+use crate::clock::Moment;
+use crate::decision::{Decision, StopReason};
+use crate::site::Site;
 
 const TARGET: &str = "retry";
 
-/// An event's level must be a constant, so each level needs its own call site.
-macro_rules! failure_event {
-    ($level:ident, $failed:ident, $($rest:tt)*) => {
-        event!(
-            target: TARGET,
-            Level::$level,
-            name = $failed.name.as_str(),
-            attempt = $failed.attempt,
-            error = $failed.error.map(|error| field::display(WithCauses(error))),
-            $($rest)*
-        )
-    };
+/// Emits at `$level` if the event `$is_notable` and its function has not been too loud, and at
+/// DEBUG otherwise. An event's level must be a constant, so each needs its own call site.
+macro_rules! limited_event {
+    ($level:ident if $is_notable:expr, $site:ident, $message:literal, $($fields:tt)*) => {{
+        let name = $site.name.as_str();
+        match $is_notable.then(|| count_event($site)).flatten() {
+            Some(quieted) => {
+                let quieted = Some(quieted).filter(|count| *count > 0);
+                event!(target: TARGET, Level::$level, name, $($fields)*, quieted, $message);
+            }
+            None => event!(target: TARGET, Level::DEBUG, name, $($fields)*, $message),
+        }
+    }};
+}
+
+fn count_event(site: &Site) -> Option<u64> {
+    let now = Moment::now();
+    Volume::with(site, |volume| volume.count_event(now))
 }
 
 /// False in a program with neither a subscriber nor a logger.
@@ -31,31 +38,41 @@ pub(super) fn may_be_wanted() -> bool {
     LevelFilter::current() != LevelFilter::OFF || log::max_level() != log::LevelFilter::Off
 }
 
-pub(super) fn retrying(failed: &Failed<'_>, wait: Duration) {
-    let reason = failed.failure.reason;
-    // Polling is the normal course of `until`.
-    if failed.failure.cause == Cause::NotReady {
-        failure_event!(DEBUG, failed, ?wait, reason, "retrying");
-    } else {
-        failure_event!(WARN, failed, ?wait, reason, "retrying");
-    }
-}
-
-pub(super) fn gave_up(failed: &Failed<'_>, stop: Stop) {
-    let (reason, cause) = (stop.reason(), failed.failure.reason);
-    // An ordinary error, such as a 404, is the caller's to report. So is a refusal by an open
-    // breaker, which has logged its opening and would otherwise log every call of an outage.
-    let is_ordinary = failed.failure.cause == Cause::Error && !failed.failure.is_retryable();
-    match failed.attempt {
-        attempt if attempt == 0 || (attempt == 1 && is_ordinary) => {
-            failure_event!(DEBUG, failed, reason, cause, "giving up");
+pub(super) fn decided(site: &Site, decision: &Decision, error: Option<&dyn Display>) {
+    let Decision { attempts: attempt, cause, is_expected, .. } = *decision;
+    let error = error.map(|error| field::display(WithCauses(error)));
+    match decision.next {
+        Ok(wait) => {
+            let (reason, hinted) = (cause, decision.is_hinted.then_some(true));
+            limited_event!(WARN if !is_expected, site, "retrying", attempt, error, ?wait, reason, hinted);
         }
-        _ => failure_event!(ERROR, failed, reason, cause, "giving up"),
+        Err(stop) => {
+            if stop == StopReason::Unclassified && Volume::with(site, Volume::claim_warning) {
+                warn_of_unclassified(site);
+            }
+            let reason = stop.label();
+            limited_event!(ERROR if !is_expected, site, "giving up", attempt, error, reason, cause);
+        }
     }
 }
 
-pub(super) fn cancelled(name: &str, attempt: u32, reason: &str) {
-    tracing::warn!(target: TARGET, name, attempt, reason, "abandoned after a failure");
+fn warn_of_unclassified(site: &Site) {
+    tracing::warn!(
+        target: TARGET,
+        name = site.name.as_str(),
+        "an error with no verdict was not retried. If it is a client's, turn on the feature of \
+         retry-runtime for that version: reqwest (0.13), reqwest-0-12, reqwest-middleware (0.5), \
+         hyper (1), ureq (3), tonic (0.14), sqlx-* (0.9), sqlx-0-8-*, tokio-postgres (0.7), \
+         redis (1). Otherwise give it one with `classify`, or name it in `except`"
+    );
+}
+
+pub(super) fn hedged(site: &Site) {
+    tracing::debug!(target: TARGET, name = site.name.as_str(), "hedging");
+}
+
+pub(super) fn abandoned(site: &Site, attempt: u32, reason: &str) {
+    limited_event!(WARN if may_be_wanted(), site, "abandoned after a failure", attempt, reason);
 }
 
 /// The alternate form, in which `anyhow` prints the causes too.

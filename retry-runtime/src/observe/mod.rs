@@ -11,80 +11,50 @@ pub(crate) mod breakers;
 mod logs;
 #[cfg(feature = "metrics")]
 mod meters;
+#[cfg(any(feature = "metrics", feature = "tracing"))]
+mod per_site;
+#[cfg(feature = "tracing")]
+mod volume;
 
 use core::fmt::Display;
-use core::time::Duration;
 
-use crate::call::{Failure, Stop};
-
-/// A `name` option, or the path of the marker type that the macro declares inside the function.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Name(pub &'static str);
-
-impl Name {
-    fn as_str(self) -> &'static str {
-        match self.0.strip_suffix("::__RetrySite") {
-            Some(path) => path.trim_end_matches("::{{closure}}"),
-            None => self.0,
-        }
-    }
-}
-
-pub(crate) struct Failed<'a> {
-    pub name: Name,
-    pub attempt: u32,
-    pub failure: &'a Failure,
-    /// Present only under `log_error`.
-    pub error: Option<&'a dyn Display>,
-}
-
-impl Stop {
-    fn reason(self) -> &'static str {
-        match self {
-            Self::Permanent => "permanent error",
-            Self::NoFilterMatched => "no filter matched",
-            Self::AttemptsExhausted => "attempts exhausted",
-            Self::ScheduleEnded => "schedule ended",
-            Self::TimeLimit => "time limit",
-            Self::TotalTimeout => "total timeout",
-            Self::HintTooLong => "hint too long",
-            Self::ServerForbade => "server forbade",
-            Self::CircuitOpen => "circuit open",
-            #[cfg(feature = "std")]
-            Self::BudgetEmpty => "budget empty",
-        }
-    }
-}
-
-/// Counts a call as it begins.
-#[cfg(feature = "metrics")]
-pub fn called(name: &'static str) {
-    meters::called(Name(name).as_str());
-}
+use crate::decision::Decision;
+use crate::site::Site;
 
 #[inline]
-pub(crate) fn retrying(failed: &Failed<'_>, wait: Duration) {
+pub(crate) fn called(site: &Site) {
+    #[cfg(feature = "metrics")]
+    meters::called(site);
+    let _ = site;
+}
+
+/// `error` is present only under `log_error`.
+#[inline]
+pub(crate) fn decided(site: &Site, decision: &Decision, error: Option<&dyn Display>) {
     #[cfg(feature = "tracing")]
     if logs::may_be_wanted() {
-        logs::retrying(failed, wait);
+        logs::decided(site, decision, error);
     }
     #[cfg(feature = "metrics")]
-    meters::retrying(failed.name.as_str(), failed.failure.reason, wait);
+    match decision.next {
+        Ok(wait) => meters::retrying(site, decision.cause, wait),
+        Err(reason) => meters::gave_up(site, reason.label()),
+    }
 }
 
-pub(crate) fn gave_up(failed: &Failed<'_>, stop: Stop) {
+#[cfg(feature = "std")]
+pub(crate) fn hedged(site: &Site) {
     #[cfg(feature = "tracing")]
-    logs::gave_up(failed, stop);
+    logs::hedged(site);
     #[cfg(feature = "metrics")]
-    meters::gave_up(failed.name.as_str(), stop.reason());
+    meters::hedged(site);
 }
 
-#[cold]
-pub(crate) fn cancelled(name: Name, attempt: u32) {
+pub(crate) fn abandoned(site: &Site, attempts: u32) {
     #[cfg(feature = "std")]
     let reason = if std::thread::panicking() { "panicked" } else { "cancelled" };
     #[cfg(feature = "tracing")]
-    logs::cancelled(name.as_str(), attempt, reason);
+    logs::abandoned(site, attempts, reason);
     #[cfg(feature = "metrics")]
-    meters::gave_up(name.as_str(), reason);
+    meters::gave_up(site, reason);
 }

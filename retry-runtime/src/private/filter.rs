@@ -7,30 +7,30 @@ use core::marker::PhantomData;
 #[cfg(feature = "std")]
 use std::io;
 
-use super::inspect::{Inspected, SourcesOnly};
+use super::examined::{Classified, Examined, TimingOut};
+use super::sight::SourcesOnly;
 use super::trust::{self, Answer, Cause, Certain, Wrapped, answer};
+use crate::classify::{NotApplied, TransientError, Verdict};
+use crate::engine::Match;
+use crate::error::RetryError;
 use crate::rung::Rung;
-use crate::{NotApplied, TransientError, Verdict};
 
-/// A name in `on` that stands for a verdict, and not for a type of error.
-pub trait Class {
-    const REPEATS_TIMEOUTS: bool;
-    fn includes(verdict: Verdict) -> bool;
+/// A name in `on` that stands for a class of verdicts, and not for a type of error.
+pub trait ClassFilter {
+    fn test(verdict: &Verdict) -> Match;
 }
 
-impl Class for TransientError {
-    const REPEATS_TIMEOUTS: bool = true;
-
-    fn includes(verdict: Verdict) -> bool {
-        verdict.is_transient()
+impl ClassFilter for TransientError {
+    #[inline]
+    fn test(verdict: &Verdict) -> Match {
+        Match::transient(verdict)
     }
 }
 
-impl Class for NotApplied {
-    const REPEATS_TIMEOUTS: bool = false;
-
-    fn includes(verdict: Verdict) -> bool {
-        verdict.is_not_applied()
+impl ClassFilter for NotApplied {
+    #[inline]
+    fn test(verdict: &Verdict) -> Match {
+        Match::not_applied(verdict)
     }
 }
 
@@ -42,9 +42,21 @@ impl HoldsContext for anyhow::Error {}
 /// A test of a `T`, which for a pattern is inferred from the pattern itself.
 pub struct Test<T, F>(F, PhantomData<fn(&T)>);
 
-#[inline]
-pub fn test<T, F: Fn(&T) -> bool>(test: F) -> Rung<2, Rung<1, Test<T, F>>> {
-    Rung(Rung(Test(test, PhantomData)))
+type Always<T> = fn(&T) -> bool;
+
+impl<E, S, C, X> Examined<'_, E, S, C, X> {
+    #[inline]
+    pub fn pattern<T, F: Fn(&T) -> bool>(&self, test: F) -> Rung<2, Rung<1, Test<T, F>>> {
+        Rung(Rung(Test(test, PhantomData)))
+    }
+
+    /// The test is no closure, so that the compiler's search of the ladder is the same in every
+    /// function, and is done once.
+    #[inline]
+    pub fn of_type<T>(&self) -> Top<'_, E, S, C, X, T, Always<T>> {
+        let always: Always<T> = |_| true;
+        Test(always, PhantomData).against(self)
+    }
 }
 
 /// What `T` becomes when a misspelt variant leaves it unknown, since an unknown type fits the first
@@ -59,12 +71,12 @@ impl<F> Rung<2, Rung<1, Test<Unresolved, F>>> {
 
 impl Unresolved {
     #[must_use]
-    pub fn against<E, S>(self, _: &E, _: &Inspected<'_, S>) -> Self {
+    pub fn against<Any>(self, _: &Any) -> Self {
         self
     }
 
     pub fn matches(self) -> Answer<Certain> {
-        answer(false)
+        answer(Match::new(false))
     }
 }
 
@@ -84,103 +96,110 @@ impl<T, F: Copy> Test<T, F> {
     }
 
     #[inline]
-    pub fn against<'a, E, S>(
+    pub fn against<'a, E, S, C, X>(
         self,
-        error: &'a E,
-        inspected: &'a Inspected<'a, S>,
-    ) -> ByClass<'a, E, S, T, F> {
-        let unfindable = Unfindable { error, inspected, test: self.0, wanted: PhantomData };
-        Rung(Rung(Rung(Rung(Rung(Rung(Rung(unfindable)))))))
+        seen: &'a Examined<'a, E, S, C, X>,
+    ) -> Top<'a, E, S, C, X, T, F> {
+        let unfindable = Unfindable { seen, test: self.0, wanted: PhantomData };
+        Rung(Rung(Rung(Rung(Rung(Rung(Rung(Rung(unfindable))))))))
     }
 }
 
-pub struct Unfindable<'a, E, S, T, F> {
-    error: &'a E,
-    inspected: &'a Inspected<'a, S>,
+pub struct Unfindable<'a, E, S, C, X, T, F> {
+    seen: &'a Examined<'a, E, S, C, X>,
     test: F,
     wanted: PhantomData<fn(&T)>,
 }
-type AsContext<'a, E, S, T, F> = Rung<1, Unfindable<'a, E, S, T, F>>;
-type AsCause<'a, E, S, T, F> = Rung<2, AsContext<'a, E, S, T, F>>;
-type AsCauseOrContext<'a, E, S, T, F> = Rung<3, AsCause<'a, E, S, T, F>>;
-type Hidden<'a, E, S, T, F> = Rung<4, AsCauseOrContext<'a, E, S, T, F>>;
-type Itself<'a, E, S, T, F> = Rung<5, Hidden<'a, E, S, T, F>>;
-type NestedIo<'a, E, S, T, F> = Rung<6, Itself<'a, E, S, T, F>>;
-type ByClass<'a, E, S, T, F> = Rung<7, NestedIo<'a, E, S, T, F>>;
 
-impl<E, S, T: Class, F> ByClass<'_, E, S, T, F> {
+/// Names each rung, from the lowest.
+macro_rules! ladder {
+    ($below:ident $(, $height:literal $name:ident $($rest:tt)*)?) => {$(
+        type $name<'a, E, S, C, X, T, F> = Rung<$height, $below<'a, E, S, C, X, T, F>>;
+        ladder!($name $($rest)*);
+    )?};
+}
+
+ladder!(
+    Unfindable, 1 AsContext, 2 AsCause, 3 AsCauseOrContext, 4 Hidden, 5 OwnTimeout, 6 Itself,
+    7 NestedIo, 8 Top
+);
+
+impl<E, S, X, T: ClassFilter, F> Top<'_, E, S, (), X, T, F> {
+    #[inline]
     pub fn matches(&self) -> Answer<trust::Class<E>> {
-        answer(T::includes(self.inspected.verdict()))
+        answer(T::test(&self.seen.verdict))
     }
+}
+
+impl<E, S, X, T: ClassFilter, F> Top<'_, E, S, Classified, X, T, F> {
+    pub fn matches(&self) -> Answer<Certain> {
+        answer(T::test(&self.seen.verdict))
+    }
+}
+
+fn found<Basis>(holds: bool) -> Answer<Basis> {
+    answer(Match::new(holds))
 }
 
 #[cfg(feature = "std")]
-impl<E: Borrow<io::Error>, S, F: Fn(&io::Error) -> bool> NestedIo<'_, E, S, io::Error, F> {
+impl<E: Borrow<io::Error>, S, C, X, F> NestedIo<'_, E, S, C, X, io::Error, F>
+where
+    F: Fn(&io::Error) -> bool,
+{
     pub fn matches(&self) -> Answer<Certain> {
-        answer((self.test)(E::borrow(self.error)) || self.inspected.0.any(&self.test))
+        found((self.test)(E::borrow(self.seen.error)) || self.seen.chain.0.any(&self.test))
     }
 }
 
-impl<E: Borrow<T>, S, T, F: Fn(&T) -> bool> Itself<'_, E, S, T, F> {
+impl<E: Borrow<T>, S, C, X, T, F: Fn(&T) -> bool> Itself<'_, E, S, C, X, T, F> {
     #[inline]
     pub fn matches(&self) -> Answer<Certain> {
-        answer((self.test)(E::borrow(self.error)))
+        found((self.test)(E::borrow(self.seen.error)))
     }
 }
 
-impl<E: From<T>, T, F> Hidden<'_, E, SourcesOnly, T, F> {
+/// The call's own timeout is known, however the error type wraps it.
+impl<E, S, C, F: Fn(&RetryError) -> bool> OwnTimeout<'_, E, S, C, TimingOut, RetryError, F> {
+    pub fn matches(&self) -> Answer<Certain> {
+        found(self.seen.own.as_ref().is_some_and(&self.test) || self.seen.chain.0.any(&self.test))
+    }
+}
+
+impl<E: From<T>, C, X, T, F> Hidden<'_, E, SourcesOnly, C, X, T, F> {
     pub fn matches(&self) -> Answer<Wrapped<E, T>> {
-        answer(false)
+        found(false)
     }
 }
 
-impl<E: HoldsContext, S, T, F> AsCauseOrContext<'_, E, S, T, F>
+impl<E: HoldsContext, S, C, X, T, F> AsCauseOrContext<'_, E, S, C, X, T, F>
 where
     T: Error + Send + Sync + 'static,
     F: Fn(&T) -> bool,
 {
     pub fn matches(&self) -> Answer<Certain> {
-        answer(self.inspected.0.any(&self.test) || self.inspected.0.any_context(&self.test))
+        let chain = self.seen.chain.0;
+        found(chain.any(&self.test) || chain.any_context(&self.test))
     }
 }
 
-impl<E, S, T: Error + 'static, F: Fn(&T) -> bool> AsCause<'_, E, S, T, F> {
+impl<E, S, C, X, T: Error + 'static, F: Fn(&T) -> bool> AsCause<'_, E, S, C, X, T, F> {
     pub fn matches(&self) -> Answer<Cause<E, T>> {
-        answer(self.inspected.0.any(&self.test))
+        found(self.seen.chain.0.any(&self.test))
     }
 }
 
-impl<E: HoldsContext, S, T, F> AsContext<'_, E, S, T, F>
+impl<E: HoldsContext, S, C, X, T, F> AsContext<'_, E, S, C, X, T, F>
 where
     T: Display + Debug + Send + Sync + 'static,
     F: Fn(&T) -> bool,
 {
     pub fn matches(&self) -> Answer<Certain> {
-        answer(self.inspected.0.any_context(&self.test))
+        found(self.seen.chain.0.any_context(&self.test))
     }
 }
 
-impl<E, S, T, F> Unfindable<'_, E, S, T, F> {
+impl<E, S, C, X, T, F> Unfindable<'_, E, S, C, X, T, F> {
     pub fn matches(&self) -> Answer<Cause<E, T>> {
-        answer(false)
-    }
-}
-
-/// A type named in `on`, asked whether an attempt that timed out may be repeated.
-pub struct Named<T>(PhantomData<T>);
-
-pub fn named<T>() -> Rung<1, Named<T>> {
-    Rung(Named(PhantomData))
-}
-
-impl<T: Class> Rung<1, Named<T>> {
-    pub fn repeats_timeouts(&self) -> bool {
-        T::REPEATS_TIMEOUTS
-    }
-}
-
-impl<T> Named<T> {
-    pub fn repeats_timeouts(&self) -> bool {
-        true
+        found(false)
     }
 }

@@ -1,79 +1,169 @@
-//! `Result` and `Option` as one kind of return type, and the scopes that produce it.
+//! `Result` and `Option` as one kind of return type.
 
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::RetryError;
+use super::scopes::never;
+use crate::drive::{Call, Fallible};
+use crate::engine::Ending;
+use crate::error::RetryError;
 
+/// Asked for only where a call is made, so that a wrong return type is only one error. Everything
+/// else asks the `Parts`, which is then unknown.
 #[diagnostic::on_unimplemented(
-    message = "`#[retry]` cannot tell when a `{Self}` is a failure",
+    message = "a `{Self}` cannot be retried, since nothing says when it is a failure",
     label = "expected a `Result` or an `Option`",
-    note = "to repeat a call until its value is ready, return `Ok(value)` and add `until = |value| ..`",
-    note = "a function that returns a future must be `async`, or end in an `async` block"
+    note = "to repeat a call until its value is ready, give `Ok(value)` and add `until = |value| ..`",
+    note = "a future must be awaited; a function that returns one must be `async`, or end in an `async` block"
 )]
-pub trait Outcome<Shape> {
-    const SHAPE: Shape;
-}
-
+pub trait Outcome<Parts> {}
 #[diagnostic::do_not_recommend]
-impl<T, E> Outcome<ResultShape<T, E>> for Result<T, E> {
-    const SHAPE: ResultShape<T, E> = ResultShape(PhantomData);
-}
-
+impl<T, E> Outcome<ResultParts> for Result<T, E> {}
 #[diagnostic::do_not_recommend]
-impl<T> Outcome<OptionShape<T>> for Option<T> {
-    const SHAPE: OptionShape<T> = OptionShape(PhantomData);
-}
+impl<T> Outcome<OptionParts> for Option<T> {}
 
-/// Something to take the return type apart and put it together with. The loop asks for the trait
-/// only here, so that a wrong return type is only one error.
-#[inline]
-pub fn shape<Returns: Outcome<Shape>, Shape>() -> Shape {
-    Returns::SHAPE
-}
+pub enum ResultParts {}
+pub enum OptionParts {}
 
-pub trait Shape: Sized {
-    type Outcome;
+pub trait Parts<Outcome> {
     type Value;
     type Error;
+    /// What a hook that uses `?` gives.
+    type Checked;
+    const FAILURE: Ending;
 
-    fn split(&self, outcome: Self::Outcome) -> Result<Self::Value, Self::Error>;
-    fn join(&self, result: Result<Self::Value, Self::Error>) -> Self::Outcome;
+    fn split(outcome: Outcome) -> Result<Self::Value, Self::Error>;
+    fn join(result: Result<Self::Value, Self::Error>) -> Outcome;
+    fn check(checked: Self::Checked) -> Result<(), Self::Error>;
 }
 
-pub struct ResultShape<T, E>(PhantomData<fn() -> (T, E)>);
-
-impl<T, E> Shape for ResultShape<T, E> {
-    type Outcome = Result<T, E>;
+impl<T, E> Parts<Result<T, E>> for ResultParts {
     type Value = T;
     type Error = E;
+    type Checked = Result<(), E>;
+    const FAILURE: Ending = Ending::Error;
 
     #[inline]
-    fn split(&self, outcome: Result<T, E>) -> Result<T, E> {
+    fn split(outcome: Result<T, E>) -> Result<T, E> {
         outcome
     }
 
     #[inline]
-    fn join(&self, result: Result<T, E>) -> Result<T, E> {
+    fn join(result: Result<T, E>) -> Result<T, E> {
         result
+    }
+
+    fn check(checked: Result<(), E>) -> Result<(), E> {
+        checked
     }
 }
 
-pub struct OptionShape<T>(PhantomData<fn() -> T>);
-
-impl<T> Shape for OptionShape<T> {
-    type Outcome = Option<T>;
+impl<T> Parts<Option<T>> for OptionParts {
     type Value = T;
     type Error = NoValue;
+    type Checked = Option<()>;
+    const FAILURE: Ending = Ending::NoValue;
 
     #[inline]
-    fn split(&self, outcome: Option<T>) -> Result<T, NoValue> {
+    fn split(outcome: Option<T>) -> Result<T, NoValue> {
         outcome.ok_or(NoValue)
     }
 
     #[inline]
-    fn join(&self, result: Result<T, NoValue>) -> Option<T> {
+    fn join(result: Result<T, NoValue>) -> Option<T> {
         result.ok()
+    }
+
+    fn check(checked: Option<()>) -> Result<(), NoValue> {
+        checked.ok_or(NoValue)
+    }
+}
+
+/// The return type `O`. `Hold` turns a `RetryError` into its error, if any option needs that.
+pub struct Returns<O, P, Hold = ()>(Hold, PhantomData<fn(P) -> O>);
+
+pub trait Holds<E> {
+    fn hold(&self, error: RetryError) -> E;
+}
+
+impl<E> Holds<E> for () {
+    fn hold(&self, _: RetryError) -> E {
+        unreachable!("no option of this call can refuse or cancel an attempt")
+    }
+}
+
+impl<E> Holds<E> for fn(RetryError) -> E {
+    fn hold(&self, error: RetryError) -> E {
+        self(error)
+    }
+}
+
+impl<O, P: Parts<O>, Hold: Holds<P::Error>> Fallible for Returns<O, P, Hold> {
+    type Outcome = O;
+    type Value = P::Value;
+    type Error = P::Error;
+    const FAILURE: Ending = P::FAILURE;
+
+    #[inline]
+    fn split(outcome: O) -> Result<P::Value, P::Error> {
+        P::split(outcome)
+    }
+
+    #[inline]
+    fn join(result: Result<P::Value, P::Error>) -> O {
+        P::join(result)
+    }
+
+    fn hold(&self, error: RetryError) -> P::Error {
+        self.0.hold(error)
+    }
+}
+
+impl<O, P> Returns<O, P> {
+    pub(super) const NEW: Self = Self((), PhantomData);
+}
+
+impl<O, P: Parts<O>> Returns<O, P> {
+    #[inline]
+    pub fn split(&self, outcome: O) -> Result<P::Value, P::Error> {
+        P::split(outcome)
+    }
+
+    #[inline]
+    pub fn join(&self, result: Result<P::Value, P::Error>) -> O {
+        P::join(result)
+    }
+}
+
+type Holding<O, P> = Returns<O, P, fn(RetryError) -> <P as Parts<O>>::Error>;
+
+impl<O, P: Parts<O>, Hold, R, S, Run> Call<Returns<O, P, Hold>, R, S, Run> {
+    /// For the last hooks, which outlive a sync call.
+    #[inline]
+    pub fn returns(&self) -> Returns<O, P> {
+        Returns::NEW
+    }
+
+    /// Never called. It lets the type that a `retrying!` is expected to have reach its code.
+    pub fn never(&self) -> O {
+        never()
+    }
+
+    /// For the options that can end a call with no error from the body.
+    #[inline]
+    pub fn holding_retry_errors(self) -> Call<Holding<O, P>, R, S, Run>
+    where
+        P::Error: HoldsRetryError,
+    {
+        self.map_fallible(|_| Returns(HoldsRetryError::hold as _, PhantomData))
+    }
+
+    /// Takes what an `on_retry` that uses `?` gave, and gives the error to go on with.
+    pub fn after_hook(&mut self, checked: P::Checked, error: P::Error) -> P::Error
+    where
+        R: crate::drive::Records,
+    {
+        P::check(checked).inspect_err(|_| self.call_retry_off()).err().unwrap_or(error)
     }
 }
 
@@ -109,27 +199,3 @@ impl<E: From<RetryError>> HoldsRetryError for E {
         error.into()
     }
 }
-
-/// Calls a closure as `FnOnce`, so that its result may borrow from what it captured.
-#[inline]
-pub fn once<R>(scope: impl FnOnce() -> R) -> R {
-    scope()
-}
-
-/// The operand of the never-taken `return` that gives an async block its type.
-pub fn never<R>() -> R {
-    unreachable!("only ever under `if false`")
-}
-
-#[diagnostic::on_unimplemented(
-    message = "this hook gives a `{Self}`, which nothing would look at",
-    label = "expected `()`",
-    note = "a named function is called without `.await`; for an async one write `|error, attempt| hook(error, attempt).await`",
-    note = "handle any other value inside the hook, or end it with `;`"
-)]
-pub trait HookOutput {}
-#[diagnostic::do_not_recommend]
-impl HookOutput for () {}
-
-#[inline]
-pub fn hook_ran(_: impl HookOutput) {}

@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 
 use super::sight::{Inspected, SourcesOnly, Whole};
 use crate::classify::Foreign;
+use crate::engine::Match;
 
 #[diagnostic::on_unimplemented(
     message = "`{E}` does not say which of its errors are transient",
@@ -41,7 +42,7 @@ impl<E, T: Error> ShowsCause<E, T> for Whole {}
 impl<E, T: Error> ShowsCause<E, T> for SourcesOnly {}
 
 /// A filter's answer, and what it depends on.
-pub struct Answer<Basis>(bool, PhantomData<Basis>);
+pub struct Answer<Basis>(Match, PhantomData<Basis>);
 
 pub struct Certain;
 pub struct Class<E>(E);
@@ -49,31 +50,43 @@ pub struct Wrapped<E, T>(E, T);
 pub struct Cause<E, T>(E, T);
 
 #[inline]
-pub fn answer<Basis>(matches: bool) -> Answer<Basis> {
+pub fn answer<Basis>(matches: Match) -> Answer<Basis> {
     Answer(matches, PhantomData)
 }
 
 impl Answer<Certain> {
     #[inline]
-    pub fn given<Sight>(self, _: &Inspected<'_, Sight>) -> bool {
-        self.0
+    pub fn given<Sight>(self, _: &Inspected<'_, Sight>, label: &'static str) -> Match {
+        self.0.labelled(label)
     }
 }
 
 impl<E> Answer<Class<E>> {
-    pub fn given<Sight: ShowsClass<E, Tag>, Tag>(self, _: &Inspected<'_, Sight>) -> bool {
-        self.0
+    pub fn given<Sight: ShowsClass<E, Tag>, Tag>(
+        self,
+        _: &Inspected<'_, Sight>,
+        label: &'static str,
+    ) -> Match {
+        self.0.labelled(label)
     }
 }
 
 impl<E, T> Answer<Wrapped<E, T>> {
-    pub fn given<Sight: ShowsWrapped<E, T>>(self, _: &Inspected<'_, Sight>) -> bool {
-        self.0
+    pub fn given<Sight: ShowsWrapped<E, T>>(
+        self,
+        _: &Inspected<'_, Sight>,
+        label: &'static str,
+    ) -> Match {
+        self.0.labelled(label)
     }
 }
 
 impl<E, T> Answer<Cause<E, T>> {
-    pub fn given<Sight: ShowsCause<E, T>>(self, _: &Inspected<'_, Sight>) -> bool {
-        self.0
+    pub fn given<Sight: ShowsCause<E, T>>(
+        self,
+        _: &Inspected<'_, Sight>,
+        label: &'static str,
+    ) -> Match {
+        self.0.labelled(label)
     }
 }

@@ -6,7 +6,7 @@ use super::circuit::Ticket;
 use super::recovery::Recovery;
 use super::{BreakerState, Health};
 use crate::backoff::random::Jitter;
-use crate::time::Moment;
+use crate::clock::Moment;
 
 /// The window slides by one of these at a time.
 const BUCKETS: u32 = 20;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::tally::Tally;
 use super::{BreakerState, Health};
-use crate::time::Moment;
+use crate::clock::Moment;
 
 /// How long a probe holds its place under a zero cool-down, which would let every caller through.
 const ZERO_COOL_DOWN_LEASE: Duration = Duration::from_secs(1);

@@ -7,7 +7,7 @@ use super::circuit::Ticket;
 use super::shared::Shared;
 use super::summary::Summary;
 use super::{CircuitBreaker, Health};
-use crate::observe::Name;
+use crate::site::Name;
 
 /// Reports the call's outcome when dropped, so that cancellation and panics report it too.
 pub struct Permit {
@@ -54,7 +54,7 @@ impl Permit {
 
     /// Whether the next attempt may run: the first, or one that follows a wait.
     #[inline]
-    pub fn admits(&mut self, breaker: &CircuitBreaker) -> bool {
+    pub fn admit(&mut self, breaker: &CircuitBreaker) -> bool {
         let summary = breaker.summary();
         if self.admitted_under.admits_all() {
             return summary.admits_all();
@@ -81,15 +81,27 @@ impl Permit {
 
     /// Notes how an attempt ended. The last note is the call's outcome.
     pub(crate) fn observe(&mut self, breaker: &CircuitBreaker, name: Name, health: Health) {
+        if !self.admitted_under.admits_all() {
+            return;
+        }
         let ticket = self.ticket();
         let report = self.report.get_or_insert_with(|| Box::new(Report::new(breaker, ticket)));
         report.health = Some(health);
         report.breaker.name.get_or_init(|| name);
     }
 
+    pub(crate) fn is_probe(&self) -> bool {
+        self.report.as_ref().is_some_and(|report| report.ticket.probe.is_some())
+    }
+
     pub(crate) fn may_retry(&self, breaker: &CircuitBreaker) -> bool {
-        let is_probe = self.report.as_ref().is_some_and(|report| report.ticket.probe.is_some());
-        !is_probe && breaker.summary().admits_all()
+        !self.is_probe() && breaker.summary().admits_all()
+    }
+
+    /// Reports the outcome so far, and goes on as a new call, if the breaker admits all.
+    pub(crate) fn renew(&mut self, breaker: &CircuitBreaker) {
+        self.report = None;
+        self.admitted_under = breaker.summary();
     }
 
     /// Reports a success, unless that would change nothing.

@@ -8,7 +8,7 @@
 use std::time::Duration;
 
 use super::adaptive::Counts;
-use crate::time::Moment;
+use crate::clock::Moment;
 
 /// A step lasts until it has an outcome, and at least this long.
 const STEP: Duration = Duration::from_secs(1);

@@ -10,7 +10,8 @@ use super::tally::Tally;
 use super::{BreakerState, Health, Rule};
 use crate::guards::sync::atomic::{AtomicU64, Ordering};
 use crate::guards::sync::{Mutex, MutexGuard};
-use crate::observe::{Name, breakers};
+use crate::observe::breakers;
+use crate::site::Name;
 
 enum Machine {
     Circuit(Circuit),

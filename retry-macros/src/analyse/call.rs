@@ -1,0 +1,89 @@
+//! One retried call, with everything decided that emitting it needs.
+
+use proc_macro2::{Group, Ident};
+use syn::Result;
+
+use super::guards::Access;
+use super::validate::validate;
+use super::{Bindings, Opening, Returns, ScopeFacts, Usage};
+use crate::parse::{Given, Guard, Hook, Options};
+
+/// What surrounds the call.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub options: &'a Options,
+    pub returns: &'a Returns,
+    pub is_async: bool,
+    /// Whether the call may borrow what an option names, if the bindings show that to be safe. A
+    /// future that outlives its function may not, and `retrying!` has no bindings to go by.
+    pub may_borrow_options: bool,
+}
+
+pub struct Call<'a> {
+    pub options: &'a Options,
+    pub returns: &'a Returns,
+    pub is_async: bool,
+    pub body: &'a Group,
+    pub opening: Opening,
+    pub guards: Vec<(&'a Given<Guard>, Access)>,
+    pub(super) hooks: Vec<HookScope<'a>>,
+}
+
+pub struct HookScope<'a> {
+    pub key: &'a Ident,
+    pub hook: &'a Hook,
+    pub opening: Opening,
+    pub is_async: bool,
+    /// Whether it has a `?`.
+    pub can_fail: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(
+        surroundings: Surroundings<'a>,
+        body: &'a Group,
+        bindings: &mut Bindings<'_>,
+    ) -> Result<Self> {
+        let Surroundings { options, returns, is_async, may_borrow_options } = surroundings;
+        let access = |guard: &Guard| Access::of(guard, bindings, may_borrow_options);
+        let guards = options.guards().map(|guard| (guard, access(&guard.value))).collect();
+        let facts = ScopeFacts {
+            kept: options.keep.as_ref().map_or(&[], |keep| &keep.value),
+            attempt_name: options.attempt.as_ref().map(|name| &name.value),
+            computed_schedule: options.computed_schedule(),
+            is_async,
+            result_borrows: returns.borrows,
+            is_concurrent: options.hedge.is_some(),
+        };
+        let opening = Opening::of_attempt(body, bindings, facts)?;
+        let last_hook = options.fallback.as_ref().or(options.on_give_up.as_ref());
+        let hooks = options.hooks().map(|given| {
+            let Given { key, value: hook } = given;
+            let Hook::Closure(closure) = hook else {
+                let opening = Opening::default();
+                return HookScope { key, hook, opening, is_async: false, can_fail: false };
+            };
+            let runs_last = last_hook.is_some_and(|last| last.key == *key);
+            let usage = Usage::of_expression(&closure.body, &[]);
+            let is_async = closure.is_marked_async || usage.awaits;
+            let facts = ScopeFacts { is_async, ..facts };
+            let opening =
+                Opening::of_hook(&closure.parameters, &closure.body, runs_last, bindings, facts);
+            let can_fail = key == "on_retry" && usage.first_try.is_some();
+            HookScope { key, hook, opening, is_async, can_fail }
+        });
+        let call =
+            Self { options, returns, is_async, body, opening, guards, hooks: hooks.collect() };
+        validate(&call).map(|()| call)
+    }
+
+    pub fn hook(&self, name: &str) -> Option<&HookScope<'a>> {
+        self.hooks.iter().find(|hook| hook.key == name)
+    }
+
+    /// Whether the body or a hook is given an `Attempt`.
+    pub fn has_attempt(&self) -> bool {
+        let Options { attempt, on_retry, on_give_up, .. } = self.options;
+        attempt.is_some() || on_retry.is_some() || on_give_up.is_some()
+    }
+}

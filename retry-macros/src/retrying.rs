@@ -1,0 +1,27 @@
+//! `retrying!`: the same call, around an expression, a block or a closure.
+
+use proc_macro2::TokenStream;
+use syn::Result;
+
+use crate::analyse::{Bindings, Call, Gives, Snippet, Surroundings};
+use crate::emit::{self, Emitted};
+use crate::parse::Invocation;
+
+pub fn expand(input: TokenStream) -> Result<TokenStream> {
+    let invocation: Invocation = syn::parse2(input)?;
+    let (options, snippet) = (&invocation.options, Snippet::new(&invocation)?);
+    let is_async = snippet.gives != Gives::Outcome;
+    let around =
+        Surroundings { options, returns: &snippet.returns, is_async, may_borrow_options: false };
+    let call = Call::new(around, &snippet.body, &mut Bindings::default())?;
+
+    let items = emit::items(options);
+    let Emitted { evaluation, call } =
+        if snippet.is_type_stated { emit::call(&call) } else { emit::inferred_call(&call) };
+    Ok(match snippet.gives {
+        Gives::Outcome | Gives::AwaitedOutcome => code!({ #items #evaluation #call }),
+        Gives::Future => code!(async { #items #evaluation #call }),
+        // The options are evaluated outside, so that the future need not own what they mention.
+        Gives::MoveFuture => code!({ #items #evaluation async move { #call } }),
+    })
+}

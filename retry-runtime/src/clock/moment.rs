@@ -1,0 +1,66 @@
+//! Points in time whose arithmetic cannot panic.
+
+use core::time::Duration;
+
+/// Nanoseconds from the process's first look at the clock, saturating at 292 years.
+///
+/// It is signed because a paused tokio clock can lag behind that first look.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Moment(i64);
+
+impl Moment {
+    pub(crate) const NEVER: Self = Self(i64::MAX);
+    /// Before every other.
+    pub(crate) const LONG_AGO: Self = Self(i64::MIN);
+
+    #[cfg(feature = "std")]
+    pub(crate) fn now() -> Self {
+        static ORIGIN: std::sync::OnceLock<super::Instant> = std::sync::OnceLock::new();
+
+        #[cfg(feature = "test-util")]
+        if let Some(simulation) = super::simulation::Simulation::current() {
+            return simulation.timeline().now;
+        }
+        let now = super::system::now();
+        let origin = *ORIGIN.get_or_init(|| now);
+        Self(match now.checked_duration_since(origin) {
+            Some(later) => saturating_nanos(later),
+            None => -saturating_nanos(origin - now),
+        })
+    }
+
+    /// There is no clock, and no option that needs one is accepted.
+    #[cfg(not(feature = "std"))]
+    pub(crate) fn now() -> Self {
+        Self(0)
+    }
+
+    #[inline]
+    pub(crate) fn after(self, duration: Duration) -> Self {
+        match saturating_nanos(duration) {
+            i64::MAX => Self::NEVER,
+            nanos => Self(self.0.saturating_add(nanos)),
+        }
+    }
+
+    /// Zero if `earlier` is not earlier.
+    pub(crate) fn since(self, earlier: Self) -> Duration {
+        Duration::from_nanos(self.0.saturating_sub(earlier.0).max(0).unsigned_abs())
+    }
+
+    /// The time until this moment. `NEVER` gives `None`, and reads no clock.
+    #[inline]
+    pub(crate) fn time_left(self) -> Option<Duration> {
+        (self != Self::NEVER).then(|| self.since(Self::now()))
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn has_passed(self) -> bool {
+        self.time_left() == Some(Duration::ZERO)
+    }
+}
+
+#[inline]
+fn saturating_nanos(duration: Duration) -> i64 {
+    i64::try_from(duration.as_nanos()).unwrap_or(i64::MAX)
+}

@@ -1,0 +1,71 @@
+//! The ways in which an attempt can fail.
+
+use crate::error::RetryError;
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Ending {
+    /// The body gave an error, or a response that stands for one.
+    Error,
+    /// The body gave `None`.
+    NoValue,
+    /// The body gave a value that `until` did not accept.
+    NotReady,
+    AttemptTimeout,
+    TotalTimeout,
+    /// The total timeout had run out before the attempt could begin.
+    TooLate,
+    /// `attempt_timeout` left the attempt no time to begin in.
+    ZeroTimeout,
+    BulkheadFull,
+    CircuitOpen,
+}
+
+impl Ending {
+    #[inline]
+    pub(super) fn body_ran(self) -> bool {
+        self != Self::BulkheadFull && self.uses_an_attempt()
+    }
+
+    #[inline]
+    pub(super) fn uses_an_attempt(self) -> bool {
+        !matches!(self, Self::TooLate | Self::ZeroTimeout | Self::CircuitOpen)
+    }
+
+    /// Whether `on`, `except` and `when` have a say.
+    #[inline]
+    pub(super) fn is_filtered(self) -> bool {
+        matches!(self, Self::Error | Self::NoValue | Self::AttemptTimeout)
+    }
+
+    #[inline]
+    pub(super) fn is_polling(self) -> bool {
+        matches!(self, Self::NoValue | Self::NotReady)
+    }
+
+    /// The error that stands in for one that the body did not give.
+    #[inline]
+    pub(super) fn to_error(self, attempted: bool) -> Option<RetryError> {
+        Some(match self {
+            Self::Error | Self::NoValue => return None,
+            Self::NotReady => RetryError::NotReady,
+            Self::AttemptTimeout | Self::TotalTimeout | Self::TooLate | Self::ZeroTimeout => {
+                RetryError::TimedOut { attempted }
+            }
+            Self::BulkheadFull => RetryError::BulkheadFull { attempted },
+            Self::CircuitOpen => RetryError::CircuitOpen { attempted },
+        })
+    }
+
+    /// `None` where the error speaks for itself.
+    #[inline]
+    pub(super) fn label(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Error | Self::NoValue => return None,
+            Self::NotReady => "not ready",
+            Self::AttemptTimeout | Self::ZeroTimeout => "attempt timeout",
+            Self::TotalTimeout | Self::TooLate => "total timeout",
+            Self::BulkheadFull => "bulkhead full",
+            Self::CircuitOpen => "circuit open",
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! What the classifier and the filters made of an error.
+
+use crate::classify::Verdict;
+use crate::decision::StopReason;
+
+/// It borrows nothing from the error, so it can be held while a hook awaits.
+#[derive(Clone, Copy)]
+pub struct Judgement {
+    pub(super) verdict: Verdict,
+    /// Set if the error is not to be retried, however many attempts remain.
+    pub(super) objection: Option<StopReason>,
+    /// Whether `on` names `NotApplied`.
+    pub(super) guards_a_write: bool,
+}
+
+/// One part of `on` or `except`, tested against an error.
+#[derive(Clone, Copy)]
+pub struct Match {
+    holds: bool,
+    /// The reason shown in events, if the verdict has none.
+    label: &'static str,
+    is_class: bool,
+    guards_a_write: bool,
+}
+
+impl Match {
+    /// The result for a type or a pattern.
+    #[inline]
+    pub(crate) fn new(holds: bool) -> Self {
+        Self { holds, label: "error", is_class: false, guards_a_write: false }
+    }
+
+    #[inline]
+    pub(crate) fn labelled(self, label: &'static str) -> Self {
+        Self { label, ..self }
+    }
+
+    /// The result for `TransientError`.
+    #[inline]
+    pub(crate) fn transient(verdict: &Verdict) -> Self {
+        Self { is_class: true, ..Self::new(verdict.is_transient()) }
+    }
+
+    /// The result for `NotApplied`.
+    #[inline]
+    pub(crate) fn not_applied(verdict: &Verdict) -> Self {
+        Self { is_class: true, guards_a_write: true, ..Self::new(verdict.is_not_applied()) }
+    }
+}
+
+impl Judgement {
+    /// Under `on = _`, or `when` alone.
+    #[inline]
+    pub(crate) fn any(verdict: Verdict) -> Self {
+        Self { verdict, objection: None, guards_a_write: false }
+    }
+
+    /// With neither `on` nor `when`.
+    #[inline]
+    pub(crate) fn unless_permanent(verdict: Verdict) -> Self {
+        let objection = verdict.is_permanent().then_some(StopReason::Permanent);
+        Self { objection, ..Self::any(verdict) }
+    }
+
+    /// Under `on`, with these parts.
+    #[inline]
+    pub(crate) fn on(verdict: Verdict, parts: &[Match]) -> Self {
+        let (verdict, objection) = match parts.iter().find(|part| part.holds) {
+            Some(part) => (verdict.because(verdict.reason().unwrap_or(part.label)), None),
+            None if verdict.is_unknown() && parts.iter().any(|part| part.is_class) => {
+                (verdict, Some(StopReason::Unclassified))
+            }
+            None => (verdict, Some(StopReason::NoFilterMatched)),
+        };
+        Self { verdict, objection, guards_a_write: parts.iter().any(|part| part.guards_a_write) }
+    }
+
+    /// An error that `except` names is expected, so it no longer counts as unclassified.
+    #[inline]
+    pub fn except(mut self, parts: &[Match]) -> Self {
+        if self.objection != Some(StopReason::Permanent) && parts.iter().any(|part| part.holds) {
+            self.decline();
+        }
+        self
+    }
+
+    /// Takes a refusal by `when`.
+    #[inline]
+    pub fn decline(&mut self) {
+        self.objection = Some(StopReason::NoFilterMatched);
+    }
+
+    #[inline]
+    pub(crate) fn allows_retry(&self) -> bool {
+        self.objection.is_none()
+    }
+
+    /// Whether the error ends the call, whatever another copy of the attempt may yet do.
+    #[cfg(feature = "std")]
+    pub(crate) fn is_final(&self) -> bool {
+        !self.allows_retry() || self.verdict.hint == crate::classify::Hint::Stop
+    }
+
+    /// A permanent error is the service's own refusal, so its outcome is known too.
+    #[inline]
+    pub(super) fn leaves_outcome_unknown(&self) -> bool {
+        !self.verdict.is_not_applied() && !self.verdict.is_permanent()
+    }
+}

@@ -1,0 +1,133 @@
+//! What follows an attempt. It takes no wait and writes no log: a driver asks it, and does as told.
+//!
+//! ```text
+//! loop {
+//!     ticket = engine.begin()                 time left, breaker, bulkhead, token; or a refusal
+//!     BODY
+//!     engine.succeed(), and return; or
+//!     engine.end(how it ended)
+//!     if engine.settle(plan, judgement) {     see `decide.rs` for the order of the reasons to stop
+//!         ON_RETRY
+//!     }
+//!     wait = engine.commit(); or return
+//! }
+//! ```
+
+mod attempt;
+mod decide;
+mod ending;
+mod history;
+mod judgement;
+#[cfg_attr(not(feature = "std"), path = "standing_absent.rs")]
+mod standing;
+mod terms;
+mod waits;
+
+pub use attempt::Attempt;
+pub use ending::Ending;
+pub use history::{History, Store};
+pub use judgement::{Judgement, Match};
+pub(crate) use standing::Guards;
+pub use terms::{Deadlines, Terms};
+pub use waits::Plan;
+
+use crate::clock::Moment;
+use crate::decision::Decision;
+#[cfg(feature = "std")]
+use crate::guards::Hedge;
+use crate::nesting;
+
+/// One call, borrowed from its driver for one step.
+pub(crate) struct Engine<'a, S> {
+    pub terms: Terms<'a>,
+    /// Empty until something goes wrong, so that a success neither builds nor drops anything.
+    pub store: &'a mut S,
+}
+
+/// Leave to run one attempt. It is owned, so that two can be out at once.
+pub struct Ticket {
+    /// When the attempt is to be cancelled.
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    pub(crate) due: Moment,
+    _place: standing::Place,
+}
+
+impl<S: Store> Engine<'_, S> {
+    /// The time is checked first, so that a call with none left neither takes a breaker's probe nor
+    /// counts as a request.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn begin(&mut self) -> Result<Ticket, Ending> {
+        let due = self.terms.time_attempt()?;
+        if !self.terms.guards.admit() {
+            return Err(Ending::CircuitOpen);
+        }
+        let place = self.terms.guards.take_place().ok_or(Ending::BulkheadFull)?;
+        if let Some(history) = self.store.get() {
+            history.token.spend();
+        }
+        Ok(Ticket { due, _place: place })
+    }
+
+    /// Leave for a second copy of the running attempt, whose timeout it shares.
+    #[cfg(feature = "std")]
+    pub fn begin_copy(&self, hedge: &Hedge, attempt: Option<&Attempt>) -> Option<Ticket> {
+        if attempt.is_some_and(Attempt::is_applied) || !self.terms.guards.allow_retry() {
+            return None;
+        }
+        let ticket = Ticket { due: Moment::NEVER, _place: self.terms.guards.take_place()? };
+        hedge.take_copy().then_some(ticket)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn succeed(&mut self) {
+        self.terms.guards.hear_success();
+        self.store.discard();
+    }
+
+    /// Takes an attempt that failed, or was refused.
+    #[inline]
+    pub fn end(&mut self, ending: Ending) {
+        let ran_long = ending.body_ran() && self.terms.attempt_ran_long();
+        self.history().record(ending, ran_long);
+    }
+
+    #[inline]
+    pub fn history(&mut self) -> &mut History {
+        self.store.get_or_start(&self.terms.site)
+    }
+
+    /// Takes what nested calls have left, after a scope that said there was something.
+    pub fn collect_notes(&mut self, has_succeeded: bool) {
+        if let Some(notes) = nesting::collect() {
+            self.history().notes = notes;
+        }
+        if has_succeeded {
+            nesting::release(&self.terms.site);
+        }
+    }
+
+    /// Proposes a wait, or a reason to stop, and says whether it is a wait. A proposed retry holds
+    /// its budget token.
+    #[inline]
+    pub fn settle(
+        &mut self,
+        plan: Plan<'_>,
+        judgement: &Judgement,
+        attempt: Option<&mut Attempt>,
+    ) -> bool {
+        let history = self.store.get_or_start(&self.terms.site);
+        history.settle(&mut self.terms, plan, judgement, attempt)
+    }
+
+    /// Makes the proposal final, unless a hook has used up the time for it.
+    #[inline]
+    pub fn commit(&mut self, attempt: Option<&mut Attempt>) -> Decision {
+        self.store.get_or_start(&self.terms.site).commit(&self.terms, attempt)
+    }
+
+    /// Ends a call that has given up. The guards hear of it now, and not after a slow fallback.
+    pub fn close(&mut self) {
+        self.history().close();
+        self.terms.guards.report();
+    }
+}

@@ -1,0 +1,74 @@
+//! The values of `breaker`, `budget`, `bulkhead` and `hedge`.
+
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+/// `Route` says how the guard is reached, and keeps the impls from overlapping.
+#[diagnostic::on_unimplemented(
+    message = "expected a `{Guard}`, and this is a `{Self}`",
+    label = "expected a `{Guard}`, a pointer to one, or an `Option` of either"
+)]
+pub trait Reaches<Guard, Route> {
+    fn reach(&self) -> Option<&Guard>;
+}
+
+pub enum Itself {}
+pub struct Pointer<Route>(PhantomData<Route>);
+pub struct Optional<Route>(PhantomData<Route>);
+
+#[diagnostic::do_not_recommend]
+impl<Guard> Reaches<Guard, Itself> for Guard {
+    #[inline]
+    fn reach(&self) -> Option<&Guard> {
+        Some(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Guard, Route, T: Deref<Target: Reaches<Guard, Route>>> Reaches<Guard, Pointer<Route>> for T {
+    #[inline]
+    fn reach(&self) -> Option<&Guard> {
+        T::Target::reach(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Guard, Route, T: Reaches<Guard, Route>> Reaches<Guard, Optional<Route>> for Option<T> {
+    #[inline]
+    fn reach(&self) -> Option<&Guard> {
+        self.as_ref()?.reach()
+    }
+}
+
+#[inline]
+pub fn guard<Guard, Route>(value: &impl Reaches<Guard, Route>) -> Option<&Guard> {
+    value.reach()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this gives a `{Self}` of its own to every call, so it would never see another call's failures",
+    label = "expected a reference or an `Arc`",
+    note = "keep the guard in a `static`, an `Arc` or a field of `self`, and name it here"
+)]
+pub trait SharedGuard {}
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> SharedGuard for &T {}
+#[diagnostic::do_not_recommend]
+impl<T: SharedGuard> SharedGuard for Option<T> {}
+#[cfg(feature = "std")]
+#[diagnostic::do_not_recommend]
+impl<T> SharedGuard for std::sync::Arc<T> {}
+#[cfg(feature = "std")]
+#[diagnostic::do_not_recommend]
+impl<T> SharedGuard for std::rc::Rc<T> {}
+
+#[inline]
+pub fn is_shared(_: &impl SharedGuard) {}
+
+/// Only a `static` can be borrowed for ever. rustc quotes the line of the bound that fails.
+#[inline]
+pub fn is_static<Guard>(_: Guard)
+where
+    Guard: 'static, // A `const` guard is new on every call, and never trips. Make it a `static`.
+{
+}

@@ -1,0 +1,72 @@
+//! Making a call, where this build of the crate can run it.
+//!
+//! What a build lacks is refused here and not in the macros, which are built with the host's
+//! features and cannot know the target's.
+
+use core::marker::PhantomData;
+
+use super::outcome::{Outcome, Returns};
+use crate::drive::{At, Boxed, Call, Inline};
+
+/// Whether the user has given `sleep`.
+pub struct Sleep<const IS_GIVEN: bool>;
+
+#[diagnostic::on_unimplemented(
+    message = "without the `std` feature of retry-runtime there is no timer",
+    label = "this would have no way to wait",
+    note = "add `sleep = ..`, a function that takes a `Duration`"
+)]
+pub trait CanWait {}
+#[diagnostic::do_not_recommend]
+impl CanWait for Sleep<true> {}
+#[cfg(feature = "std")]
+impl CanWait for Sleep<false> {}
+
+#[diagnostic::on_unimplemented(
+    message = "a sync function cannot wait on wasm32-unknown-unknown",
+    label = "this would panic at the first retry",
+    note = "make the function `async`, or pass `sleep = ..` a way to wait"
+)]
+pub trait CanBlock {}
+#[diagnostic::do_not_recommend]
+impl CanBlock for Sleep<true> {}
+#[cfg(not(all(feature = "std", target_family = "wasm", target_os = "unknown")))]
+impl CanBlock for Sleep<false> {}
+
+#[inline]
+pub fn blocking<Marker, O: Outcome<P>, P, const HAS_SLEEP: bool>()
+-> Call<Returns<O, P>, Inline, At<Marker>>
+where
+    Sleep<HAS_SLEEP>: CanWait + CanBlock,
+{
+    Call::new(Returns::NEW, Inline::EMPTY, At(PhantomData))
+}
+
+#[inline]
+pub fn awaiting<Marker, O: Outcome<P>, P, const HAS_SLEEP: bool>()
+-> Call<Returns<O, P>, Boxed, At<Marker>>
+where
+    Sleep<HAS_SLEEP>: CanWait,
+{
+    Call::new(Returns::NEW, Boxed::EMPTY, At(PhantomData))
+}
+
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_std {
+    ($option:literal) => {};
+}
+
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_std {
+    ($option:literal) => {
+        ::core::compile_error!(::core::concat!(
+            "`",
+            $option,
+            "` needs the `std` feature of retry-runtime"
+        ));
+    };
+}
