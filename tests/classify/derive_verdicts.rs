@@ -131,7 +131,7 @@ mod explicit_returns {
     #[test]
     fn generated_code_compiles_and_decides() {
         let wait = std::time::Duration::ZERO;
-        for marked in [Marked::Status(404, wait), Marked::Decided, Marked::Busy(wait)] {
+        for marked in [Marked::Status(403, wait), Marked::Decided, Marked::Busy(wait)] {
             assert!(Unmarked(marked).classify().is_transient());
         }
         assert!(Verdict::of(&"ab".parse::<char>().unwrap_err()).is_transient());

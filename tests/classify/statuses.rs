@@ -18,10 +18,12 @@ fn every_status() {
 }
 
 #[test]
-fn a_wait_makes_any_error_transient_and_proves_nothing_more() {
+fn a_wait_makes_an_error_transient_unless_the_thing_is_absent() {
     for status in 100..=700_u16 {
         let hinted = Verdict::of_status(status, Some(secs(2)));
-        assert_eq!(hinted.is_transient(), (400..600).contains(&status), "{status}");
+        let is_absent = [404, 410].contains(&status);
+        assert_eq!(hinted.is_transient(), (400..600).contains(&status) && !is_absent, "{status}");
+        assert_eq!(hinted.is_permanent(), is_absent, "{status}");
         assert_eq!(hinted.is_not_applied(), Verdict::of_status(status, None).is_not_applied());
         assert_eq!(hinted.retry_after(), Some(secs(2)));
     }

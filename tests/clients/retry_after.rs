@@ -146,6 +146,7 @@ async fn the_server_can_say_whether_to_retry() {
         assert_eq!(fetch(&server.url).await.is_ok(), requests == 2);
         assert_eq!(server.received().len(), requests, "{status} {answer}");
     }
+    assert!(verdict(404, &[("x-should-retry", "true")]).is_transient());
     assert!(!verdict(409, &[("x-should-retry", "true")]).is_not_applied());
 }
 

@@ -7,7 +7,7 @@ use super::Verdict;
 impl Verdict {
     /// The verdict on an HTTP status, given as a `u16` or a `StatusCode`, with the wait that the
     /// server asked for, if any. A server that names a wait expects another try, so with one any
-    /// error status is transient.
+    /// error status but 404 and 410 is transient.
     ///
     /// ```
     /// use retry_runtime::Verdict;
@@ -17,7 +17,10 @@ impl Verdict {
     /// assert!(Verdict::of_status(403_u16, Some(Duration::from_secs(2))).is_transient());
     /// ```
     pub fn of_status(status: impl Into<u16>, wait: Option<Duration>) -> Self {
-        verdict_on(status.into(), wait.is_some()).after(wait)
+        let status = status.into();
+        // "Not there" is an answer, even from a server that sends its limits with every response.
+        let is_retry_invited = wait.is_some() && !matches!(status, 404 | 410);
+        verdict_on(status, is_retry_invited).after(wait)
     }
 }
 
