@@ -19,8 +19,9 @@
 //! Retry only what is safe to repeat. For a write, send [`Attempt::call_id`] as an idempotency key,
 //! or use [`NotApplied`].
 //!
-//! The features `std`, `tokio` and `tracing` are on by default. `http`, `reqwest`, `tonic`,
-//! `sqlx-postgres`, `sqlx-mysql` and `sqlx-sqlite` classify those clients' errors. `serde` reads
+//! The features `std`, `tokio` and `tracing` are on by default. `http`, `json`, `hyper`, `reqwest`,
+//! `reqwest-0-12`, `reqwest-middleware`, `ureq`, `tonic`, `redis`, `tokio-postgres`, `sqlx-postgres`,
+//! `sqlx-mysql`, `sqlx-sqlite` and their `sqlx-0-8-` forms classify those errors. `serde` reads
 //! policies from files, `metrics` counts retries, and `test-util` makes waits virtual in tests.
 #![no_std]
 #![forbid(unsafe_code)]

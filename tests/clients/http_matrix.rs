@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use futures::future::join_all;
+use retry_runtime::http::ResponseExt;
 use retry_tests::http_server::{Reply, Server};
-use retry_tests::script::{millis, refusing_address};
+use retry_tests::script::{millis, refusing_address, secs};
 
 use crate::http::HALF_A_BODY;
 use crate::http_clients::{Client, Request};
@@ -146,4 +147,13 @@ async fn a_proxy_that_refuses_the_connection_applied_nothing() {
     let proxy = Some(format!("http://{proxy}"));
     let request = Request { proxy, ..Request::to(format!("https://{server}")) };
     assert_every_client(&request, Class::NotApplied).await;
+}
+
+#[tokio::test]
+async fn ureq_keeps_a_hint_through_check_status() {
+    let server = Server::replying([Reply::status(429, &[("retry-after", "7")])]).await.unwrap();
+    let url = server.url.clone();
+    let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build();
+    let get = move || config.new_agent().get(url).call().unwrap().check_status().unwrap_err();
+    assert_eq!(tokio::task::spawn_blocking(get).await.unwrap().retry_after(), Some(secs(7)));
 }

@@ -94,3 +94,13 @@ async fn a_port_that_the_resolver_chose_is_no_sign_of_a_redirect() {
         assert_eq!(class, Class::NotApplied, "{url}");
     }
 }
+
+#[tokio::test]
+async fn a_proxys_address_is_no_sign_of_a_redirect_where_reqwest_names_the_proxy() {
+    let ((_proxy, proxy), (_server, server)) =
+        (refusing_address().unwrap(), refusing_address().unwrap());
+    let proxy = Some(format!("http://{proxy}"));
+    let request = Request { proxy, ..Request::to(format!("http://{server}")) };
+    assert_eq!(Client::Reqwest.class_of(&request).await, Class::NotApplied);
+    assert_eq!(Client::Reqwest012.class_of(&request).await, Class::Transient);
+}

@@ -104,12 +104,12 @@ async fn a_pool_timeout_was_not_applied_and_a_closed_pool_is_permanent() {
 /// Outside a transaction SQLite commits each statement alone, and the error does not say which failed.
 #[tokio::test]
 async fn several_statements_in_a_transaction_land_once_though_a_later_one_was_busy() {
+    const BOTH: &str = "INSERT INTO items VALUES (NULL); INSERT INTO other.log VALUES (1)";
+
     #[retry(on = NotApplied, on_retry = |_, _| { holder.execute("COMMIT").await.unwrap(); })]
     async fn both(pool: &SqlitePool, holder: &mut sqlx::SqliteConnection) -> sqlx::Result<()> {
         let mut transaction = pool.begin().await?;
-        transaction
-            .execute("INSERT INTO items VALUES (NULL); INSERT INTO other.log VALUES (1)")
-            .await?;
+        transaction.execute(BOTH).await?;
         transaction.commit().await
     }
     let (folder, first) = database().await;
@@ -123,7 +123,10 @@ async fn several_statements_in_a_transaction_land_once_though_a_later_one_was_bu
     sqlx::query("ATTACH ? AS other").bind(path).execute(&pool).await.unwrap();
     holder.execute("BEGIN IMMEDIATE").await.unwrap();
 
+    assert!(pool.execute(BOTH).await.is_err());
+    assert_eq!(ids(&pool).await, [1, 2], "with no transaction, the first statement stays");
+
     let time = VirtualTime::new();
     time.run_async(both(&pool, &mut holder)).await.unwrap();
-    assert_eq!((time.waits().len(), ids(&pool).await), (1, vec![1, 2]));
+    assert_eq!((time.waits().len(), ids(&pool).await), (1, vec![1, 2, 3]));
 }

@@ -23,6 +23,7 @@ mod manual {
         guards: "../../docs/guards.md",
         operating: "../../docs/operating.md",
         policy_files: "../../docs/policy-files.md",
+        safe_to_repeat: "../../docs/safe-to-repeat.md",
         schedules: "../../docs/schedules.md",
         testing: "../../docs/testing.md"
     );

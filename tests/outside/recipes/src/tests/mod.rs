@@ -1,0 +1,32 @@
+mod databases;
+mod pools;
+
+use std::error::Error;
+
+use retry_runtime::test_util::VirtualTime;
+use retry_runtime::{NotApplied, retry};
+
+/// Whether `on = NotApplied` retries the operation's error from inside `anyhow`.
+fn is_repeated<T, E: Error + Send + Sync + 'static>(
+    operation: impl FnMut() -> Result<T, E>,
+) -> bool {
+    #[retry(max_attempts = 2, on = NotApplied)]
+    fn call<T, E: Error + Send + Sync + 'static>(
+        mut operation: impl FnMut() -> Result<T, E>,
+    ) -> anyhow::Result<T> {
+        Ok(operation()?)
+    }
+    let time = VirtualTime::new();
+    assert!(time.run(|| call(operation)).is_err());
+    !time.waits().is_empty()
+}
+
+#[test]
+fn the_manual_shows_each_recipe_as_it_is_tested() {
+    let manual = include_str!("../../../../../docs/clients.md");
+    for recipe in
+        [include_str!("../diesel.rs"), include_str!("../pools.rs"), include_str!("../rusqlite.rs")]
+    {
+        assert!(manual.contains(recipe), "docs/clients.md lacks:\n{recipe}");
+    }
+}
