@@ -47,7 +47,13 @@ impl Shape {
                      write an `async fn`, or end the body with `async move { .. }`, bare, in `Box::pin(..)` or with `.boxed()`",
                 ))
             }
-            _ => Ok(Self::Sync),
+            _ => match function.track_caller {
+                Some(span) => Err(Error::new(
+                    span,
+                    "`#[track_caller]` cannot reach the body, which runs in a closure; put it on a wrapper that passes `Location::caller()` to this function",
+                )),
+                None => Ok(Self::Sync),
+            },
         }
     }
 

@@ -11,6 +11,7 @@ use crate::tokens::{as_braces, is_punct, refill, visible};
 pub struct Function {
     /// Attributes and visibility.
     prefix: TokenStream,
+    pub track_caller: Option<proc_macro2::Span>,
     pub signature: Signature,
     inner_attributes: TokenStream,
     pub body: Group,
@@ -42,7 +43,15 @@ impl Parse for Function {
         let body =
             as_braces(rest.first()).ok_or_else(|| input.error("expected the function's body"))?;
         let (inner_attributes, body) = split_inner_attributes(body);
-        Ok(Self { prefix: code!(#(#attributes)* #visibility), signature, inner_attributes, body })
+        let mut names = attributes.iter().filter_map(|attribute| attribute.path().get_ident());
+        let track_caller = names.find(|name| *name == "track_caller").map(syn::Ident::span);
+        Ok(Self {
+            prefix: code!(#(#attributes)* #visibility),
+            track_caller,
+            signature,
+            inner_attributes,
+            body,
+        })
     }
 }
 
@@ -60,7 +69,7 @@ fn split_inner_attributes(body: &Group) -> (TokenStream, Group) {
 
 impl Function {
     pub fn with_body(&self, statements: &TokenStream) -> TokenStream {
-        let Self { prefix, signature, inner_attributes, body } = self;
+        let Self { prefix, signature, inner_attributes, body, .. } = self;
         let mut tokens = code!(#prefix #signature);
         refill(body, code!(#inner_attributes #statements)).to_tokens(&mut tokens);
         tokens

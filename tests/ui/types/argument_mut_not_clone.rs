@@ -1,10 +1,10 @@
 use retry_runtime::retry;
 
 #[retry]
-fn next(mut source: impl FnMut() -> Option<u32>) -> Option<u32> {
-    source()
+fn next(mut source: impl Iterator<Item = u32>) -> Option<u32> {
+    source.next()
 }
 
 fn main() {
-    next(|| None);
+    let _ = next(1..9);
 }

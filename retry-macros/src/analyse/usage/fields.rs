@@ -9,11 +9,14 @@ use syn::{Expr, ExprField};
 
 use super::{Need, Usage};
 use crate::analyse::Kind;
+use crate::tokens::ends;
 
 #[derive(Clone)]
 pub struct FieldMove {
     /// `a` and `b`, for `variable.a.b`.
     pub path: Vec<TokenStream>,
+    /// Where the variable is named.
+    pub owner: Span,
     /// The `.` after the variable.
     pub dot: Span,
     pub taking: Taking,
@@ -81,7 +84,12 @@ impl Usage {
         if matches!(kind, Kind::Other | Kind::Boxed) {
             self.candidates.push(Candidate {
                 variable,
-                field_move: FieldMove { path, dot: first.dot_token.span, taking },
+                field_move: FieldMove {
+                    path,
+                    owner: ends(&first.base).0,
+                    dot: first.dot_token.span,
+                    taking,
+                },
                 is_conversion: need == Need::Conversion,
                 state: if self.leaves_fields_alone { State::UsedAgain } else { State::Open },
             });

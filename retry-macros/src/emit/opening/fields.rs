@@ -16,15 +16,16 @@ pub fn imports(opening: &Opening) -> TokenStream {
 
 /// Each move, made on a stand-in for the variable.
 pub fn original_moves(Handover { name, field_moves, .. }: &Handover) -> TokenStream {
-    let moves = field_moves.iter().filter_map(|FieldMove { path, dot, taking }| {
+    let moves = field_moves.iter().filter_map(|FieldMove { owner, path, taking, .. }| {
         let method = match taking {
-            Taking::Moved => code_at!(*dot=> __retry_moved),
-            Taking::Receiver => code_at!(*dot=> __retry_received),
+            Taking::Moved => code_at!(*owner=> __retry_moved),
+            Taking::Receiver => code_at!(*owner=> __retry_received),
             Taking::Matched => return None,
         };
-        let mut owner = name.clone();
-        owner.set_span(name.span().located_at(*dot));
-        Some(code_at!(*dot=> __retry::fields::stand_in(&#owner) #(.#path)*.#method();))
+        // With the user's spans, rustc's advice to clone is about the user's own expression.
+        let place = quote::quote_spanned!(*owner=> __owner #(.#path)*);
+        let stand_in = Ident::new("__owner", *owner);
+        Some(code!(let #stand_in = __retry::fields::stand_in(&#name); #place.#method();))
     });
     moves.collect()
 }

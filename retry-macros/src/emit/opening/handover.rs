@@ -30,11 +30,8 @@ pub fn checks(variable: &Handover) -> Option<TokenStream> {
                 (code_at!(span=> __retry::Target::<&#handle>::ladder()), false)
             }
         };
-        checks.extend(if is_known {
-            code_at!(span=> #target.refuse();)
-        } else {
-            code_at!(span=> #target.refuse_if_stream();)
-        });
+        let sort = if is_known { code!(known_stream) } else { code!(sort) };
+        checks.extend(code_at!(span=> #target.#sort().refuse_if_stream();));
     }
     (!checks.is_empty()).then(|| code!(#attributes if false { #checks }))
 }

@@ -55,13 +55,13 @@ impl<T: Wrapper + Clone> IfClone<T> {
 }
 
 impl<T: Wrapper> IfWrapper<T> {
-    pub fn receiver<Same: Repeatable>(&self, _: &Same) -> Same {
+    pub fn receiver<Same: Repeatable<Unknown>, Unknown>(&self, _: &Same) -> Same {
         refused()
     }
 }
 
 impl<T: ?Sized> Field<T> {
-    pub fn moved<Same: Repeatable>(&self, _: &Same) -> Same {
+    pub fn moved<Same: Repeatable<Unknown>, Unknown>(&self, _: &Same) -> Same {
         refused()
     }
 

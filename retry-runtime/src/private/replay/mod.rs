@@ -1,8 +1,8 @@
 //! Giving each attempt an argument as the caller passed it.
 //!
 //! A ladder chooses how, by the argument's type: reborrow it, clone it, lend it, or refuse it. Each
-//! refusal is a trait that nothing implements, so that rustc prints its message and never offers
-//! the trait as a bound to add.
+//! refusal is a trait that nothing implements, which gives rustc its message. The trait has a
+//! parameter that cannot be inferred, which stops rustc from offering it as a bound to add.
 
 pub mod fields;
 mod streams;
@@ -21,7 +21,7 @@ use crate::rung::Rung;
     note = "or take a reference to it, or a closure that makes a new one for each attempt",
     note = "or, in place of the attribute, put `retrying!(..)` around the part that can be repeated"
 )]
-pub trait Repeatable {}
+pub trait Repeatable<Unknown> {}
 
 #[diagnostic::on_unimplemented(
     message = "each attempt needs its own copy of this `mut` argument, and `{Self}` is not `Clone`",
@@ -30,7 +30,7 @@ pub trait Repeatable {}
     note = "or, if the next attempt should go on from where the last one stopped, name it in `keep = ..`",
     note = "or, in place of the attribute, put `retrying!(..)` around the part that can be repeated"
 )]
-pub trait Restorable {}
+pub trait Restorable<Unknown> {}
 
 /// A unique reference, which is lent to the attempt where another argument would be cloned.
 pub trait Reborrow<'a> {
@@ -158,17 +158,17 @@ impl<T, const KEEP: bool> Refused<T, KEEP> {
 
 // Lookup would skip these if the bound were on `T`, and report only a missing method.
 impl<T> Refused<T, false> {
-    pub fn again<Same: Repeatable>(&self, _: &mut Same) -> Same {
+    pub fn again<Same: Repeatable<Unknown>, Unknown>(&self, _: &mut Same) -> Same {
         refused()
     }
 
-    pub fn again_shared<Same: Repeatable>(&self, _: &Same) -> Same {
+    pub fn again_shared<Same: Repeatable<Unknown>, Unknown>(&self, _: &Same) -> Same {
         refused()
     }
 }
 
 impl<T> Refused<T, true> {
-    pub fn again<Same: Restorable>(&self, _: &mut Same) -> Same {
+    pub fn again<Same: Restorable<Unknown>, Unknown>(&self, _: &mut Same) -> Same {
         refused()
     }
 }

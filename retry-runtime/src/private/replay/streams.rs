@@ -11,10 +11,25 @@ use crate::rung::Rung;
     note = "or, in place of the attribute, put `retrying!(..)` around the part that can be repeated",
     note = "or, if going on is right, as when the body rewinds it first, name it in `keep = ..`"
 )]
-pub trait Rewound {}
+pub trait Rewound<Unknown> {}
 
-/// What a reference leads to. Used as `Target::of(&*argument).refuse_if_stream()`.
+/// What a reference leads to. Used as `Target::of(&*argument).sort().refuse_if_stream()`.
 pub struct Target<T: ?Sized>(PhantomData<fn(&T)>);
+
+pub struct Stream<T: ?Sized>(PhantomData<fn(&T)>);
+pub struct NoStream;
+
+impl<T: ?Sized> Stream<T> {
+    pub fn refuse_if_stream<Unknown>(&self)
+    where
+        T: Rewound<Unknown>,
+    {
+    }
+}
+
+impl NoStream {
+    pub fn refuse_if_stream(&self) {}
+}
 
 pub type Ladder<T> = Rung<7, IfRead<T>>;
 type IfRead<T> = Rung<6, IfWrite<T>>;
@@ -33,43 +48,43 @@ impl<T: ?Sized> Target<T> {
         Rung(Rung(Rung(Rung(Rung(Rung(Rung(Self(PhantomData))))))))
     }
 
-    pub fn refuse_if_stream(&self) {}
-}
+    pub fn sort(&self) -> NoStream {
+        NoStream
+    }
 
-impl<T: ?Sized> Ladder<T> {
-    /// For a stream whose trait this crate cannot name.
-    pub fn refuse(&self)
-    where
-        T: Rewound,
-    {
+    /// In place of `sort`, for a stream whose trait this crate cannot name.
+    pub fn known_stream(&self) -> Stream<T> {
+        Stream(PhantomData)
     }
 }
 
 // These are writers too, but they are passed as collections, whose changes plainly stay.
 #[cfg(feature = "std")]
 impl Ladder<std::vec::Vec<u8>> {
-    pub fn refuse_if_stream(&self) {}
+    pub fn sort(&self) -> NoStream {
+        NoStream
+    }
 }
 
 #[cfg(feature = "std")]
 impl Ladder<std::string::String> {
-    pub fn refuse_if_stream(&self) {}
+    pub fn sort(&self) -> NoStream {
+        NoStream
+    }
 }
 
-macro_rules! refuse {
+macro_rules! streams {
     ($($rung:ident: $stream:path),*) => {$(
         impl<T: ?Sized + $stream> $rung<T> {
-            pub fn refuse_if_stream(&self)
-            where
-                T: Rewound,
-            {
+            pub fn sort(&self) -> Stream<T> {
+                Stream(PhantomData)
             }
         }
     )*};
 }
 
-refuse!(IfIterator: Iterator, IfTextWrite: core::fmt::Write);
+streams!(IfIterator: Iterator, IfTextWrite: core::fmt::Write);
 #[cfg(feature = "std")]
-refuse!(IfRead: std::io::Read, IfWrite: std::io::Write);
+streams!(IfRead: std::io::Read, IfWrite: std::io::Write);
 #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
-refuse!(IfAsyncRead: tokio::io::AsyncRead, IfAsyncWrite: tokio::io::AsyncWrite);
+streams!(IfAsyncRead: tokio::io::AsyncRead, IfAsyncWrite: tokio::io::AsyncWrite);
