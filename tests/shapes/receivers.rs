@@ -131,6 +131,19 @@ in_both_forms! {
     }
 
     #[test]
+    fn a_receiver_by_value_may_be_a_unique_reference() {
+        struct Counter(u32);
+        impl Counter {
+            fn third(&mut self) -> Option<u32> { self.0 += 1; (self.0 == 3).then_some(self.0) }
+        }
+        trait Poll { maybe_async! { fn poll(self) -> Option<u32>; } }
+        impl Poll for &mut Counter {
+            maybe_async! { #[retry] fn poll(self) -> Option<u32> { self.third() } }
+        }
+        assert_eq!(finish!(Counter(0).poll()), Some(3));
+    }
+
+    #[test]
     fn a_format_string_sees_the_attempts_own_receiver() {
         let text = finish!(request().describe()).unwrap();
         assert!(text.starts_with("3 {self} Request") && text.ends_with("headers: [9] }"), "{text}");

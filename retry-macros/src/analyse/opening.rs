@@ -54,9 +54,9 @@ pub enum Way {
         could_be_kept: bool,
     },
     /// For a `self` that a method may consume.
-    ClonedOrLent,
+    ReplayedOrLent,
     /// For an `FnMut`.
-    ClonedOrLentUniquely,
+    ReplayedOrLentUniquely,
     /// For a generic argument that is kept, and yet passed by value.
     LentUniquely,
 }
@@ -90,7 +90,8 @@ impl Opening {
             } else if used.consumed || (binding.declared_mut.is_some() && is_named()) {
                 own_way(binding, used, !facts.is_concurrent)
             } else {
-                may_be_consumed_by_method(binding, used, facts).then_some(Way::ClonedOrLent)
+                let may_be_consumed = may_be_consumed_by_method(binding, used, facts);
+                (may_be_consumed && binding.make_mutable()).then_some(Way::ReplayedOrLent)
             };
             opening.add(Handover {
                 declared_mut: binding.declared_mut,
@@ -141,8 +142,7 @@ impl Opening {
 
 impl Handover {
     fn new(binding: &Binding<'_>, way: Option<Way>, usage: &Usage, facts: ScopeFacts<'_>) -> Self {
-        let is_in_place = matches!(way, None | Some(Way::ClonedOrLent));
-        let is_shared = is_in_place || matches!(way, Some(Way::Replayed { is_unique: false, .. }));
+        let is_shared = matches!(way, None | Some(Way::Replayed { is_unique: false, .. }));
         let is_held = is_shared && usage.of(&binding.name).mentioned;
         Self {
             name: binding.name.clone(),
@@ -176,7 +176,7 @@ fn own_way(binding: &mut Binding<'_>, used: Use, may_be_unique: bool) -> Option<
     };
     let is_unique = may_be_unique && binding.make_mutable();
     if is_callback && is_unique && !used.is_assigned {
-        return Some(Way::ClonedOrLentUniquely);
+        return Some(Way::ReplayedOrLentUniquely);
     }
     Some(Way::Replayed {
         lending: loanable.filter(|_| !is_mut).and_then(Lending::of),
@@ -205,7 +205,7 @@ fn may_be_consumed_by_method(binding: &Binding<'_>, used: Use, facts: ScopeFacts
     binding.source.is_receiver
         && binding.kind == Kind::Other
         && used.has_method_called
-        && !loan_may_harm
+        && !(loan_may_harm || facts.is_concurrent)
 }
 
 fn hold(binding: &Binding<'_>, facts: ScopeFacts<'_>) -> Option<Hold> {

@@ -43,13 +43,13 @@ pub fn rebinding(variable: &Handover) -> Option<TokenStream> {
         Way::Copied => code!(#name),
         Way::Reborrowed => code_at!(span=> &mut *#name),
         Way::LentUniquely => code_at!(span=> &mut #name),
-        Way::ClonedOrLent => {
+        Way::ReplayedOrLent => {
             let ladder = plain_ladder(name);
-            code_at!(span=> #ladder.cloned_or_lent(&#name))
+            code_at!(span=> #ladder.again_or_lend(&mut #name))
         }
-        Way::ClonedOrLentUniquely => {
+        Way::ReplayedOrLentUniquely => {
             let ladder = plain_ladder(name);
-            code_at!(span=> #ladder.cloned_or_lent_uniquely(&mut #name))
+            code_at!(span=> #ladder.again_or_lend_uniquely(&mut #name))
         }
         Way::Replayed { lending, is_unique, could_be_kept } => {
             replayed(name, lending.as_ref(), *is_unique, *could_be_kept)
@@ -58,7 +58,7 @@ pub fn rebinding(variable: &Handover) -> Option<TokenStream> {
     let new_name = if name == "self" { Ident::new(SELF_ALIAS, span) } else { name.clone() };
     // The user's own `mut` moves here, where the lint for a needless one still finds it. A loan may
     // not need it, and that is no fault of the user's.
-    let is_loan = matches!(way, Way::LentUniquely | Way::ClonedOrLentUniquely);
+    let is_loan = matches!(way, Way::LentUniquely | Way::ReplayedOrLentUniquely);
     let mutability =
         declared_mut.map(|own| syn::Token![mut](if is_loan { Span::mixed_site() } else { own }));
     Some(code!(#attributes let #mutability #new_name = #value;))

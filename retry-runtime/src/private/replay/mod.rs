@@ -112,6 +112,11 @@ impl<'a, T: Reborrow<'a>, Outer, const KEEP: bool> ByReborrow<T, Outer, KEEP> {
         argument.reborrow()
     }
 
+    #[inline]
+    pub fn again_or_lend(&self, argument: &'a mut T) -> T::Short {
+        argument.reborrow()
+    }
+
     pub fn target(&self) -> streams::Ladder<T::Target> {
         Target::ladder()
     }
@@ -129,24 +134,24 @@ impl<T: Clone, Outer, const KEEP: bool> ByClone<T, Outer, KEEP> {
     }
 
     #[inline]
-    pub fn cloned_or_lent(&self, argument: &T) -> T {
+    pub fn again_or_lend(&self, argument: &mut T) -> T {
         argument.clone()
     }
 
     #[inline]
-    pub fn cloned_or_lent_uniquely(&self, argument: &mut T) -> T {
+    pub fn again_or_lend_uniquely(&self, argument: &mut T) -> T {
         argument.clone()
     }
 }
 
 impl<T, const KEEP: bool> Refused<T, KEEP> {
     #[inline]
-    pub fn cloned_or_lent<'a>(&self, argument: &'a T) -> &'a T {
+    pub fn again_or_lend<'a>(&self, argument: &'a mut T) -> &'a T {
         argument
     }
 
     #[inline]
-    pub fn cloned_or_lent_uniquely<'a>(&self, argument: &'a mut T) -> &'a mut T {
+    pub fn again_or_lend_uniquely<'a>(&self, argument: &'a mut T) -> &'a mut T {
         argument
     }
 
