@@ -58,9 +58,12 @@ fn rate_limit_reset(headers: &HeaderMap) -> Option<Duration> {
     Some(reset.map_or(as_seconds, |at| at.saturating_sub(servers_time(headers))))
 }
 
-/// A date is on the server's clock, which ours may be far from.
+/// A date is on the server's clock, which ours may be far from. Where the two agree, ours is finer
+/// than the whole seconds of `Date`.
 fn servers_time(headers: &HeaderMap) -> Duration {
-    text(headers, "date").and_then(timestamp).unwrap_or_else(clock::since_unix_epoch)
+    let ours = clock::since_unix_epoch();
+    let disagrees = |sent: &Duration| ours.checked_sub(*sent).is_none_or(|age| age.as_secs() >= 2);
+    text(headers, "date").and_then(timestamp).filter(disagrees).unwrap_or(ours)
 }
 
 /// An HTTP date, as the time since the epoch.

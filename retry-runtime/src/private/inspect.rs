@@ -9,7 +9,6 @@ use std::{boxed::Box, process::Termination};
 use super::sight::{Blank, Opaque, Whole};
 pub use super::sight::{Inspected, SourcesOnly};
 use crate::classify::{Chain, Classify, Foreign, Link};
-use crate::rung::Rung;
 
 // What the macro can tell from the error type as it is written. Since method lookup ignores
 // lifetimes, a rung that needs `'static` is offered only where that is safe.
@@ -57,18 +56,43 @@ pub struct AnyType<'a, E, W> {
     error: &'a E,
     written: PhantomData<W>,
 }
-type ErrorStack<'a, E, W> = Rung<1, AnyType<'a, E, W>>;
-type AnyPointer<'a, E, W> = Rung<2, ErrorStack<'a, E, W>>;
-type Report<'a, E, W> = Rung<3, AnyPointer<'a, E, W>>;
-type AnyError<'a, E, W> = Rung<4, Report<'a, E, W>>;
-type Pointer<'a, E, W> = Rung<5, AnyError<'a, E, W>>;
-type Classified<'a, E, W> = Rung<6, Pointer<'a, E, W>>;
-type ClassifiedError<'a, E, W> = Rung<7, Classified<'a, E, W>>;
-type Ruled<'a, E, W> = Rung<8, ClassifiedError<'a, E, W>>;
+
+/// A ladder like [`Rung`](crate::rung::Rung)'s, top first. This one is climbed in every retried
+/// function, and with a type for each rung the compiler tries each impl once, not at every height.
+macro_rules! ladder {
+    ($bottom:ident) => {};
+    ($rung:ident, $below:ident $(, $lower:ident)*) => {
+        pub struct $rung<'a, E, W>($below<'a, E, W>);
+
+        impl<'a, E, W> Deref for $rung<'a, E, W> {
+            type Target = $below<'a, E, W>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+
+        ladder!($below $(, $lower)*);
+    };
+}
+
+ladder!(
+    Ruled,
+    ClassifiedError,
+    Classified,
+    Pointer,
+    AnyError,
+    Report,
+    AnyPointer,
+    ErrorStack,
+    AnyType
+);
 
 #[inline]
 pub fn inspect<W, E>(error: &E) -> Ruled<'_, E, W> {
-    Rung(Rung(Rung(Rung(Rung(Rung(Rung(Rung(AnyType { error, written: PhantomData }))))))))
+    let unclassified = Report(AnyPointer(ErrorStack(AnyType { error, written: PhantomData })));
+    Ruled(ClassifiedError(Classified(Pointer(AnyError(unclassified)))))
 }
 
 impl<'a, E: Foreign<Tag>, Tag> Ruled<'a, E, Plain<Tag>> {
@@ -139,7 +163,7 @@ impl<'a, E: Deref<Target: Error>, W: Written> AnyPointer<'a, E, W> {
 #[diagnostic::on_unimplemented(
     message = "the errors inside `{Self}` cannot be read, so even a `PermanentError` would be retried",
     note = "for error-stack 0.8, turn on retry-runtime's feature `error-stack`",
-    note = "to retry every error without reading it, write `on = _`"
+    note = "to retry without reading them, write `on = _`, and narrow that with `when = |error| ..`"
 )]
 #[cfg(feature = "std")]
 pub trait Readable {}
