@@ -21,8 +21,9 @@
 //!
 //! The features `std`, `tokio` and `tracing` are on by default. `http`, `json`, `hyper`, `reqwest`,
 //! `reqwest-0-12`, `reqwest-middleware`, `ureq`, `tonic`, `redis`, `tokio-postgres`, `sqlx-postgres`,
-//! `sqlx-mysql`, `sqlx-sqlite` and their `sqlx-0-8-` forms classify those errors. `serde` reads
-//! policies from files, `metrics` counts retries, and `test-util` makes waits virtual in tests.
+//! `sqlx-mysql`, `sqlx-sqlite` and their `sqlx-0-8-` forms classify those errors, and `error-stack` reads
+//! that crate's reports. `serde` reads policies from files, `metrics` counts retries, and `test-util`
+//! makes waits virtual in tests.
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
