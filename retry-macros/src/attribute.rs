@@ -42,8 +42,14 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
 fn in_place(around: Surroundings<'_>, body: &Group, bindings: &mut Bindings<'_>) -> Result<Group> {
     inside_instrument(body, &mut |body| {
         let Emitted { evaluation, call } = emit::call(&Call::new(around, body, bindings)?);
+        let call = returned(&call);
         Ok(refill(body, code!(#evaluation #call)))
     })
+}
+
+/// As a block's last expression, the call would set off `clippy::implicit_return` in the user's crate.
+fn returned(call: &TokenStream) -> TokenStream {
+    code!(return { #call };)
 }
 
 /// The options are evaluated outside the block, so that it need not borrow what they mention.
@@ -66,7 +72,7 @@ fn in_returned_block(
     let block = inside_instrument(&syn::parse2(future.block.to_token_stream())?, &mut |block| {
         let emitted = emit::call(&Call::new(around, block, &mut bindings)?);
         evaluation = emitted.evaluation;
-        Ok(refill(block, emitted.call))
+        Ok(refill(block, returned(&emitted.call)))
     })?;
     future.capture.get_or_insert(Token![move](future.async_token.span));
     future.block.stmts = vec![syn::Stmt::Expr(syn::Expr::Verbatim(block.stream()), None)];

@@ -75,3 +75,25 @@ fn a_shadowed_and_absent_prelude() {
     assert_eq!(run(async { no_prelude::blocking(&Flaky::failing(2), String::new()) }).unwrap(), 3);
     assert_eq!(run(no_prelude::awaiting(&Flaky::failing(2))).unwrap(), 3);
 }
+
+#[deny(clippy::implicit_return)]
+#[allow(clippy::needless_return, reason = "the two lints are opposites")]
+mod explicit_returns {
+    use super::{Flaky, io, retry};
+
+    #[retry]
+    pub fn blocking(flaky: &Flaky) -> io::Result<u32> {
+        return flaky.call();
+    }
+
+    #[retry(on_retry = |_, _| {})]
+    pub async fn awaiting(flaky: &Flaky) -> io::Result<u32> {
+        return flaky.call();
+    }
+}
+
+#[test]
+fn a_crate_that_asks_for_explicit_returns() {
+    assert_eq!(run(async { explicit_returns::blocking(&Flaky::failing(2)) }).unwrap(), 3);
+    assert_eq!(run(explicit_returns::awaiting(&Flaky::failing(2))).unwrap(), 3);
+}

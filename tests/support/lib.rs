@@ -19,6 +19,7 @@ mod manual {
 
     pages!(
         readme: "../../README.md",
+        arguments: "../../docs/arguments.md",
         classification: "../../docs/classification.md",
         guards: "../../docs/guards.md",
         operating: "../../docs/operating.md",

@@ -24,7 +24,9 @@ fn one_mistake_gives_one_error() {
         .map(|file| file.unwrap().path());
     let snapshots =
         files.filter(|path| path.extension().is_some_and(|extension| extension == "stderr"));
-    for path in snapshots.filter(|path| !path.ends_with("warnings_are_kept.stderr")) {
+    // In the first, rustc reports both the use after the move and the move in the loop.
+    let several = ["argument_field_used_after_move.stderr", "warnings_are_kept.stderr"];
+    for path in snapshots.filter(|path| !several.iter().any(|name| path.ends_with(name))) {
         let text = fs::read_to_string(&path).unwrap();
         assert_eq!(
             text.lines().filter(|line| line.starts_with("error")).count(),

@@ -159,10 +159,11 @@ impl Handover {
 /// For a variable that the scope consumes, or that must start afresh.
 fn own_way(binding: &mut Binding<'_>, used: Use, may_be_unique: bool) -> Option<Way> {
     let is_mut = binding.declared_mut.is_some();
+    if is_mut {
+        // The user's `mut` moves to the new variable, and the one left here is the macro's.
+        binding.make_mutable();
+    }
     if matches!(binding.kind, Kind::Copied | Kind::Unique) {
-        if is_mut {
-            binding.make_mutable();
-        }
         let is_unique = binding.kind == Kind::Unique;
         return if is_unique { Some(Way::Reborrowed) } else { is_mut.then_some(Way::Copied) };
     }
