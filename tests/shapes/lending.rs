@@ -87,6 +87,20 @@ in_both_forms! {
     }
 
     #[test]
+    fn a_closure_over_the_generics_of_the_impl() {
+        struct Cache<Value>(Value);
+        impl<Value> Cache<Value> {
+            fn apply(&self, read: impl Fn(&Self, &Value) -> u32) -> u32 { read(self, &self.0) }
+            maybe_async! {
+                #[retry]
+                fn read(&self, flaky: &Flaky, read: impl Fn(&Self, &Value) -> u32) -> io::Result<u32> { Ok(self.apply(read) + flaky.call()?) }
+            }
+        }
+        let extra = Unique(100);
+        assert_eq!(finish!(Cache(20).read(&Flaky::failing(2), move |_, value| { let extra = &extra; extra.0 + value })).unwrap(), 123);
+    }
+
+    #[test]
     fn one_that_is_clone_keeps_its_type() {
         maybe_async! {
             #[retry]

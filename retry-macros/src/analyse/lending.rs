@@ -14,9 +14,12 @@ use crate::tokens::{has_word, is_punct, is_screaming, is_word};
 /// A generic of an enclosing `impl` cannot be seen, so a name such as `T` or `DB` counts as one.
 const LONGEST_UNSEEN_PARAMETER: usize = 2;
 
+/// These need no check, which is as well: their arguments often name generics that cannot be seen.
+const ALWAYS_MET: &[&str] = &["AsRef", "AsyncFn", "Fn", "Sized", "Sync"];
+
 #[derive(Default)]
 pub struct Lending {
-    /// All but `Send`.
+    /// Those that only the compiler can check. `Send` is left to the code that asks for it.
     pub bounds: Vec<TokenStream>,
     /// Whether it is `Send` and not known to be `Sync`, so that only a unique reference is `Send`.
     pub prefers_unique: bool,
@@ -28,24 +31,25 @@ pub struct Lending {
 impl Lending {
     /// `None` where it is plainly `Clone`, or has no bounds, or where the bounds cannot be written in an `impl`.
     pub fn of(written: Written<'_>) -> Option<Self> {
-        if written.has_bound(&["Clone", "Copy"]) {
+        let (bounds, generics) = (written.bounds(), written.generics?);
+        if bounds.is_empty() || written.has_bound(&["Clone", "Copy"]) {
             return None;
         }
-        let bounds = written.bounds();
-        let generics = written.generics?;
-        let is_needed = |bound: &&TypeParamBound| {
-            types::trait_of(bound).is_some_and(|it| it.ident != "Send" && it.ident != "Sized")
+        let needs_check = |bound: &&TypeParamBound| {
+            types::trait_of(bound).is_some_and(|it| {
+                it.ident != "Send" && ALWAYS_MET.iter().all(|name| it.ident != name)
+            })
         };
-        let is_send = written.has_bound(&["Send"]);
         let mut lending = Self {
-            bounds: bounds.into_iter().filter(is_needed).map(ToTokens::to_token_stream).collect(),
-            prefers_unique: is_send && !written.has_bound(&["Sync"]),
+            bounds: bounds.into_iter().filter(needs_check).map(ToTokens::to_token_stream).collect(),
+            prefers_unique: written.has_bound(&["Send"])
+                && !written.has_bound(&["Sync", "Fn", "AsyncFn"]),
             ..Self::default()
         };
         for bound in lending.bounds.clone() {
             lending.declare_generics_in(bound, generics)?;
         }
-        (is_send || !lending.bounds.is_empty()).then_some(lending)
+        Some(lending)
     }
 
     fn declare_generics_in(&mut self, tokens: TokenStream, generics: &Generics) -> Option<()> {
@@ -64,7 +68,7 @@ impl Lending {
             let (before, next) = (tokens[..at].last(), tokens.get(at + 1));
             match token {
                 TokenTree::Group(group) => {
-                    self.declare_each(group.stream(), generics, has_binder)?
+                    self.declare_each(group.stream(), generics, has_binder)?;
                 }
                 TokenTree::Ident(name) if is_punct(before, '\'') => {
                     let is_own = generics.lifetimes().any(|it| it.lifetime.ident == *name);

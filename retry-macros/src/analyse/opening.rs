@@ -53,9 +53,9 @@ pub enum Way {
         is_unique: bool,
         could_be_kept: bool,
     },
-    /// For a `self` that a method may consume.
+    /// Where a shared reference is known to do, or, for a `self` that a method may consume, might.
     ReplayedOrLent,
-    /// For an `FnMut`.
+    /// Where a unique reference is known to do, as for an `FnMut`.
     ReplayedOrLentUniquely,
     /// For a generic argument that is kept, and yet passed by value.
     LentUniquely,
@@ -179,10 +179,18 @@ fn own_way(binding: &mut Binding<'_>, used: Use, may_be_unique: bool) -> Option<
     if is_callback && is_unique && !used.is_assigned {
         return Some(Way::ReplayedOrLentUniquely);
     }
-    Some(Way::Replayed {
-        lending: loanable.filter(|_| !is_mut).and_then(Lending::of),
-        is_unique,
-        could_be_kept: is_mut && is_unique && (!used.consumed || loanable.is_some()),
+    Some(match loanable.filter(|_| !is_mut).and_then(Lending::of) {
+        Some(Lending { bounds, prefers_unique, .. }) if bounds.is_empty() && is_unique => {
+            if prefers_unique {
+                Way::ReplayedOrLentUniquely
+            } else {
+                Way::ReplayedOrLent
+            }
+        }
+        lending => {
+            let could_be_kept = is_mut && is_unique && (!used.consumed || loanable.is_some());
+            Way::Replayed { lending, is_unique, could_be_kept }
+        }
     })
 }
 

@@ -70,11 +70,11 @@ impl Usage {
                     "await" => self.awaits = true,
                     "loop" | "while" | "for" => opens_loop = true,
                     "return" => {
-                        self.note_return(word.span(), next.is_some() && !is_punct(next, ';'))
+                        self.note_return(word.span(), next.is_some() && !is_punct(next, ';'));
                     }
                     // A label may be declared in these same tokens.
                     "break" | "continue" if !is_punct(next, '\'') => {
-                        self.note_jump(word.span(), None)
+                        self.note_jump(word.span(), None);
                     }
                     name if is_punct(next, '.') => self.note(name, Need::Place),
                     name => self.note(name, Need::Borrow),

@@ -146,34 +146,34 @@ impl<T: Clone, Outer, const KEEP: bool> ByClone<T, Outer, KEEP> {
 
 impl<T, const KEEP: bool> Refused<T, KEEP> {
     #[inline]
-    pub fn again_or_lend<'a>(&self, argument: &'a mut T) -> &'a T {
+    pub fn again_or_lend(self, argument: &mut T) -> &T {
         argument
     }
 
     #[inline]
-    pub fn again_or_lend_uniquely<'a>(&self, argument: &'a mut T) -> &'a mut T {
+    pub fn again_or_lend_uniquely(self, argument: &mut T) -> &mut T {
         argument
     }
 
     /// It is not a unique reference, so there is nothing behind it to check.
-    pub fn target(&self) -> streams::Ladder<()> {
+    pub fn target(self) -> streams::Ladder<()> {
         Target::ladder()
     }
 }
 
 // Lookup would skip these if the bound were on `T`, and report only a missing method.
 impl<T> Refused<T, false> {
-    pub fn again<Same: Repeatable<Unknown>, Unknown>(&self, _: &mut Same) -> Same {
+    pub fn again<Same: Repeatable<Unknown>, Unknown>(self, _: &mut Same) -> Same {
         refused()
     }
 
-    pub fn again_shared<Same: Repeatable<Unknown>, Unknown>(&self, _: &Same) -> Same {
+    pub fn again_shared<Same: Repeatable<Unknown>, Unknown>(self, _: &Same) -> Same {
         refused()
     }
 }
 
 impl<T> Refused<T, true> {
-    pub fn again<Same: Restorable<Unknown>, Unknown>(&self, _: &mut Same) -> Same {
+    pub fn again<Same: Restorable<Unknown>, Unknown>(self, _: &mut Same) -> Same {
         refused()
     }
 }
