@@ -12,6 +12,7 @@ use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::legacy::connect::{Connect, HttpConnector, dns};
 use hyper_util::rt::TokioExecutor;
 use retry_runtime::http::{ResponseExt, write_redirects};
+use retry_tests::script::secs;
 use tokio::task::spawn_blocking;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::CertificateDer;
@@ -51,7 +52,7 @@ impl Request {
     }
 
     fn timeout(&self) -> Duration {
-        self.timeout.unwrap_or(Duration::from_secs(60))
+        self.timeout.unwrap_or(secs(60))
     }
 }
 

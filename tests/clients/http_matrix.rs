@@ -157,3 +157,13 @@ async fn ureq_keeps_a_hint_through_check_status() {
     let get = move || config.new_agent().get(url).call().unwrap().check_status().unwrap_err();
     assert_eq!(tokio::task::spawn_blocking(get).await.unwrap().retry_after(), Some(secs(7)));
 }
+
+#[tokio::test]
+async fn ureq_tells_a_compressed_body_that_was_cut_from_a_corrupt_one() {
+    let cut = "HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\ncontent-length: 12\r\n\r\n";
+    let corrupt =
+        "HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\ncontent-length: 12\r\n\r\nthis is text";
+    for (sent, class) in [(cut, Class::Transient), (corrupt, Class::Permanent)] {
+        assert_eq!(class_of_reply(Client::Ureq, &Reply::CloseAfter(sent), None).await, class);
+    }
+}

@@ -104,13 +104,18 @@ async fn a_peer_that_closes_in_the_handshake_applied_nothing() {
 
 #[cfg(feature = "grpc")]
 #[tokio::test]
-async fn an_untrusted_certificate_is_permanent_for_tonic_too() {
-    use tonic::transport::{ClientTlsConfig, Endpoint};
+async fn either_sides_bad_certificate_is_permanent_for_tonic_too() {
+    use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 
-    let call = async |url: String| {
-        let channel =
-            Endpoint::from_shared(url)?.tls_config(ClientTlsConfig::new())?.connect_lazy();
-        Ok(crate::grpc::check(channel).await?)
-    };
-    assert_eq!(class_against(strict_peer(&identity(), &TLS13), call).await, Class::Permanent);
+    let (server, stranger) = (identity(), identity());
+    for (trusted, version) in [(&stranger, &TLS13), (&server, &TLS12), (&server, &TLS13)] {
+        let call = async |url: String| {
+            let tls =
+                ClientTlsConfig::new().ca_certificate(Certificate::from_pem(trusted.cert.pem()));
+            Ok(crate::grpc::check(Endpoint::from_shared(url)?.tls_config(tls)?.connect_lazy())
+                .await?)
+        };
+        let class = class_against(strict_peer(&server, version), call).await;
+        assert_eq!(class, Class::Permanent, "{version:?}");
+    }
 }

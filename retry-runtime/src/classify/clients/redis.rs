@@ -48,7 +48,7 @@ impl Classify for RedisError {
             (Some(cause), ErrorKind::Io) => {
                 cause.downcast_ref::<io::Error>().map_or(Verdict::unknown(), transport::of_socket)
             }
-            (None, ErrorKind::Io) => CONNECTION_LOST,
+            (None, ErrorKind::Io | ErrorKind::ClusterConnectionNotFound) => CONNECTION_LOST,
             // How the async client reports a connection that closes inside a reply.
             (_, ErrorKind::Parse)
                 if self.detail().is_some_and(|text| text.contains("end of input")) =>
@@ -70,7 +70,6 @@ impl Classify for RedisError {
                 _,
                 ErrorKind::MasterNameNotFoundBySentinel | ErrorKind::NoValidReplicasFoundBySentinel,
             ) => CONNECT_FAILED,
-            (_, ErrorKind::ClusterConnectionNotFound) => CONNECTION_LOST,
             _ => Verdict::unknown(),
         }
     }

@@ -1,8 +1,7 @@
 //! ureq, whose error has no `source()`.
 
-use std::format;
 use std::io::ErrorKind;
-use std::string::ToString;
+use std::string::{String, ToString};
 
 use http::StatusCode;
 use ureq::{Error, Timeout};
@@ -40,7 +39,7 @@ impl Classify for Error {
             Self::Tls(_) | Self::TlsRequired => TLS_REFUSED,
             Self::BodyExceedsLimit(_) | Self::LargeResponseHeader(..) => TOO_LARGE,
             Self::Json(error) => of_json(error),
-            _ => of_optional_variant(self),
+            _ => of_optional_variant(&self.to_string()),
         }
     }
 
@@ -68,24 +67,31 @@ fn of_tunnel(reason: &str) -> Verdict {
     }
 }
 
+/// The parser wraps the errors of the body that it reads, and keeps only their messages.
 fn of_json(error: &serde_json::Error) -> Verdict {
-    match Classify::classify(error) {
-        _ if error.is_io() && error.to_string().contains("larger than request limit") => TOO_LARGE,
+    let message = if error.is_io() { error.to_string() } else { String::new() };
+    if message.contains("larger than request limit") {
+        return TOO_LARGE;
+    }
+    of_decompression(&message).unwrap_or_else(|| match Classify::classify(error) {
         verdict if verdict.is_transient() => verdict,
         _ => UNDECODABLE_BODY,
+    })
+}
+
+/// For the variants that exist only with a TLS stack or a decompressor, and so cannot be named here.
+fn of_optional_variant(message: &str) -> Verdict {
+    match message.split_once(": ") {
+        Some(("rustls" | "PEM" | "der", _)) => TLS_REFUSED,
+        Some(("native-tls", cause)) if cause.contains("certificate") => TLS_REFUSED,
+        Some(("native-tls", _)) => CONNECT_FAILED,
+        _ => of_decompression(message).unwrap_or(Verdict::unknown()),
     }
 }
 
-/// The variants that exist only with a TLS stack or a decompressor, and so cannot be named here.
-fn of_optional_variant(error: &Error) -> Verdict {
-    let debug = format!("{error:?}");
-    match debug.split_once('(') {
-        Some(("Rustls" | "Pem" | "Der", _)) => TLS_REFUSED,
-        Some(("NativeTls", cause)) if cause.contains("certificate") => TLS_REFUSED,
-        Some(("NativeTls", _)) => CONNECT_FAILED,
-        // A decompressor passes on the faults of the connection beneath it as its own.
-        Some(("Decompress", cause)) if cause.contains("kind: Invalid") => UNDECODABLE_BODY,
-        Some(("Decompress", _)) => CONNECTION_LOST,
-        _ => Verdict::unknown(),
-    }
+/// A decompressor passes on the faults of the connection beneath it as its own.
+fn of_decompression(message: &str) -> Option<Verdict> {
+    let cause = message.split_once(" decompression failed: ")?.1.to_lowercase();
+    let is_corrupt = cause.starts_with("invalid") || cause.starts_with("corrupt");
+    Some(if is_corrupt { UNDECODABLE_BODY } else { CONNECTION_LOST })
 }
