@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{Block, Error, Expr, ExprAsync, Result, ReturnType, Stmt};
 
-use super::returns;
+use super::{returns, types};
 use crate::parse::Function;
 use crate::tokens::{as_braces, has_word, is_punct, is_word, refill};
 
@@ -31,7 +31,9 @@ impl Shape {
         {
             return Ok(Self::AsyncTrait);
         }
-        let parsed = has_word(body, "async").then(|| Block::parse_within.parse2(body.stream()));
+        let returns_outcome = matches!(&signature.output, ReturnType::Type(_, ty) if types::is_named(ty, &["Option", "Result"]));
+        let may_end_in_future = !returns_outcome && has_word(body, "async");
+        let parsed = may_end_in_future.then(|| Block::parse_within.parse2(body.stream()));
         if let Some(Ok(mut statements)) = parsed {
             if Self::split_at_future(&mut statements).is_some() {
                 return Ok(Self::ReturnsBlock);

@@ -2,7 +2,7 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use super::expressions::STREAM_METHODS;
+use super::methods::STREAM_METHODS;
 use super::{Need, Usage};
 use crate::tokens::is_punct;
 

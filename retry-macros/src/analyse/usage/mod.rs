@@ -8,6 +8,7 @@ mod expressions;
 mod fields;
 mod glance;
 mod macros;
+mod methods;
 mod patterns;
 
 use proc_macro2::{Group, Ident, Span, TokenStream};
