@@ -81,6 +81,9 @@ impl Opening {
         for binding in &mut bindings.0 {
             let used = usage.of(&binding.name);
             refusals::check_loan_to_result(binding, used)?;
+            if used.consumed {
+                binding.source.note_type_arguments_in(body);
+            }
             // One that the body never names may already have been moved, by code before the block.
             let name = binding.name.clone();
             let is_named = || used.mentioned || any_word(body, &|word| *word == name);

@@ -1,10 +1,12 @@
 //! What is known about the value that a variable is bound to.
 
+use proc_macro2::{Group, Ident, TokenTree};
 use syn::{Lifetime, Type};
 
 use super::kind::{Kind, Written};
 use super::returns::{self, Loan};
 use super::types;
+use crate::tokens::is_punct;
 
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -12,8 +14,8 @@ pub struct Source<'a> {
     pub written: Option<Written<'a>>,
     /// Whether it is `self`, under any name.
     pub is_receiver: bool,
-    /// Whether its type is a type parameter that the result holds, so that a reference will not do.
-    pub is_in_result: bool,
+    /// Whether the result or the body asks for its very type parameter, so that a reference will not do.
+    pub is_needed_as_is: bool,
     /// How the result borrows from it, if it is a `&mut`.
     pub loan_to_result: Option<Loan>,
 }
@@ -23,7 +25,7 @@ impl<'a> Source<'a> {
         kind: Kind::Other,
         written: None,
         is_receiver: false,
-        is_in_result: false,
+        is_needed_as_is: false,
         loan_to_result: None,
     };
     pub const COPIED: Self = Self { kind: Kind::Copied, ..Self::UNKNOWN };
@@ -41,7 +43,7 @@ impl<'a> Source<'a> {
 
     /// Its type, if that is generic and a reference might take its place.
     pub fn loanable(self) -> Option<Written<'a>> {
-        self.written.filter(|written| !self.is_in_result && written.accepts_a_loan())
+        self.written.filter(|written| !self.is_needed_as_is && written.accepts_a_loan())
     }
 
     /// Whether it is certain not to be matched through a reference.
@@ -65,6 +67,12 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Notes whether `body` asks for its type parameter, as in `send::<T>(value)`.
+    pub fn note_type_arguments_in(&mut self, body: &Group) {
+        let parameter = self.written.and_then(Written::parameter);
+        self.is_needed_as_is |= parameter.is_some_and(|name| is_type_argument_in(body, name));
+    }
+
     /// Notes what `result` holds of it. `takes_elided` says that an elided lifetime there is its own.
     pub fn beside(
         mut self,
@@ -84,7 +92,21 @@ impl<'a> Source<'a> {
             });
         }
         let parameter = self.written.and_then(Written::parameter);
-        self.is_in_result = parameter.is_some_and(|name| returns::holds_parameter(result, name));
+        self.is_needed_as_is = parameter.is_some_and(|name| returns::holds_parameter(result, name));
         self
     }
+}
+
+fn is_type_argument_in(group: &Group, name: &Ident) -> bool {
+    let tokens: Vec<_> = group.stream().into_iter().collect();
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(inner) => is_type_argument_in(inner, name),
+        TokenTree::Ident(word) => {
+            let before = tokens[..at].last();
+            (is_punct(before, '<') || is_punct(before, ','))
+                && (is_punct(tokens.get(at + 1), '>') || is_punct(tokens.get(at + 1), ','))
+                && word == name
+        }
+        _ => false,
+    })
 }
