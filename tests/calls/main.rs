@@ -1,10 +1,14 @@
 //! How many attempts a call makes, how long it waits, and what runs in between.
 
+mod failing_hooks;
 mod hints;
 mod hooks;
 mod limits;
+mod optional_values;
+mod progress;
 mod schedules;
 mod settings;
+mod stop_reasons;
 
 use std::io;
 use std::time::Duration;

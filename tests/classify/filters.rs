@@ -90,9 +90,28 @@ fn an_associated_constant_is_a_pattern() {
     struct Code(u16);
     impl Code {
         const BAD_GATEWAY: Self = Self(502);
+        const GONE: Self = Self(410);
     }
+    assert!(retries!([on = &Code::GONE | Code::BAD_GATEWAY] Code: Code(410)));
+    assert!(!retries!([on = &Code::GONE] Code: Code(404)));
+    assert!(!retries!([except = &Code::GONE] Code: Code(410)));
     assert!(retries!([on = Code::BAD_GATEWAY] Code: Code(502)));
     assert!(!retries!([on = Code::BAD_GATEWAY] Code: Code(404)));
+}
+
+#[test]
+fn a_code_in_capitals_is_a_variant() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("vendor")]
+    enum Vendor {
+        E1001(u8),
+        ORA00060 { session: u8 },
+        E42,
+    }
+    assert!(retries!([on = Vendor::E1001] Vendor: Vendor::E1001(0)));
+    assert!(retries!([on = Vendor::ORA00060] anyhow::Error: Vendor::ORA00060 { session: 1 }));
+    assert!(retries!([on = Vendor::E1001 | Vendor::E42] Vendor: Vendor::E42));
+    assert!(!retries!([on = Vendor::E1001] Vendor: Vendor::E42));
 }
 
 #[test]

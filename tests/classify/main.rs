@@ -1,6 +1,8 @@
 //! Which errors are retried.
 
 mod chains;
+mod classify_option;
+mod conditions;
 mod depth;
 mod derive;
 mod derive_verdicts;

@@ -1,7 +1,7 @@
 //! One retried call, with everything decided that emitting it needs.
 
 use proc_macro2::{Group, Ident};
-use syn::Result;
+use syn::{Result, Type};
 
 use super::guards::Access;
 use super::validate::validate;
@@ -34,7 +34,7 @@ pub struct HookScope<'a> {
     pub hook: &'a Hook,
     pub opening: Opening,
     pub is_async: bool,
-    /// Whether it has a `?`.
+    /// Whether it has a `?`, or states that it gives an outcome.
     pub can_fail: bool,
 }
 
@@ -69,7 +69,9 @@ impl<'a> Call<'a> {
             let facts = ScopeFacts { is_async, ..facts };
             let opening =
                 Opening::of_hook(&closure.parameters, &closure.body, runs_last, bindings, facts);
-            let can_fail = key == "on_retry" && usage.first_try.is_some();
+            let states_outcome =
+                closure.output.as_deref().is_some_and(|ty| !matches!(ty, Type::Tuple(_)));
+            let can_fail = key == "on_retry" && (usage.first_try.is_some() || states_outcome);
             HookScope { key, hook, opening, is_async, can_fail }
         });
         let call =

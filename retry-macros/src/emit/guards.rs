@@ -34,6 +34,12 @@ pub fn reach(
             locals.push(code_at!(span=> let #name = #call; __retry::is_shared(&#name);));
             code_at!(span=> &#name)
         }
+        // Bound here, so that a `const` in its place is not also a temporary that ends too soon.
+        None if root_constant(written).is_some() => {
+            let borrowed = borrow(written);
+            locals.push(code!(let #name = #borrowed;));
+            relocated(name.clone().into(), ends(written).0).into()
+        }
         None => borrow(written),
     };
     let reached = code_at!(ends(written).0=> __retry::guard::<#runtime::#ty, _>(#borrowed));

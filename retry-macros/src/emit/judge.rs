@@ -19,7 +19,7 @@ pub fn judgement(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> Tok
 }
 
 fn filtered(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStream {
-    let Options { on, except, when, classify, attempt_timeout, .. } = call.options;
+    let Options { on, except, when, classify, attempt_timeout, reset_after, .. } = call.options;
     let tests = |parts: &[Part]| {
         let tests = parts.iter().map(test);
         code!(&[#(#tests),*])
@@ -30,7 +30,10 @@ fn filtered(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStr
             let tests = tests(parts);
             code!(on(#tests))
         }
-        Some(Filter::Everything) if classify.is_none() && except.is_none() => {
+        // `reset_after` must tell a slow refusal from a long session.
+        Some(Filter::Everything)
+            if classify.is_none() && except.is_none() && reset_after.is_none() =>
+        {
             return code!(__call.unexamined());
         }
         Some(Filter::Everything) if classify.is_none() => code!(any_without_hint()),

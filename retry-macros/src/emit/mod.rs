@@ -48,10 +48,13 @@ pub fn inferred_call(call: &Call<'_>) -> Emitted {
     let settings = Settings::new(call);
     let template = Template { call, settings: &settings, is_type_inferred: true };
     let (start, rounds) = (template.start(), template.rounds_and_ending());
-    let confirmed = code_at!(call.body.span()=> __retry::inferred(&__outcome).confirm(__outcome));
+    let span = call.body.span();
+    let expected = code_at!(span=> __types.expected());
+    let confirmed = code_at!(span=> __retry::Stated::into_outcome(__types.confirm(__outcome)));
     let call = code!('__expected: {
         #start
-        if false { break '__expected __call.never(); }
+        let __types = __call.types();
+        if false { break '__expected #expected; }
         let __outcome = #rounds;
         #confirmed
     });

@@ -130,8 +130,13 @@ impl Template<'_> {
     fn body(&self) -> TokenStream {
         let Call { options, returns, is_async, body, opening, .. } = self.call;
         let name = options.attempt.iter().map(|name| &name.value);
+        let aim = self.is_type_inferred.then(|| {
+            code!(if false {
+                return __types.outcome();
+            })
+        });
         let scope = Scope {
-            parameters: code!(#(let #name = &__attempt;)*),
+            parameters: code!(#aim #(let #name = &__attempt;)*),
             block: body.to_token_stream(),
             output: Some(&returns.ty),
             is_async: *is_async,

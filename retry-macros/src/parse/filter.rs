@@ -1,10 +1,11 @@
 //! The value of `on` and `except`: types and patterns, joined by `|`.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, Pat, Path, Result, Token, Type};
 
-use crate::tokens::{any_word, is_capitalised, is_punct, is_screaming, is_word, visible};
+use super::condition::Condition;
+use crate::tokens::{is_capitalised, is_punct, is_screaming, is_word, visible};
 
 pub enum Filter {
     /// `_`
@@ -48,47 +49,11 @@ impl Parse for Filter {
                 _ => parts.push(Part::parse(part)?),
             }
         }
-        if let Some(keyword) = input.parse::<Option<Token![if]>>()? {
-            add_condition(&mut parts, has_wildcard, &keyword, &input.parse()?)?;
+        if input.peek(Token![if]) {
+            input.parse::<Condition>()?.attach(&mut parts, has_wildcard)?;
         }
         Ok(if has_wildcard { Self::Everything } else { Self::AnyOf(parts) })
     }
-}
-
-/// As in a `match`, the condition covers every alternative, except those that lack a variable it
-/// uses: `TransientError | Api::Http(code) if *code >= 500`.
-fn add_condition(
-    parts: &mut [Part],
-    has_wildcard: bool,
-    keyword: &Token![if],
-    condition: &Expr,
-) -> Result<()> {
-    let refusal = || {
-        let problem = "`if` goes with a variant, as in `ApiError::Http(code) if *code >= 500`; \
-                       put any other condition in `when = |error| ..`";
-        Error::new(keyword.span, problem)
-    };
-    let last = parts.last().and_then(|part| part.pattern.clone()).ok_or_else(refusal)?;
-    let is_needed = |word: &Ident| {
-        let is_variable = !is_capitalised(word) && any_word(condition, &|used| used == word);
-        is_variable && binds(&last, word)
-    };
-    let covers = |part: &Part| {
-        let binds = |word: &Ident| part.pattern.as_ref().is_some_and(|it| binds(it, word));
-        !any_word(&last, &|word| is_needed(word) && !binds(word))
-    };
-    for part in parts.iter_mut().filter(|part| covers(part)) {
-        if part.pattern.is_none() {
-            return Err(refusal());
-        }
-        part.condition = Some(code!(#keyword #condition));
-    }
-    if has_wildcard { Err(refusal()) } else { Ok(()) }
-}
-
-/// Whether `name` is among a variant's fields.
-fn binds(pattern: &TokenStream, name: &Ident) -> bool {
-    pattern.clone().into_iter().last().is_some_and(|fields| any_word(&fields, &|word| word == name))
 }
 
 /// The tokens up to `if`, or to the next comma outside angle brackets.

@@ -25,24 +25,31 @@ impl Parse for Invocation {
         }
         let code = values::expression(input)?;
         let has_comma = input.parse::<Option<Token![,]>>()?.is_some();
-        if !input.is_empty() {
-            let problem = if has_comma {
-                format!("the code to repeat comes last, after the options, as in {EXAMPLE}")
-            } else {
-                "put several statements in braces: `retrying!(.., { first()?; second() })`".into()
-            };
-            return Err(Error::new_spanned(input.parse::<TokenStream>()?, problem));
+        if input.is_empty() {
+            return Ok(Self { options, code });
         }
-        Ok(Self { options, code })
+        let (is_option, rest) = (begins_with_option(input), input.parse::<TokenStream>()?);
+        Err(if !has_comma {
+            let problem =
+                "put several statements in braces: `retrying!(.., { first()?; second() })`";
+            Error::new_spanned(rest, problem)
+        } else if is_option {
+            Error::new_spanned(rest, format!("options come before the code, as in {EXAMPLE}"))
+        } else {
+            let problem =
+                format!("expected an option with its name, and the code last, as in {EXAMPLE}");
+            Error::new_spanned(code, problem)
+        })
     }
 }
 
-/// `name = ..`, or a bare name with something after it.
+/// `name = ..`, the mistaken `name: ..`, or a bare name with something after it.
 fn begins_with_option(input: ParseStream<'_>) -> bool {
     let ahead = input.fork();
     if Ident::parse_any(&ahead).is_err() {
         return false;
     }
     (ahead.peek(Token![=]) && !ahead.peek(Token![==]))
+        || (ahead.peek(Token![:]) && !ahead.peek(Token![::]))
         || (ahead.parse::<Token![,]>().is_ok() && !ahead.is_empty())
 }

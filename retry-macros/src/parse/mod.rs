@@ -1,5 +1,6 @@
 //! The first stage: from tokens to options, and to the function or the code that they apply to.
 
+mod condition;
 mod duration;
 mod filter;
 mod function;

@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 use syn::Error;
 
 use crate::suggest::nearest;
+use crate::tokens::is_screaming;
 
 /// Each option, with an example of its value.
 const OPTIONS: &[(&str, &str)] = &[
@@ -107,7 +108,11 @@ pub fn unknown(key: &Ident) -> Error {
         FOREIGN.iter().find(|(names, _)| names.contains(&word)).map(|(_, advice)| *advice)
     };
     let foreign_names = FOREIGN.iter().flat_map(|(names, _)| names.iter().copied());
-    let help = match nearest(&word, names().chain(foreign_names)) {
+    let help = match nearest(&word.to_lowercase(), names().chain(foreign_names)) {
+        // `retrying!(POLICY, ..)`
+        Some(name) if name == word.to_lowercase() && is_screaming(key) => {
+            format!("did you mean `{name} = {word}`?")
+        }
         Some(name) => match advice_on(name) {
             Some(advice) => format!("did you mean {advice}"),
             None => format!("did you mean `{name}`?"),

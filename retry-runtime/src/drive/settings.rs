@@ -117,8 +117,10 @@ impl<F, R, S, Running> Call<F, R, S, Running> {
         self.with(|before| Timed(before, limit))
     }
 
+    /// Zero would make every failure the first, and the call endless, so it counts as unset.
     #[inline]
     pub fn reset_after(self, long: Option<Duration>) -> Call<F, R, Resetting<S>, Running> {
+        let long = long.filter(|long| !long.is_zero());
         self.with(|before| Resetting(before, (long, Moment::NEVER)))
     }
 

@@ -76,7 +76,7 @@ impl<'a, E, S, C, X> Examined<'a, E, S, C, X> {
         Judgement::any(self.verdict)
     }
 
-    /// Under `on = _`, where only `except` has caused the error to be looked at.
+    /// Under `on = _`, where only `except` or `reset_after` has caused the error to be looked at.
     pub fn any_without_hint(&self) -> Judgement {
         let mut verdict = self.verdict;
         verdict.hint = Hint::None;

@@ -3,7 +3,6 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::scopes::never;
 use crate::drive::{Call, Fallible};
 use crate::engine::Ending;
 use crate::error::RetryError;
@@ -144,18 +143,13 @@ impl<O, P: Parts<O>, Hold, R, S, Run> Call<Returns<O, P, Hold>, R, S, Run> {
         Returns::NEW
     }
 
-    /// Never called. It lets the type that a `retrying!` is expected to have reach its code.
-    pub fn never(&self) -> O {
-        never()
-    }
-
     /// For the options that can end a call with no error from the body.
     #[inline]
-    pub fn holding_retry_errors(self) -> Call<Holding<O, P>, R, S, Run>
-    where
-        P::Error: HoldsRetryError,
-    {
-        self.map_fallible(|_| Returns(HoldsRetryError::hold as _, PhantomData))
+    pub fn holding_retry_errors(
+        self,
+        hold: fn(RetryError) -> P::Error,
+    ) -> Call<Holding<O, P>, R, S, Run> {
+        self.map_fallible(|_| Returns(hold, PhantomData))
     }
 
     /// Takes what an `on_retry` that uses `?` gave, and gives the error to go on with.

@@ -25,22 +25,28 @@ impl<Waits> Schedule<Waits> {
 
     /// For a call that nothing else bounds.
     #[inline]
-    pub fn length(&self) -> Rung<1, &Self> {
-        Rung(self)
+    pub fn length(&self) -> Rung<2, Rung<1, &Self>> {
+        Rung(Rung(self))
     }
 
+    /// For a `Backoff`, which the policy counts, or a value that is refused as no schedule at all.
+    #[inline]
+    pub fn is_known(&self) {}
+}
+
+/// `take` bounds any iterator, though it has an exact size only if that one does.
+impl<Waits> Rung<2, Rung<1, &Schedule<Take<Waits>>>> {
+    #[inline]
+    pub fn is_known(&self) {}
+}
+
+impl<Waits: Iterator> Rung<1, &Schedule<Waits>> {
     #[inline]
     pub fn is_known(&self)
     where
         Waits: KnownLength,
     {
     }
-}
-
-/// `take` bounds any iterator, though it has an exact size only if that one does.
-impl<Waits> Rung<1, &Schedule<Take<Waits>>> {
-    #[inline]
-    pub fn is_known(&self) {}
 }
 
 impl<Waits> Iterator for Schedule<Waits> {
@@ -58,7 +64,7 @@ impl<Waits> Iterator for Schedule<Waits> {
     }
 }
 
-/// The waits of a `Backoff`, which the policy counts.
+/// The waits of a `Backoff`.
 pub enum NoWaits {}
 
 #[diagnostic::on_unimplemented(
@@ -67,8 +73,6 @@ pub enum NoWaits {}
     note = "add `max_attempts = ..`; with `\"unlimited\"`, the call goes on until the iterator ends"
 )]
 pub trait KnownLength {}
-#[diagnostic::do_not_recommend]
-impl KnownLength for NoWaits {}
 #[diagnostic::do_not_recommend]
 impl<Waits: ExactSizeIterator> KnownLength for Waits {}
 

@@ -1,12 +1,17 @@
-//! The error for a `retrying!` whose error type cannot be inferred.
+//! The type of a `retrying!` whose code does not state one.
 //!
-//! rustc would say only "type annotations needed". An unknown type fits the first rung that it
-//! meets, so here it becomes [`Unstated`], which converts from any error and fails one bound.
+//! It takes the type that the code around it expects, if there is one. Where that still leaves the
+//! error type open, rustc would say only "type annotations needed". An unknown type fits the first
+//! rung that it meets, so here it becomes [`Unstated`], which converts from any error and fails one
+//! bound. After any mistake the macro's own type is left open, so that no second error follows.
 
 use core::fmt;
 use core::marker::PhantomData;
 
+use super::outcome::Returns;
+use super::scopes::never;
 use crate::classify::{Classify, Registered, Verdict};
+use crate::drive::Call;
 use crate::rung::Rung;
 
 /// It is not `Debug`, so that converting from every error that is does not clash with `From<Self>`.
@@ -32,20 +37,99 @@ impl Classify for Unstated {
     }
 }
 
+/// While `Self` is unknown this decides nothing, and once it is known, it gives the code its type.
+#[diagnostic::on_unimplemented(
+    message = "`retrying!` gives a `Result` or an `Option`, and a `{Self}` is expected here",
+    label = "this is the last attempt's outcome, which may be a failure",
+    note = "add `?` after the macro, or handle the failure"
+)]
+pub trait Expects<Outcome> {}
+#[diagnostic::do_not_recommend]
+impl<T, E> Expects<Self> for Result<T, E> {}
+#[diagnostic::do_not_recommend]
+impl<T> Expects<Self> for Option<T> {}
+
+/// The type that is expected of the macro, and the type of its code.
+pub struct Types<Expected, Outcome>(PhantomData<fn() -> (Expected, Outcome)>);
+
+type Ladder<Expected, Outcome> = Rung<2, Rung<1, Types<Expected, Outcome>>>;
+
+impl<O, P, Hold, R, S, Run> Call<Returns<O, P, Hold>, R, S, Run> {
+    #[inline]
+    pub fn types<Expected>(&self) -> Ladder<Expected, O> {
+        Rung(Rung(Types(PhantomData)))
+    }
+}
+
 #[diagnostic::on_unimplemented(
     message = "`retrying!` cannot tell which error type this code gives",
     label = "`?` converts to any error, and `Ok(..)` names none",
     note = "state it with a closure: `retrying!(.., || -> anyhow::Result<_> {{ .. }})`",
     note = "or in async code: `retrying!(.., async || -> anyhow::Result<_> {{ .. }}).await`"
 )]
-pub trait IsStated {
+pub trait Stated {
     type Outcome;
+
+    fn into_outcome(self) -> Self::Outcome;
 }
 
-pub struct Inferred<O>(PhantomData<O>);
+pub struct Confirmed<O>(O);
 
+#[diagnostic::do_not_recommend]
+impl<O> Stated for Confirmed<O> {
+    type Outcome = O;
+
+    #[inline]
+    fn into_outcome(self) -> O {
+        self.0
+    }
+}
+
+impl<Expected, T> Ladder<Expected, Result<T, Unstated>> {
+    pub fn confirm(&self, _: Result<T, Unstated>) -> Unstated {
+        Unstated
+    }
+}
+
+impl<T, E> Rung<1, Types<Result<T, E>, Result<T, E>>> {
+    #[inline]
+    pub fn confirm(&self, outcome: Result<T, E>) -> Confirmed<Result<T, E>> {
+        Confirmed(outcome)
+    }
+}
+
+impl<T> Rung<1, Types<Option<T>, Option<T>>> {
+    #[inline]
+    pub fn confirm(&self, outcome: Option<T>) -> Confirmed<Option<T>> {
+        Confirmed(outcome)
+    }
+}
+
+impl<Expected, O> Types<Expected, O> {
+    /// Chosen only where `Expects` or `Outcome` has failed.
+    pub fn confirm(&self, _: O) -> Confirmed<Expected> {
+        never()
+    }
+
+    /// The operand of a never-taken `break` out of the macro.
+    pub fn expected(&self) -> Expected
+    where
+        Expected: Expects<O>,
+    {
+        never()
+    }
+
+    /// The operand of a never-taken `return` from the code, which gives its coercions an aim.
+    pub fn outcome(&self) -> O {
+        never()
+    }
+}
+
+pub struct Inferred<E>(PhantomData<E>);
+
+/// Used as `inferred(&error).settle_type()`, before a filter can choose by a type that is unknown.
 #[inline]
-pub fn inferred<O>(_: &O) -> Rung<1, Inferred<O>> {
+pub fn inferred<E>(_: &E) -> Rung<1, Inferred<E>> {
     Rung(Inferred(PhantomData))
 }
 
@@ -53,20 +137,7 @@ impl Rung<1, Inferred<Unstated>> {
     pub fn settle_type(&self) {}
 }
 
-impl<T> Rung<1, Inferred<Result<T, Unstated>>> {
-    pub fn confirm<O: IsStated>(&self, _: O) -> O::Outcome {
-        unreachable!("nothing is `IsStated`")
-    }
-}
-
-impl<O> Inferred<O> {
-    /// Called on the error, before a filter can choose by a type that is still unknown.
+impl<E> Inferred<E> {
     #[inline]
     pub fn settle_type(&self) {}
-
-    /// Called on the outcome, so that the code around the macro adds no second error.
-    #[inline]
-    pub fn confirm(&self, outcome: O) -> O {
-        outcome
-    }
 }

@@ -1,6 +1,10 @@
 use retry_runtime::retry;
 
-#[retry(max_elapsed = "30s")]
+fn refresh() -> std::io::Result<()> {
+    Ok(())
+}
+
+#[retry(on_retry = |_, _| refresh())]
 fn fetch() -> std::io::Result<u32> {
     Ok(1)
 }

@@ -1,6 +1,6 @@
 use retry_runtime::retry;
 
-#[retry(on = Error::Http(code) if code > 499)]
+#[retry(backoff = std::iter::repeat(std::time::Duration::ZERO))]
 fn fetch() -> std::io::Result<u32> {
     Ok(1)
 }

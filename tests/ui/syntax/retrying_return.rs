@@ -1,0 +1,17 @@
+use retry_runtime::retrying;
+
+fn fetch(url: &str) -> std::io::Result<String> {
+    Ok(url.to_owned())
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let url = String::from("here");
+    let page = retrying!({
+        if url.is_empty() {
+            return Ok(());
+        }
+        fetch(&url)
+    })?;
+    println!("{}", page.len());
+    Ok(())
+}

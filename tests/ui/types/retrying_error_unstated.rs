@@ -1,0 +1,12 @@
+use retry_runtime::{TransientError, retrying};
+
+fn fetch(url: &str) -> std::io::Result<String> {
+    Ok(url.to_owned())
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let url = String::from("here");
+    let page = retrying!(on = TransientError, Ok(fetch(&url)? + "!"))?;
+    println!("{}", page.len());
+    Ok(())
+}
