@@ -58,7 +58,7 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
 
     /// A later attempt begins in `resume`, after its wait.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn begin_first(&mut self) -> Run {
+    pub(crate) fn begin_first(&mut self) -> Run {
         if self.records.record().is_some() {
             return Run::default();
         }
@@ -80,7 +80,7 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn poll_attempt(
+    pub(crate) fn poll_attempt(
         &mut self,
         running: &mut Run,
         context: &mut Context<'_>,

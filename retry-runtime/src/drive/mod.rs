@@ -23,6 +23,11 @@ pub use blocking::Step;
 pub use record::{Boxed, Inline, Records};
 pub use settings::{At, Settings};
 use wait::Wait;
+#[cfg(feature = "_middleware")]
+pub(crate) use {
+    hedged::{Copies, Race},
+    timed::Ticketed,
+};
 
 use crate::decision::StopReason;
 use crate::engine::{Attempt, Ending, Engine, Judgement, Plan};

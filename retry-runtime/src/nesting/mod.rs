@@ -11,6 +11,8 @@ mod stack;
 
 pub(crate) use limit::{limit, within};
 pub(crate) use notes::Notes;
+#[cfg(feature = "_middleware")]
+pub(crate) use stack::has_frames;
 pub(crate) use stack::{
     Scope, collect, is_held_back, lend, note_applied, note_applied_from_body, note_ran_out, release,
 };

@@ -32,7 +32,7 @@ fn depth() -> i32 {
 }
 
 #[inline]
-fn has_frames() -> bool {
+pub(crate) fn has_frames() -> bool {
     STATE.get() < 0
 }
 
