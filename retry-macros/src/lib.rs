@@ -25,7 +25,9 @@ pub fn retry(options: TokenStream, item: TokenStream) -> TokenStream {
 
 #[proc_macro]
 pub fn retrying(input: TokenStream) -> TokenStream {
-    retrying::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    retrying::expand(input.clone().into())
+        .unwrap_or_else(|error| recover::expression_with_error(&input.into(), &error))
+        .into()
 }
 
 #[proc_macro_derive(Classify, attributes(classify))]

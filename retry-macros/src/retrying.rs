@@ -16,8 +16,12 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let call = Call::new(around, &snippet.body, &mut Bindings::default())?;
 
     let items = emit::items(options);
-    let Emitted { evaluation, call } =
-        if snippet.is_type_stated { emit::call(&call) } else { emit::inferred_call(&call) };
+    let is_in_place = matches!(snippet.gives, Gives::Outcome | Gives::AwaitedOutcome);
+    let Emitted { evaluation, call } = if snippet.is_type_stated {
+        emit::call(&call)
+    } else {
+        emit::inferred_call(&call, is_in_place)
+    };
     Ok(match snippet.gives {
         Gives::Outcome | Gives::AwaitedOutcome => code!({ #items #evaluation #call }),
         Gives::Future => code!(async { #items #evaluation #call }),

@@ -25,6 +25,13 @@ fn a_question_mark_ends_only_the_attempt() {
 }
 
 #[test]
+fn in_braces_the_last_question_mark_may_leave_a_result() {
+    let (outer, inner) = (Flaky::failing(1), Flaky::failing(1));
+    let (result, _) = timed(|| retrying!({ outer.call().map(|_| inner.call())? }));
+    assert_eq!((result.unwrap(), outer.calls()), (2, 3));
+}
+
+#[test]
 fn bail_ends_only_the_attempt() {
     let mut runs = 0;
     let (result, _) = timed(|| -> anyhow::Result<u32> {
@@ -63,15 +70,19 @@ fn loops_and_closures_inside_keep_their_own_exits() {
     assert_eq!(result.unwrap(), 2);
 }
 
-#[test]
-fn code_that_awaits_lets_other_tasks_run_during_its_waits() {
+#[tokio::test(start_paused = true)]
+async fn code_that_awaits_lets_other_tasks_run_during_its_waits() {
     let is_up = Cell::new(false);
-    let call = async { retrying!(max_attempts = 2, async { is_up.get().then_some(()) }.await) };
+    let call = async {
+        retrying!(
+            max_attempts = 2,
+            backoff = "fixed",
+            base_delay = "1m",
+            async { is_up.get().then_some(()) }.await
+        )
+    };
     let repair = async { is_up.set(true) };
-    // On the real clock, since a virtual wait is over at once.
-    let call_on_real_time = futures::future::join(call, repair);
-    retry_runtime::seed_jitter(1);
-    assert_eq!(futures::executor::block_on(call_on_real_time).0, Some(()));
+    assert_eq!(tokio::join!(biased; call, repair).0, Some(()));
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! One retried call, with everything decided that emitting it needs.
 
-use proc_macro2::{Group, Ident};
+use proc_macro2::{Group, Ident, Span};
 use syn::{Result, Type};
 
 use super::guards::Access;
 use super::validate::validate;
-use super::{Bindings, Opening, Returns, ScopeFacts, Usage};
+use super::{Bindings, Handover, Opening, Returns, ScopeFacts, Usage};
 use crate::parse::{Given, Guard, Hook, Options};
 
 /// What surrounds the call.
@@ -55,7 +55,13 @@ impl<'a> Call<'a> {
             result_borrows: returns.borrows,
             is_concurrent: options.hedge.is_some(),
         };
-        let opening = Opening::of_attempt(body, bindings, facts)?;
+        let mut opening = Opening::of_attempt(body, bindings, facts)?;
+        for Handover { name, declared_mut, .. } in &mut opening.handovers {
+            // The `mut` may be for the hook's sake, so the lint must not call it needless in the body.
+            if options.hooks().any(|hook| hook.value.mentions(name)) {
+                *declared_mut = declared_mut.map(|own| Span::mixed_site().located_at(own));
+            }
+        }
         let last_hook = options.fallback.as_ref().or(options.on_give_up.as_ref());
         let hooks = options.hooks().map(|given| {
             let Given { key, value: hook } = given;

@@ -39,6 +39,11 @@ impl Snippet {
                 &ReturnType::Default,
                 Gives::future(future.capture.is_some()),
             ),
+            Expr::Try(tried) => Err(Error::new(
+                tried.question_token.span,
+                "this `?` takes the value out of the result that is to be retried; put it after the macro: \
+                 `retrying!(..)?`. If the value is itself a result, put the code in braces",
+            )),
             _ => {
                 let usage = Usage::of_expression(code, &[]);
                 if let Some(escape) = usage.first_escape {

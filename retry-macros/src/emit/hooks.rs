@@ -13,6 +13,7 @@ use crate::tokens::{ascribed, ends, relocated};
 pub struct Hooks<'a> {
     pub call: &'a Call<'a>,
     pub settings: &'a Settings,
+    pub is_type_inferred: bool,
 }
 
 /// A hook with its arguments.
@@ -64,7 +65,7 @@ impl Hooks<'_> {
         let sleep = if self.call.is_async {
             code_at!(span=> let _ = #expression.await;)
         } else {
-            code_at!(span=> __retry::hook_output::<()>(#expression);)
+            code_at!(span=> __retry::hook_ran(#expression);)
         };
         Some(code!(if let ::core::option::Option::Some(__wait) = __call.take_wait() { #sleep }))
     }
@@ -109,8 +110,14 @@ impl Hooks<'_> {
         output: Option<&TokenStream>,
     ) -> Option<Applied> {
         let scope = self.call.hook(name)?;
+        let mut arguments = arguments.to_vec();
+        if self.is_type_inferred {
+            // An error type that cannot be inferred is reported as such, and not at each use.
+            let (span, subject) = (self.call.body.span(), &arguments[0]);
+            arguments[0] = code_at!(span=> (__retry::Stated::into_inner(__types.pass(#subject))));
+        }
         Some(match scope.hook {
-            Hook::Closure(closure) => inline(scope, closure, arguments, output),
+            Hook::Closure(closure) => inline(scope, closure, &arguments, output),
             Hook::Function(function) => {
                 let (span, _) = ends(function);
                 let callee = match place_root(function) {
@@ -165,7 +172,7 @@ impl Applied {
     }
 
     fn expect_unit(&self) -> TokenStream {
-        code_at!(self.span=> __retry::hook_output::<()>(__output);)
+        code_at!(self.span=> __retry::hook_ran(__output);)
     }
 }
 

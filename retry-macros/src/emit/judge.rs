@@ -71,7 +71,7 @@ fn test(Part { written, pattern, condition, label }: &Part) -> TokenStream {
                 code!(|__found| match __found { #pattern #condition => true, _ => false });
             code_at!(first=> __seen.pattern(#closure).of_errors().against(&__seen))
         }
-        None => code_at!(first=> __seen.of_type::<#written>()),
+        None => code_at!(first=> <#written as __retry::Sought>::in_error(&__seen)),
     };
     // A filter that cannot match fails a bound on this argument, so it is placed over the filter.
     let (start, end) = (code_at!(first=> &__seen.), code_at!(last=> chain));

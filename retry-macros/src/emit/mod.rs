@@ -43,18 +43,20 @@ pub fn call(call: &Call<'_>) -> Emitted {
 }
 
 /// For code whose type is not written. The never-taken `break` gives it the type that is expected
-/// of the macro, and `confirm` says what to do if that is not enough.
-pub fn inferred_call(call: &Call<'_>) -> Emitted {
+/// of the macro, which does not reach into a future, and `confirm` says what to do if that is not
+/// enough.
+pub fn inferred_call(call: &Call<'_>, is_in_place: bool) -> Emitted {
     let settings = Settings::new(call);
     let template = Template { call, settings: &settings, is_type_inferred: true };
     let (start, rounds) = (template.start(), template.rounds_and_ending());
     let span = call.body.span();
-    let expected = code_at!(span=> __types.expected());
-    let confirmed = code_at!(span=> __retry::Stated::into_outcome(__types.confirm(__outcome)));
+    let expected =
+        is_in_place.then(|| code_at!(span=> if false { break '__expected __types.expected(); }));
+    let confirmed = code_at!(span=> __retry::Stated::into_inner(__types.confirm(__outcome)));
     let call = code!('__expected: {
         #start
         let __types = __call.types();
-        if false { break '__expected #expected; }
+        #expected
         let __outcome = #rounds;
         #confirmed
     });

@@ -163,6 +163,6 @@ impl Template<'_> {
     }
 
     fn hooks(&self) -> Hooks<'_> {
-        Hooks { call: self.call, settings: self.settings }
+        Hooks { call: self.call, settings: self.settings, is_type_inferred: self.is_type_inferred }
     }
 }

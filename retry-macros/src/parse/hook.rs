@@ -1,9 +1,11 @@
 //! Options whose value is code to run: a closure literal or a function.
 
+use proc_macro2::Ident;
 use syn::parse::ParseStream;
 use syn::{Error, Expr, Pat, Result, ReturnType, Type};
 
 use super::values::expression;
+use crate::tokens::any_word;
 
 pub enum Hook {
     /// Expanded where it runs, so that it borrows nothing in between.
@@ -20,6 +22,10 @@ pub struct Closure {
 }
 
 impl Hook {
+    pub fn mentions(&self, name: &Ident) -> bool {
+        matches!(self, Self::Closure(closure) if any_word(&closure.body, &|word| word == name))
+    }
+
     pub fn parse(input: ParseStream<'_>, parameters: &[&str]) -> Result<Self> {
         let shape = format!("|{}| ..", parameters.join(", "));
         let closure = match expression(input)? {

@@ -49,15 +49,23 @@ impl<E, S, C, X> Examined<'_, E, S, C, X> {
     pub fn pattern<T, F: Fn(&T) -> bool>(&self, test: F) -> Rung<2, Rung<1, Test<T, F>>> {
         Rung(Rung(Test(test, PhantomData)))
     }
+}
 
+/// Used as `<T as Sought>::in_error(..)`. As a generic argument, a type that is not imported would
+/// make rustc advise adding a type parameter of that name.
+pub trait Sought: Sized {
     /// The test is no closure, so that the compiler's search of the ladder is the same in every
     /// function, and is done once.
     #[inline]
-    pub fn of_type<T>(&self) -> Top<'_, E, S, C, X, T, Always<T>> {
-        let always: Always<T> = |_| true;
-        Test(always, PhantomData).against(self)
+    fn in_error<'a, E, S, C, X>(
+        seen: &'a Examined<'a, E, S, C, X>,
+    ) -> Top<'a, E, S, C, X, Self, Always<Self>> {
+        let always: Always<Self> = |_| true;
+        Test(always, PhantomData).against(seen)
     }
 }
+
+impl<T> Sought for T {}
 
 /// What `T` becomes when a misspelt variant leaves it unknown, since an unknown type fits the first
 /// rung that it meets. It asks for nothing, so that the misspelling is the only error.

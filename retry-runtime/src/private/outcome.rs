@@ -13,7 +13,8 @@ use crate::error::RetryError;
     message = "a `{Self}` cannot be retried, since nothing says when it is a failure",
     label = "expected a `Result` or an `Option`",
     note = "to repeat a call until its value is ready, give `Ok(value)` and add `until = |value| ..`",
-    note = "a future must be awaited; a function that returns one must be `async`, or end in an `async` block"
+    note = "a function that returns a future must be `async`, or end in an `async` block",
+    note = "in `retrying!`, end the code with its result and no `;`, and await inside: `retrying!(fetch(url).await)`"
 )]
 pub trait Outcome<Parts> {}
 #[diagnostic::do_not_recommend]

@@ -11,12 +11,24 @@ pub fn never<R>() -> R {
     unreachable!("only ever under `if false`")
 }
 
-/// `Gives` is `()`, except for an `on_retry` that uses `?`.
 #[diagnostic::on_unimplemented(
     message = "this hook gives a `{Self}`, which nothing would look at",
     label = "expected `()`",
-    note = "a named function is called without `.await`; for an async one write `|error, attempt| hook(error, attempt).await`",
-    note = "in `on_retry`, `?` ends the call with the hook's error; handle any other value inside the hook, or end it with `;`"
+    note = "in `on_retry`, add `?` to end the call with the hook's error; handle any other value inside the hook, or end it with `;`",
+    note = "a named function is called without `.await`; for an async one write `|error, attempt| hook(error, attempt).await`"
+)]
+pub trait Nothing {}
+#[diagnostic::do_not_recommend]
+impl Nothing for () {}
+
+#[inline]
+pub fn hook_ran(_: impl Nothing) {}
+
+/// The last value of an `on_retry` that uses `?`.
+#[diagnostic::on_unimplemented(
+    message = "this hook ends in a `{Self}`, which nothing would look at",
+    label = "expected `()` or `Ok(())`",
+    note = "end it with `;`"
 )]
 pub trait HookOutput<Gives> {
     fn into_output(self) -> Gives;
@@ -35,7 +47,6 @@ macro_rules! hook_outputs {
 }
 
 hook_outputs! {
-    <> () => (), |unit| unit;
     <> () => Option<()>, |()| Some(());
     <E> () => Result<(), E>, |()| Ok(());
     <> Option<()> => Option<()>, |checked| checked;

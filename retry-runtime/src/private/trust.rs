@@ -14,7 +14,7 @@ use crate::engine::Match;
     note = "add `#[derive(retry_runtime::Classify)]` to the error type, or name its variants: `on = MyError::Timeout`",
     note = "for a client's error, turn on retry-runtime's feature for that version: `reqwest` (0.13), `reqwest-0-12`, `reqwest-middleware` (0.5), `hyper` (1), `ureq` (3), `tonic` (0.14), `sqlx-postgres`, `sqlx-mysql` or `sqlx-sqlite` (0.9), `sqlx-0-8-postgres`, `sqlx-0-8-mysql` or `sqlx-0-8-sqlite`, `tokio-postgres` (0.7), `redis` (1)",
     note = "for any other type that is not yours, give the verdict with `classify = |error| ..`, or once for the program with `retry_runtime::register!`",
-    note = "for a type parameter, give the function the bound `Classify` or `Error + 'static`"
+    note = "for a type parameter, give the function the bound `Classify` or `Error + 'static`; `retrying!` needs `classify = |error| Verdict::of(error)` beside the second"
 )]
 pub trait ShowsClass<E, Tag = ()> {}
 #[diagnostic::do_not_recommend]

@@ -39,7 +39,7 @@ impl Classify for Unstated {
 
 /// While `Self` is unknown this decides nothing, and once it is known, it gives the code its type.
 #[diagnostic::on_unimplemented(
-    message = "`retrying!` gives a `Result` or an `Option`, and a `{Self}` is expected here",
+    message = "a `{Self}` is expected here, and `retrying!` gives its code's `Result` or `Option`",
     label = "this is the last attempt's outcome, which may be a failure",
     note = "add `?` after the macro, or handle the failure"
 )]
@@ -68,25 +68,29 @@ impl<O, P, Hold, R, S, Run> Call<Returns<O, P, Hold>, R, S, Run> {
     note = "or in async code: `retrying!(.., async || -> anyhow::Result<_> {{ .. }}).await`"
 )]
 pub trait Stated {
-    type Outcome;
+    type Inner;
 
-    fn into_outcome(self) -> Self::Outcome;
+    fn into_inner(self) -> Self::Inner;
 }
 
-pub struct Confirmed<O>(O);
+pub struct Confirmed<T>(T);
 
 #[diagnostic::do_not_recommend]
-impl<O> Stated for Confirmed<O> {
-    type Outcome = O;
+impl<T> Stated for Confirmed<T> {
+    type Inner = T;
 
     #[inline]
-    fn into_outcome(self) -> O {
+    fn into_inner(self) -> T {
         self.0
     }
 }
 
 impl<Expected, T> Ladder<Expected, Result<T, Unstated>> {
     pub fn confirm(&self, _: Result<T, Unstated>) -> Unstated {
+        Unstated
+    }
+
+    pub fn pass<Subject>(&self, _: Subject) -> Unstated {
         Unstated
     }
 }
@@ -109,6 +113,12 @@ impl<Expected, O> Types<Expected, O> {
     /// Chosen only where `Expects` or `Outcome` has failed.
     pub fn confirm(&self, _: O) -> Confirmed<Expected> {
         never()
+    }
+
+    /// Takes what a hook is to be given.
+    #[inline]
+    pub fn pass<Subject>(&self, subject: Subject) -> Confirmed<Subject> {
+        Confirmed(subject)
     }
 
     /// The operand of a never-taken `break` out of the macro.
