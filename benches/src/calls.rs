@@ -1,113 +1,93 @@
 //! The cost of one call: instructions by callgrind, and wall time by criterion.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::hint::black_box;
 use std::path::Path;
-use std::pin::pin;
 use std::process::Command;
-use std::task::{Context, Waker};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context as _, Result, ensure};
 use criterion::Criterion;
 
-use crate::subjects::{Outcome, awaiting, blocking, guarded, one_retry};
+use crate::cases::{self, Case, Limit};
 
-/// Makes this program repeat one case, as `index,count`, for callgrind to count.
-pub const REPEAT_VARIABLE: &str = "RETRY_BENCH_REPEAT";
-const CALLS: u64 = 20_000;
+/// Makes this program run the cases whose names hold its value, for callgrind to count.
+pub const COUNT_VARIABLE: &str = "RETRY_BENCH_COUNT";
+const CALLS: u64 = 2000;
 
-struct Case {
-    name: &'static str,
-    /// The case whose cost is subtracted.
-    over: Option<&'static str>,
-    repeat: Box<dyn Fn(u64)>,
-    future_size: Option<usize>,
+/// callgrind writes a profile each time that this is called.
+#[inline(never)]
+fn end_of_profile() {
+    black_box(());
 }
 
-fn sync(name: &'static str, over: Option<&'static str>, call: fn(u64) -> Outcome) -> Case {
-    let repeat = move |count| {
-        (0..count).for_each(|input| assert!(black_box(call(black_box(input))).is_ok()));
-    };
-    Case { name, over, repeat: Box::new(repeat), future_size: None }
+fn in_runtime<R>(code: impl FnOnce() -> R) -> Result<R> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let _inside = runtime.enter();
+    Ok(code())
 }
 
-/// The future is pinned and passed through `black_box`, so that its state is really built.
-fn future<F: Future<Output = Outcome>>(
-    name: &'static str,
-    over: Option<&'static str>,
-    call: impl Fn(u64) -> F + 'static,
-) -> Case {
-    let repeat = move |count| {
-        let mut context = Context::from_waker(Waker::noop());
-        for input in 0..count {
-            let future = pin!(call(black_box(input)));
-            assert!(black_box(black_box(future).poll(&mut context)).is_ready());
+pub fn run_for_callgrind(wanted: &str) -> Result<()> {
+    in_runtime(|| {
+        for case in cases::all().iter().filter(|case| case.name.contains(wanted)) {
+            println!("{}\t{}", case.name, case.future_size.unwrap_or(0));
+            for count in [CALLS, CALLS, 2 * CALLS] {
+                (case.repeat)(count);
+                end_of_profile();
+            }
         }
+    })
+}
+
+/// For each case, after a warm-up, the count at 2N calls less that at N.
+fn instructions(cases: &[Case]) -> Result<HashMap<&'static str, f64>> {
+    let scratch = tempfile::tempdir()?;
+    let status = Command::new("valgrind")
+        .args(["--tool=callgrind", "--quiet", "--dump-before=*::end_of_profile"])
+        .arg(format!("--callgrind-out-file={}/profile", scratch.path().display()))
+        .arg(env::current_exe()?)
+        .env(COUNT_VARIABLE, "")
+        .stdout(std::process::Stdio::null())
+        .status()
+        .context("running valgrind, which must be installed")?;
+    ensure!(status.success(), "valgrind failed");
+    let total = |number: usize| -> Result<f64> {
+        let profile = fs::read_to_string(scratch.path().join(format!("profile.{number}")))?;
+        let total = profile.lines().find_map(|line| line.strip_prefix("totals: "));
+        Ok(total.context("no total")?.parse()?)
     };
-    Case { name, over, repeat: Box::new(repeat), future_size: Some(size_of::<F>()) }
-}
-
-fn cases() -> Vec<Case> {
-    let [bare, bare_async, bare_twice, retried] =
-        ["sync: bare", "async: bare", "one retry: bare, twice", "sync: #[retry]"];
-    guarded::give_guards_their_state();
-    vec![
-        sync(bare, None, blocking::bare),
-        sync("sync: hand-written loop", Some(bare), blocking::hand_written),
-        sync(retried, Some(bare), blocking::ours),
-        sync("sync: retry", Some(bare), blocking::retry_crate),
-        sync("sync: backon", Some(bare), blocking::backon),
-        sync("sync: backon-macros", Some(bare), blocking::backon_macros),
-        future(bare_async, None, awaiting::bare),
-        future("async: hand-written loop", Some(bare_async), awaiting::hand_written),
-        future("async: #[retry]", Some(bare_async), awaiting::ours),
-        future("async: tokio-retry", Some(bare_async), awaiting::tokio_retry),
-        future("async: backon", Some(bare_async), awaiting::backon),
-        future("async: backon-macros", Some(bare_async), awaiting::backon_macros),
-        sync(bare_twice, None, one_retry::bare),
-        sync("one retry: #[retry]", Some(bare_twice), one_retry::ours),
-        sync("one retry: backon", Some(bare_twice), one_retry::backon),
-        sync("consecutive breaker: #[retry]", Some(retried), guarded::consecutive),
-        sync("consecutive breaker: failsafe", Some(bare), guarded::failsafe),
-        sync("rate breaker: #[retry], clean window", Some(retried), guarded::rate),
-        sync("rate breaker: #[retry], counting", Some(retried), guarded::counting_rate),
-        sync("rate breaker: recloser", Some(bare), guarded::recloser),
-        sync("budget: #[retry]", Some(retried), guarded::budget),
-        sync("budget: tower", Some(bare), guarded::tower_budget),
-    ]
-}
-
-pub fn repeat(request: &str) -> Result<()> {
-    let (index, count) = request.split_once(',').context("expected `index,count`")?;
-    (cases()[index.parse::<usize>()?].repeat)(count.parse()?);
-    Ok(())
-}
-
-/// The count at 2N calls less that at N, which cancels start-up and one-off costs.
-fn instructions(index: usize, scratch: &Path) -> Result<f64> {
-    let total = |count: u64| -> Result<f64> {
-        let profile = scratch.join("callgrind.out");
-        let status = Command::new("valgrind")
-            .args([
-                "--tool=callgrind",
-                "--quiet",
-                &format!("--callgrind-out-file={}", profile.display()),
-            ])
-            .arg(env::current_exe()?)
-            .env(REPEAT_VARIABLE, format!("{index},{count}"))
-            .status()
-            .context("running valgrind, which must be installed")?;
-        ensure!(status.success(), "valgrind failed");
-        let profile = fs::read_to_string(profile)?;
-        Ok(profile
-            .lines()
-            .find_map(|line| line.strip_prefix("totals: "))
-            .context("no total")?
-            .parse()?)
+    let count = |(index, case): (usize, &Case)| {
+        Ok((case.name, ((total(3 * index + 3)? - total(3 * index + 2)?) / CALLS as f64).round()))
     };
-    Ok((total(2 * CALLS)? - total(CALLS)?) / CALLS as f64)
+    cases.iter().enumerate().map(count).collect()
+}
+
+/// Fails if a case has passed a limit. The counts and sizes are exact, so CI can hold them.
+pub fn check_limits() -> Result<String> {
+    let cases = cases::all();
+    let counts = instructions(&cases)?;
+    let size = |name| cases.iter().find(|case| case.name == name)?.future_size;
+    let (mut table, mut passed) =
+        (String::from("| Case | Over | Added | Limit |\n|---|---|--:|--:|\n"), 0);
+    for (Case { name, .. }, limit) in
+        cases.iter().flat_map(|case| case.limits.iter().map(move |limit| (case, limit)))
+    {
+        let (other, added, most, unit) = match *limit {
+            Limit::Instructions(other, most) => {
+                (other, counts[name] - counts[other], most, "instructions")
+            }
+            Limit::FutureBytes(other, most) => {
+                let (own, base) = size(*name).zip(size(other)).context("not a future")?;
+                (other, own as f64 - base as f64, most as f64, "bytes")
+            }
+        };
+        passed += usize::from(added > most);
+        writeln!(table, "| {name} | {other} | {added} {unit} | {most} |")?;
+    }
+    ensure!(passed == 0, "{passed} of these are past their limits:\n{table}");
+    Ok(table)
 }
 
 fn nanoseconds(case: &Case, scratch: &Path) -> Result<f64> {
@@ -129,14 +109,18 @@ fn nanoseconds(case: &Case, scratch: &Path) -> Result<f64> {
 }
 
 pub fn table() -> Result<String> {
-    let (cases, scratch) = (cases(), tempfile::tempdir()?);
+    in_runtime(measure)?
+}
+
+fn measure() -> Result<String> {
+    let (cases, scratch) = (cases::all(), tempfile::tempdir()?);
+    let counts = instructions(&cases)?;
     let mut measured = Vec::new();
     let mut table = String::from(
         "| Case | Added instructions | Added ns | Allocations | Future, bytes |\n|---|--:|--:|--:|--:|\n",
     );
-    for (index, case) in cases.iter().enumerate() {
-        let (count, time) =
-            (instructions(index, scratch.path())?, nanoseconds(case, scratch.path())?);
+    for case in &cases {
+        let (count, time) = (counts[case.name], nanoseconds(case, scratch.path())?);
         measured.push((case.name, count, time));
         let allocations = allocation_counter::measure(|| (case.repeat)(1)).count_total;
         let size = case.future_size.map(|size| size.to_string()).unwrap_or_default();
@@ -149,7 +133,7 @@ pub fn table() -> Result<String> {
         writeln!(
             table,
             "| {} | {costs} | {allocations} | {size} |",
-            case.name.replace("#[retry]", "**`#[retry]`**")
+            case.name.replace("#[retry]", "**`#[retry]`**").replace("retrying!", "**`retrying!`**")
         )?;
     }
     Ok(table)

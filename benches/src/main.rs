@@ -1,9 +1,10 @@
 //! The comparison with other retry libraries. It needs valgrind, and prints Markdown tables.
 //!
-//!     cargo bench --manifest-path benches/Cargo.toml [-- calls|threads|waiting|builds]
+//!     cargo bench --manifest-path benches/Cargo.toml [-- limits|calls|threads|waiting|builds]
 
 mod builds;
 mod calls;
+mod cases;
 mod subjects;
 mod threads;
 mod waiting;
@@ -16,7 +17,8 @@ use nix::sys::time::TimeValLike;
 
 type Section = fn() -> anyhow::Result<String>;
 
-const SECTIONS: [(&str, Section); 4] = [
+const SECTIONS: [(&str, Section); 5] = [
+    ("limits", calls::check_limits),
     ("calls", calls::table),
     ("threads", threads::table),
     ("waiting", waiting::table),
@@ -24,15 +26,24 @@ const SECTIONS: [(&str, Section); 4] = [
 ];
 
 fn main() -> anyhow::Result<()> {
-    if let Ok(request) = env::var(calls::REPEAT_VARIABLE) {
-        return calls::repeat(&request);
+    // SAFETY: no other thread has started. Otherwise `anyhow` may capture a backtrace for each error.
+    unsafe { env::set_var("RUST_LIB_BACKTRACE", "0") };
+    #[cfg(feature = "metrics")]
+    metrics::set_global_recorder(
+        metrics_exporter_prometheus::PrometheusBuilder::new().build_recorder(),
+    )?;
+    if let Ok(wanted) = env::var(calls::COUNT_VARIABLE) {
+        return calls::run_for_callgrind(&wanted);
     }
     let wanted: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let chosen = SECTIONS
         .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name));
     let tables = chosen.map(|(_, section)| section()).collect::<anyhow::Result<Vec<_>>>()?;
-    anyhow::ensure!(!tables.is_empty(), "the sections are calls, threads, waiting and builds");
+    anyhow::ensure!(
+        !tables.is_empty(),
+        "the sections are limits, calls, threads, waiting and builds"
+    );
     println!("\n{}", tables.join("\n"));
     Ok(())
 }

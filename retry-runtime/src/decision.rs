@@ -56,8 +56,6 @@ pub enum StopReason {
     BudgetEmpty,
     /// `on_retry` gave an error.
     HookFailed,
-    /// `HttpRetry` has sent more of a streamed body than it keeps, or the stream has failed.
-    BodyNotKept,
 }
 
 impl StopReason {
@@ -79,7 +77,6 @@ impl StopReason {
             Self::CircuitOpen => "circuit open",
             Self::BudgetEmpty => "budget empty",
             Self::HookFailed => "hook failed",
-            Self::BodyNotKept => "body not kept",
         }
     }
 }

@@ -31,5 +31,5 @@ pub use receiver::{SELF_ALIAS, alias_self};
 pub use returns::Returns;
 pub use snippet::{Gives, Snippet};
 pub use streams::Check;
-pub use types::{bounds_of, is_named, type_arguments};
+pub use types::{bounds_of, is_named, is_primitive, type_arguments};
 pub use usage::{FieldMove, Taking, Usage};

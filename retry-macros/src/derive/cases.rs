@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use syn::{Attribute, Error, Field, Fields, Item, Member, Result, Type};
 
 use super::marks::{Marks, is_ours};
+use crate::analyse::{is_named, is_primitive};
 use crate::tokens::has_word;
 
 #[derive(Default)]
@@ -76,7 +77,10 @@ impl<'a> Case<'a> {
         let source = members().find(|(_, field)| is_transparent || is_source(field));
         let inner_is_error = source.is_some();
         let inner = source.map_or_else(|| members().collect(), |source| vec![source]);
-        let inner = inner.into_iter().map(|(member, field)| (member, &field.ty)).collect();
+        let inner = inner.into_iter().map(|(member, field)| (member, &field.ty));
+        // Any other field is looked up among the known error types at each failure.
+        let inner =
+            inner.filter(|(_, ty)| !is_primitive(ty) && !is_named(ty, &["String"])).collect();
         Ok(Self { path, label, marks, inner, inner_is_error })
     }
 }

@@ -125,8 +125,7 @@ fn methods(
 ) -> TokenStream {
     let mut methods = TokenStream::new();
     if let Some(key) = options.retry_error_source() {
-        methods
-            .extend(code_at!(key.span()=> .holding_retry_errors(__retry::HoldsRetryError::hold)));
+        methods.extend(code_at!(key.span()=> .holding(__retry::HoldsRetryError::hold)));
     }
     if let Some(name) = &options.name {
         let name = locals.typed(name, &code!(&'static ::core::primitive::str));

@@ -69,16 +69,12 @@ impl Template<'_> {
             let review = self.review(&self.awaited(&body), |outcome| code!(break #outcome));
             return code!(loop { #review });
         }
-        let some = |outcome| code!(::core::option::Option::Some(#outcome));
-        let review = self.review(&code!(__tried), |outcome| {
-            let outcome = some(outcome);
-            code!(return #outcome)
-        });
-        let attempt = some(code!(__retry::once(#body)));
+        let finish = |outcome| code!(return __retry::Reply::Outcome(#outcome));
+        let review = self.review(&code!(__tried), finish);
         code! {
             __call.run(#[cfg_attr(not(debug_assertions), inline(always))] |__step| match __step {
-                __retry::Step::Attempt => #attempt,
-                __retry::Step::Review(__call, __tried) => { #review ::core::option::Option::None }
+                __retry::Step::Attempt => __retry::Reply::Outcome(__retry::once(#body)),
+                __retry::Step::Review(__call, __tried) => { #review __retry::Reply::Again }
             })
         }
     }

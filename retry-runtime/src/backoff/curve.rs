@@ -47,7 +47,7 @@ const ENOUGH_GROWTH: f64 = 1e29;
 
 impl Backoff {
     /// The `n`-th wait. `draw` gives a number in `0.0..1.0`, and only jittered schedules call it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn wait(
         self,
         curve: &Curve,

@@ -139,7 +139,7 @@ impl Policy {
     }
 
     /// The `n`-th wait, counted from 0. `previous` is the one before it, or zero.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn wait(&self, n: u32, previous: Duration, jitter: &mut Jitter) -> Duration {
         let curve = Curve::new(self.base_delay, self.get_max_delay(), self.factor);
         self.backoff.wait(&curve, n, previous, || jitter.draw())

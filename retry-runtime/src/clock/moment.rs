@@ -15,17 +15,22 @@ impl Moment {
 
     #[cfg(feature = "std")]
     pub(crate) fn now() -> Self {
-        static ORIGIN: std::sync::OnceLock<super::Instant> = std::sync::OnceLock::new();
-
         #[cfg(feature = "test-util")]
         if let Some(simulation) = super::simulation::Simulation::current() {
             return simulation.timeline().now;
         }
-        let now = super::system::now();
-        let origin = *ORIGIN.get_or_init(|| now);
-        Self(match now.checked_duration_since(origin) {
+        Self::at(super::system::now())
+    }
+
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn at(instant: super::Instant) -> Self {
+        static ORIGIN: std::sync::OnceLock<super::Instant> = std::sync::OnceLock::new();
+
+        let origin = *ORIGIN.get_or_init(|| instant);
+        Self(match instant.checked_duration_since(origin) {
             Some(later) => saturating_nanos(later),
-            None => -saturating_nanos(origin - now),
+            None => -saturating_nanos(origin - instant),
         })
     }
 
@@ -44,6 +49,7 @@ impl Moment {
     }
 
     /// Zero if `earlier` is not earlier.
+    #[inline]
     pub(crate) fn since(self, earlier: Self) -> Duration {
         Duration::from_nanos(self.0.saturating_sub(earlier.0).max(0).unsigned_abs())
     }

@@ -9,6 +9,7 @@ pub(crate) use source::Instant;
 use web_time as source;
 
 /// tokio's clock follows `time::pause`, and is std's outside a runtime.
+#[inline]
 pub(super) fn now() -> Instant {
     #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
     return tokio::time::Instant::now().into_std();
@@ -16,9 +17,43 @@ pub(super) fn now() -> Instant {
     Instant::now()
 }
 
+/// Whether tokio is built with its `test-util`, without which its clock is always the system's. The
+/// glob hides the local `pause` only if tokio has one.
+#[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
+const TOKIO_CAN_PAUSE: bool = {
+    #[allow(dead_code)]
+    fn pause() -> bool {
+        false
+    }
+    const fn gives_nothing<Output>(_: fn() -> Output) -> bool {
+        size_of::<Output>() == 0
+    }
+    {
+        #[allow(clippy::wildcard_imports, unused_imports)]
+        use tokio::time::*;
+        gives_nothing(pause)
+    }
+};
+#[cfg(not(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown")))))]
+const TOKIO_CAN_PAUSE: bool = false;
+
+/// True only if the clock is certainly the system's, and so is neither paused nor set ahead.
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+#[inline]
+pub(crate) fn is_system_time() -> bool {
+    #[cfg(feature = "test-util")]
+    if super::simulation::Simulation::current().is_some() {
+        return false;
+    }
+    !TOKIO_CAN_PAUSE || {
+        let (before, system, after) = (now(), Instant::now(), now());
+        before < system && system < after
+    }
+}
+
 /// tokio does not say, so this looks whether its clock stands still while the system's ticks.
 pub(crate) fn tokio_is_paused() -> bool {
-    if cfg!(any(not(feature = "tokio"), all(target_family = "wasm", target_os = "unknown"))) {
+    if !TOKIO_CAN_PAUSE {
         return false;
     }
     let before = now();

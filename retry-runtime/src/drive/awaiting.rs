@@ -7,6 +7,7 @@ use core::task::{Context, Poll};
 
 use super::wait::Wait;
 use super::{Call, Fallible, Records, Settings, Tried};
+use crate::clock::Moment;
 use crate::engine::{Ending, Ticket};
 use crate::nesting::{self, Scope};
 use crate::observe;
@@ -15,12 +16,15 @@ use crate::observe;
 pub trait Running: Default {
     fn start(ticket: Ticket) -> Self;
 
-    /// Polls the body, and gives the moment at which it was due if it has timed out.
+    /// Polls the body. It stays pending if it times out.
     fn poll<T>(
         &mut self,
         context: &mut Context<'_>,
         body: impl FnOnce(&mut Context<'_>) -> Poll<T>,
-    ) -> Poll<Result<T, crate::clock::Moment>>;
+    ) -> Poll<T>;
+
+    /// The moment at which the body was due, if it has timed out.
+    fn timed_out_at(&self) -> Option<Moment>;
 }
 
 impl Running for () {
@@ -32,8 +36,13 @@ impl Running for () {
         &mut self,
         context: &mut Context<'_>,
         body: impl FnOnce(&mut Context<'_>) -> Poll<T>,
-    ) -> Poll<Result<T, crate::clock::Moment>> {
-        body(context).map(Ok)
+    ) -> Poll<T> {
+        body(context)
+    }
+
+    #[inline]
+    fn timed_out_at(&self) -> Option<Moment> {
+        None
     }
 }
 
@@ -56,17 +65,17 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
         Attempting { body, running: self.begin_first(), call: self }
     }
 
-    /// A later attempt begins in `resume`, after its wait.
+    /// Any attempt that needs a history begins in `resume`, after its wait.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn begin_first(&mut self) -> Run {
+    pub(super) fn begin_first(&mut self) -> Run {
         if self.records.record().is_some() {
             return Run::default();
         }
         observe::called(&self.settings.terms().site);
         match self.engine().begin() {
             Ok(ticket) => Run::start(ticket),
-            Err(refusal) => {
-                self.keep_refusal(refusal);
+            Err(_) => {
+                self.begin_later();
                 Run::default()
             }
         }
@@ -74,13 +83,13 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
 
     #[cold]
     #[inline(never)]
-    fn keep_refusal(&mut self, refusal: Ending) {
-        self.engine().end(refusal);
-        self.records.set_wait(Wait::Refused);
+    fn begin_later(&mut self) {
+        self.engine().history();
+        self.records.set_wait(Wait::Taken);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn poll_attempt(
+    pub(super) fn poll_attempt(
         &mut self,
         running: &mut Run,
         context: &mut Context<'_>,
@@ -88,62 +97,49 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
     ) -> Poll<Tried<F>> {
         if self.records.record().is_some() {
             if let Break(early) = self.resume(running, context) {
-                return early.map(|()| Err(self.own_error()));
+                return early.map(|refusal| Err(self.end_without_error(refusal)));
             }
         }
         let scope = Scope::enter();
         let polled = running.poll(context, |context| body(self, context));
         if scope.leave() {
-            self.collect_notes(matches!(polled, Poll::Ready(Ok(Ok(_)))));
+            let has_succeeded = matches!(polled, Poll::Ready(Ok(_)));
+            R::after_failure(|| self.engine().collect_notes(has_succeeded));
         }
-        polled.map(|ran| match ran {
-            Ok(Ok(value)) => Ok(value),
-            Ok(Err(error)) => {
-                self.end_with_error();
-                Err(error)
-            }
-            Err(due) => {
+        match (polled, running.timed_out_at()) {
+            (Poll::Pending, None) => Poll::Pending,
+            (Poll::Pending, Some(due)) => {
                 let ending = self.settings.terms().timeout_at(due);
-                Err(self.end_without_error(ending))
+                Poll::Ready(Err(self.end_without_error(ending)))
             }
-        })
+            (Poll::Ready(Ok(value)), _) => Poll::Ready(Ok(value)),
+            (Poll::Ready(Err(error)), _) => {
+                R::after_failure(|| self.engine().end(F::FAILURE));
+                Poll::Ready(Err(error))
+            }
+        }
     }
 
-    /// Breaks while the wait lasts, and as ready if the attempt is refused.
+    /// Breaks while the wait lasts, and with an error if the attempt is refused.
     #[cold]
     #[inline(never)]
-    fn resume(&mut self, running: &mut Run, context: &mut Context<'_>) -> ControlFlow<Poll<()>> {
-        match self.records.record().map(|record| &mut record.wait) {
-            None | Some(Wait::Over) => {}
-            Some(Wait::Refused) => return Break(Poll::Ready(())),
-            Some(wait) => {
-                if wait.poll(context).is_pending() {
-                    return Break(Poll::Pending);
-                }
-                let begun = self.engine().begin();
-                match begun {
-                    Ok(ticket) => *running = Run::start(ticket),
-                    Err(refusal) => {
-                        self.keep_refusal(refusal);
-                        return Break(Poll::Ready(()));
-                    }
-                }
+    fn resume(
+        &mut self,
+        running: &mut Run,
+        context: &mut Context<'_>,
+    ) -> ControlFlow<Poll<Ending>> {
+        let wait = self.records.record().map(|record| &mut record.wait);
+        if let Some(wait) = wait.filter(|wait| !matches!(wait, Wait::Over)) {
+            if wait.poll(context).is_pending() {
+                return Break(Poll::Pending);
+            }
+            match self.engine().begin() {
+                Ok(ticket) => *running = Run::start(ticket),
+                Err(refusal) => return Break(Poll::Ready(refusal)),
             }
         }
         nesting::lend(&mut self.engine().history().notes);
         Continue(())
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn collect_notes(&mut self, has_succeeded: bool) {
-        self.engine().collect_notes(has_succeeded);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn end_with_error(&mut self) {
-        self.engine().end(F::FAILURE);
     }
 }
 

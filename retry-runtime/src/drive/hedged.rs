@@ -2,7 +2,6 @@
 
 use std::boxed::Box;
 use std::future::poll_fn;
-use std::ops::Deref;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, ready};
 
@@ -14,33 +13,12 @@ use crate::engine::{Attempt, Judgement, Ticket};
 use crate::guards::Hedge;
 use crate::observe;
 
-/// What a race needs of its front end.
-pub(crate) trait Copies<Call, Error> {
-    type Copy: Future;
-
-    fn make(&mut self) -> Self::Copy;
-
-    /// Whether a second copy can be made while the first runs.
-    fn can_overlap(&self) -> bool {
-        true
-    }
-
-    fn attempt(&self) -> Option<&Attempt> {
-        None
-    }
-
-    /// Asked about the error of one copy while the other still runs.
-    fn judge(&mut self, call: &mut Call, error: &Error) -> Judgement;
-}
-
-pin_project_lite::pin_project! {
-    /// The copies of one attempt. With no hedge there is only ever one.
-    pub(crate) struct Race<H: Deref<Target = Hedge>, Body> {
-        #[pin]
-        first: Option<Body>,
-        stage: Stage<Body>,
-        stopwatch: Stopwatch<H>,
-    }
+/// The first copy. It tells the hedge how long it ran, even if it is cancelled: timing only the
+/// copies that finish would hide the slow ones, and the delay would keep falling.
+struct First<'a, Body> {
+    copy: Pin<&'a mut Option<Body>>,
+    /// Cleared by a failure, which says nothing of how long an answer takes.
+    began: Option<(&'a Hedge, Moment)>,
 }
 
 /// The second copy is boxed, since few attempts get that far.
@@ -52,162 +30,24 @@ enum Stage<Body> {
     SecondAlone(Pin<Box<Body>>),
 }
 
-/// Tells the hedge how long the first copy ran, even if it is cancelled: timing only the copies
-/// that finish would hide the slow ones, and the delay would keep falling.
-struct Stopwatch<H: Deref<Target = Hedge>> {
-    hedge: Option<H>,
-    /// Cleared by a failure, which says nothing of how long an answer takes.
-    began: Option<Moment>,
+impl<Body: Future> First<'_, Body> {
+    fn poll<F>(&mut self, context: &mut Context<'_>) -> Poll<Tried<F>>
+    where
+        F: Fallible<Outcome = Body::Output>,
+    {
+        let Some(copy) = self.copy.as_mut().as_pin_mut() else { return Poll::Pending };
+        Poll::Ready(F::split(ready!(copy.poll(context))).inspect_err(|_| {
+            self.began = None;
+            self.copy.set(None);
+        }))
+    }
 }
 
-impl<H: Deref<Target = Hedge>> Stopwatch<H> {
-    /// Gives the moment at which a second copy is due.
-    #[inline]
-    fn start(&mut self) -> Option<Moment> {
-        let (hedge, now) = (self.hedge.as_deref()?, Moment::now());
-        self.began = hedge.learns().then_some(now);
-        Some(now.after(hedge.delay()?))
-    }
-
-    #[inline]
-    fn stop(&mut self) {
-        if let (Some(began), Some(hedge)) = (self.began.take(), &self.hedge) {
+impl<Body> Drop for First<'_, Body> {
+    fn drop(&mut self) {
+        if let Some((hedge, began)) = self.began {
             hedge.record(Moment::now().since(began));
         }
-    }
-}
-
-impl<H: Deref<Target = Hedge>> Drop for Stopwatch<H> {
-    #[inline]
-    fn drop(&mut self) {
-        self.stop();
-    }
-}
-
-impl<H: Deref<Target = Hedge>, Body: Future> Race<H, Body> {
-    #[inline]
-    pub fn new(hedge: Option<H>) -> Self {
-        Self { first: None, stage: Stage::Unpolled, stopwatch: Stopwatch { hedge, began: None } }
-    }
-
-    /// Drops the copies, so that the next poll begins another attempt.
-    #[cfg(feature = "_middleware")]
-    pub fn reset(self: Pin<&mut Self>) {
-        let mut this = self.project();
-        this.stopwatch.stop();
-        this.first.set(None);
-        *this.stage = Stage::Unpolled;
-    }
-
-    #[inline]
-    pub fn poll<F: Fallible<Outcome = Body::Output>, R: Records, S: Settings, Run>(
-        mut self: Pin<&mut Self>,
-        call: &mut Call<F, R, S, Run>,
-        context: &mut Context<'_>,
-        copies: &mut impl Copies<Call<F, R, S, Run>, F::Error, Copy = Body>,
-    ) -> Poll<Tried<F>> {
-        let mut this = self.as_mut().project();
-        if matches!(this.stage, Stage::Unpolled) {
-            let due = this.stopwatch.start();
-            *this.stage = due.map(Timer::new).map_or(Stage::FirstAlone, Stage::SecondIsDue);
-            this.first.set(Some(copies.make()));
-        }
-        if matches!(this.stage, Stage::FirstAlone) {
-            return poll_first::<F, _>(this.first, &mut this.stopwatch.began, context);
-        }
-        self.poll_hedged(call, context, copies)
-    }
-
-    fn poll_hedged<F: Fallible<Outcome = Body::Output>, R: Records, S: Settings, Run>(
-        self: Pin<&mut Self>,
-        call: &mut Call<F, R, S, Run>,
-        context: &mut Context<'_>,
-        copies: &mut impl Copies<Call<F, R, S, Run>, F::Error, Copy = Body>,
-    ) -> Poll<Tried<F>> {
-        let mut this = self.project();
-        let Stopwatch { hedge, began } = this.stopwatch;
-        loop {
-            let mut first =
-                |context: &mut Context<'_>| poll_first::<F, _>(this.first.as_mut(), began, context);
-            *this.stage = match this.stage {
-                Stage::SecondIsDue(timer) => {
-                    if let Some(tried) = ready!(timer.race(context, first)) {
-                        return Poll::Ready(tried);
-                    }
-                    let hedge = hedge.as_deref().filter(|_| copies.can_overlap());
-                    match hedge.and_then(|hedge| call.begin_copy(hedge, copies.attempt())) {
-                        Some(ticket) => {
-                            Stage::Both { second: Box::pin(copies.make()), _ticket: ticket }
-                        }
-                        None => Stage::FirstAlone,
-                    }
-                }
-                Stage::Both { second, .. } => {
-                    let is_applied = || copies.attempt().is_some_and(Attempt::is_applied);
-                    let (is_first, polled) = match first(context) {
-                        Poll::Pending if !is_applied() => {
-                            (false, second.as_mut().poll(context).map(F::split))
-                        }
-                        polled => (true, polled),
-                    };
-                    // The copy that has had its effect goes on alone, lest the other have it too.
-                    let keeps_first = match (polled, is_applied()) {
-                        (Poll::Pending, true) => is_first,
-                        (Poll::Ready(Err(error)), false) if call.outlasts(&error, copies) => {
-                            !is_first
-                        }
-                        (polled, _) => return polled,
-                    };
-                    // Whichever copy is left goes on under the attempt's own ticket.
-                    match std::mem::replace(this.stage, Stage::FirstAlone) {
-                        Stage::Both { second, .. } if !keeps_first => {
-                            this.first.set(None);
-                            Stage::SecondAlone(second)
-                        }
-                        _ => Stage::FirstAlone,
-                    }
-                }
-                Stage::Unpolled | Stage::FirstAlone => return first(context),
-                Stage::SecondAlone(second) => return second.as_mut().poll(context).map(F::split),
-            };
-        }
-    }
-}
-
-#[inline]
-fn poll_first<F: Fallible, Body: Future<Output = F::Outcome>>(
-    copy: Pin<&mut Option<Body>>,
-    began: &mut Option<Moment>,
-    context: &mut Context<'_>,
-) -> Poll<Tried<F>> {
-    let Some(copy) = copy.as_pin_mut() else { return Poll::Pending };
-    Poll::Ready(F::split(ready!(copy.poll(context))).inspect_err(|_| *began = None))
-}
-
-/// The parts that the macros give.
-struct Generated<'a, Make, Judge> {
-    attempt: Option<&'a Attempt>,
-    make: Make,
-    judge: Judge,
-}
-
-impl<Call, Error, Body: Future, Make, Judge> Copies<Call, Error> for Generated<'_, Make, Judge>
-where
-    Make: Fn() -> Body,
-    Judge: FnMut(&mut Call, &Error) -> Judgement,
-{
-    type Copy = Body;
-
-    fn make(&mut self) -> Body {
-        (self.make)()
-    }
-
-    fn attempt(&self) -> Option<&Attempt> {
-        self.attempt
-    }
-
-    fn judge(&mut self, call: &mut Call, error: &Error) -> Judgement {
-        (self.judge)(call, error)
     }
 }
 
@@ -217,35 +57,71 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
         &mut self,
         hedge: Option<&Hedge>,
         attempt: Option<&Attempt>,
-        make: impl Fn() -> Body,
-        judge: impl FnMut(&mut Self, &F::Error) -> Judgement,
+        body: impl Fn() -> Body,
+        mut judge: impl FnMut(&mut Self, &F::Error) -> Judgement,
     ) -> Tried<F> {
         if let Some(hedge) = hedge.filter(|_| self.records.record().is_none()) {
             hedge.begin_call();
         }
         let mut running = self.begin_first();
-        let (mut race, mut copies) = (pin!(Race::new(hedge)), Generated { attempt, make, judge });
-        poll_fn(|context| {
-            self.poll_attempt(&mut running, context, |call, context| {
-                race.as_mut().poll(call, context, &mut copies)
-            })
-        })
-        .await
+        let copy = pin!(Some(body()));
+        let (mut first, mut stage) = (First { copy, began: None }, Stage::Unpolled);
+        let mut race = move |call: &mut Self, context: &mut Context<'_>| loop {
+            stage = match &mut stage {
+                Stage::Unpolled => {
+                    first.began = hedge.map(|hedge| (hedge, Moment::now()));
+                    let due = first.began.and_then(|(hedge, now)| Some(now.after(hedge.delay()?)));
+                    due.map(Timer::new).map_or(Stage::FirstAlone, Stage::SecondIsDue)
+                }
+                Stage::SecondIsDue(timer) => {
+                    if let Some(tried) =
+                        ready!(timer.race(context, |context| first.poll::<F>(context)))
+                    {
+                        return Poll::Ready(tried);
+                    }
+                    match call.begin_copy(hedge, attempt) {
+                        Some(ticket) => Stage::Both { second: Box::pin(body()), _ticket: ticket },
+                        None => Stage::FirstAlone,
+                    }
+                }
+                Stage::Both { second, .. } => {
+                    let tried = match first.poll::<F>(context) {
+                        Poll::Ready(tried) => tried,
+                        Poll::Pending => F::split(ready!(second.as_mut().poll(context))),
+                    };
+                    if !tried.as_ref().is_err_and(|error| call.outlasts(error, &mut judge)) {
+                        return Poll::Ready(tried);
+                    }
+                    // Whichever copy is left goes on under the attempt's own ticket.
+                    match std::mem::replace(&mut stage, Stage::FirstAlone) {
+                        Stage::Both { second, .. } if first.copy.is_none() => {
+                            Stage::SecondAlone(second)
+                        }
+                        _ => Stage::FirstAlone,
+                    }
+                }
+                Stage::FirstAlone => return first.poll::<F>(context),
+                Stage::SecondAlone(second) => return second.as_mut().poll(context).map(F::split),
+            };
+        };
+        poll_fn(|context| self.poll_attempt(&mut running, context, &mut race)).await
     }
-}
 
-impl<F: Fallible, R: Records, S: Settings, Run> Call<F, R, S, Run> {
-    fn begin_copy(&mut self, hedge: &Hedge, attempt: Option<&Attempt>) -> Option<Ticket> {
-        let engine = self.engine();
-        let ticket = engine.begin_copy(hedge, attempt)?;
+    fn begin_copy(&mut self, hedge: Option<&Hedge>, attempt: Option<&Attempt>) -> Option<Ticket> {
+        let mut engine = self.engine();
+        let ticket = engine.begin_copy(hedge?, attempt)?;
         observe::hedged(&engine.terms.site);
         Some(ticket)
     }
 
     /// Whether the other copy is to go on after this error.
-    fn outlasts(&mut self, error: &F::Error, copies: &mut impl Copies<Self, F::Error>) -> bool {
+    fn outlasts(
+        &mut self,
+        error: &F::Error,
+        judge: &mut impl FnMut(&mut Self, &F::Error) -> Judgement,
+    ) -> bool {
         self.engine().history().ending = F::FAILURE;
-        let judgement = copies.judge(self, error);
+        let judgement = judge(self, error);
         self.engine().history().note_failed_copy(&judgement);
         !judgement.is_final()
     }

@@ -19,18 +19,13 @@ use core::fmt::Display;
 use core::marker::PhantomData;
 use core::time::Duration;
 
-pub use blocking::Step;
-pub use record::{Boxed, Inline, Records};
+pub use blocking::{Reply, Step};
+pub use record::{Lazy, Records, Unrecorded};
 pub use settings::{At, Settings};
 use wait::Wait;
-#[cfg(feature = "_middleware")]
-pub(crate) use {
-    hedged::{Copies, Race},
-    timed::Ticketed,
-};
 
 use crate::decision::StopReason;
-use crate::engine::{Attempt, Ending, Engine, Judgement, Plan};
+use crate::engine::{Attempt, Ending, Engine, Judgement, Plan, Store};
 use crate::error::RetryError;
 use crate::observe;
 
@@ -43,6 +38,7 @@ pub trait Fallible {
     const FAILURE: Ending = Ending::Error;
 
     fn split(outcome: Self::Outcome) -> Result<Self::Value, Self::Error>;
+    fn is_success(outcome: &Self::Outcome) -> bool;
     fn join(result: Result<Self::Value, Self::Error>) -> Self::Outcome;
     /// The error for an attempt that gave none.
     fn hold(&self, error: RetryError) -> Self::Error;
@@ -95,7 +91,15 @@ impl<F: Fallible, R: Records, S: Settings, Running> Call<F, R, S, Running> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn succeed(&mut self, value: F::Value) -> F::Outcome {
-        self.engine().succeed();
+        if self.records.record().is_some() {
+            R::after_failure(
+                #[inline(always)]
+                || self.engine().succeed(),
+            );
+            self.records.clear();
+        } else {
+            self.engine().succeed();
+        }
         F::join(Ok(value))
     }
 
@@ -108,10 +112,6 @@ impl<F: Fallible, R: Records, S: Settings, Running> Call<F, R, S, Running> {
     #[cold]
     fn end_without_error(&mut self, ending: Ending) -> F::Error {
         self.engine().end(ending);
-        self.own_error()
-    }
-
-    fn own_error(&mut self) -> F::Error {
         let error = self.engine().history().own_error();
         self.fallible.hold(error.expect("the last attempt gave no error"))
     }
@@ -123,21 +123,27 @@ impl<F: Fallible, R: Records, S: Settings, Running> Call<F, R, S, Running> {
     }
 
     /// Says whether a retry is proposed, and so whether `on_retry` is to run.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn settle<'a>(
         &mut self,
         plan: impl Into<Plan<'a>>,
         judgement: Judgement,
         attempt: Option<&mut Attempt>,
     ) -> bool {
-        self.engine().settle(plan.into(), &judgement, attempt)
+        R::after_failure(
+            #[inline(always)]
+            || self.engine().settle(plan.into(), &judgement, attempt),
+        )
     }
 
     /// Logs the decision, and gives the call's outcome if it is to stop. Otherwise the error is
     /// dropped here, so that nothing it holds is kept through the wait.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn commit(&mut self, error: F::Error, attempt: Option<&mut Attempt>) -> Option<F::Outcome> {
-        self.commit_showing(error, attempt, |_| None)
+        R::after_failure(
+            #[inline(always)]
+            || self.commit_showing(error, attempt, |_| None),
+        )
     }
 
     /// Like `commit`, with the error's text in the log if `is_wanted`.
@@ -150,10 +156,13 @@ impl<F: Fallible, R: Records, S: Settings, Running> Call<F, R, S, Running> {
     where
         F::Error: Display,
     {
-        self.commit_showing(error, attempt, |error| is_wanted.then_some(error))
+        R::after_failure(
+            #[inline(always)]
+            || self.commit_showing(error, attempt, |error| is_wanted.then_some(error)),
+        )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn commit_showing(
         &mut self,
         mut error: F::Error,
@@ -165,21 +174,21 @@ impl<F: Fallible, R: Records, S: Settings, Running> Call<F, R, S, Running> {
         }
         let mut engine = self.engine();
         let decision = engine.commit(attempt);
-        observe::decided(&engine.terms.site, &decision, text(&error));
+        observe::decided(&engine.history().site, &decision, text(&error));
         match decision.next {
             Ok(wait) => {
                 self.records.set_wait(Wait::Due(wait));
                 None
             }
             Err(_) => {
-                engine.close();
+                engine.history().close();
                 Some(F::join(Err(error)))
             }
         }
     }
 
     /// Hands the wait over to the user's `sleep`, unless a test has made it virtual.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn take_wait(&mut self) -> Option<Duration> {
         self.records.record()?.wait.hand_over()
     }

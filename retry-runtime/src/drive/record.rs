@@ -1,6 +1,6 @@
 //! Where a call keeps its history and its next wait.
 
-use core::borrow::BorrowMut;
+use core::mem::ManuallyDrop;
 
 use super::wait::Wait;
 use crate::engine::{History, Store};
@@ -10,6 +10,44 @@ use crate::site::Site;
 pub struct Record {
     history: History,
     pub(super) wait: Wait,
+}
+
+/// A sync call's first attempt, after which it has either ended or been given a [`Record`].
+pub struct Unrecorded;
+
+/// For an async call: empty until it is needed, and then boxed where possible, since a future is as
+/// large as its largest state.
+pub struct Lazy(ManuallyDrop<Option<Held>>);
+
+#[cfg(feature = "std")]
+type Held = std::boxed::Box<Record>;
+#[cfg(not(feature = "std"))]
+type Held = Record;
+
+impl Lazy {
+    pub(crate) const EMPTY: Self = Self(ManuallyDrop::new(None));
+}
+
+/// Written out so that it is one inlined test. The compiler's own is a call, even for `None`.
+impl Drop for Lazy {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn release(record: &mut Option<Held>) {
+            *record = None;
+        }
+        if self.0.is_some() {
+            release(&mut self.0);
+        }
+    }
+}
+
+impl Record {
+    #[inline]
+    pub(super) fn new(site: Site) -> Self {
+        Self { history: History::new(site), wait: Wait::Over }
+    }
 }
 
 impl Drop for Record {
@@ -27,23 +65,19 @@ impl Drop for Record {
     }
 }
 
-/// Empty until it is needed, so that a call that succeeds pays for one `None`.
-pub struct Slot<Holder>(Option<Holder>);
-
-/// For a sync call, whose stack is free.
-pub type Inline = Slot<Record>;
-/// For an async call, since a future is as large as its largest state.
-#[cfg(feature = "std")]
-pub type Boxed = Slot<std::boxed::Box<Record>>;
-#[cfg(not(feature = "std"))]
-pub type Boxed = Inline;
-
-impl<Holder> Slot<Holder> {
-    pub(crate) const EMPTY: Self = Self(None);
-}
-
-pub trait Records: Store {
+pub trait Records {
     fn record(&mut self) -> Option<&mut Record>;
+    fn record_or_start(&mut self, site: Site) -> &mut Record;
+
+    /// Runs a step that only follows a failure. A sync call is out of line by then.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn after_failure<T>(step: impl FnOnce() -> T) -> T {
+        step()
+    }
+
+    /// Lets go of the record of a call that has succeeded.
+    #[inline]
+    fn clear(&mut self) {}
 
     #[inline]
     fn set_wait(&mut self, wait: Wait) {
@@ -53,29 +87,68 @@ pub trait Records: Store {
     }
 }
 
-impl<Holder: BorrowMut<Record> + From<Record>> Records for Slot<Holder> {
+impl Records for Unrecorded {
     #[inline]
     fn record(&mut self) -> Option<&mut Record> {
-        self.0.as_mut().map(Holder::borrow_mut)
+        None
+    }
+
+    fn record_or_start(&mut self, _: Site) -> &mut Record {
+        unreachable!("only a success is finished without a record")
     }
 }
 
-impl<Holder: BorrowMut<Record> + From<Record>> Store for Slot<Holder> {
+impl Records for Record {
+    #[inline]
+    fn record(&mut self) -> Option<&mut Record> {
+        Some(self)
+    }
+
+    #[inline]
+    fn record_or_start(&mut self, _: Site) -> &mut Record {
+        self
+    }
+}
+
+impl Records for Lazy {
+    #[inline]
+    fn record(&mut self) -> Option<&mut Record> {
+        Some(self.0.as_mut()?)
+    }
+
+    #[inline]
+    #[cfg_attr(not(feature = "std"), expect(clippy::useless_conversion))]
+    fn record_or_start(&mut self, site: Site) -> &mut Record {
+        #[cold]
+        fn start(site: Site) -> Held {
+            Record::new(site).into()
+        }
+        self.0.get_or_insert_with(|| start(site))
+    }
+
+    /// The optimiser sees the `None` that this leaves, so dropping the call takes no second look.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn clear(&mut self) {
+        drop(core::mem::replace(self, Self::EMPTY));
+        core::mem::forget(core::mem::replace(self, Self::EMPTY));
+    }
+
+    /// Inlined, a step would make every poll save the registers that it needs.
+    #[cold]
+    #[inline(never)]
+    fn after_failure<T>(step: impl FnOnce() -> T) -> T {
+        step()
+    }
+}
+
+impl<R: Records> Store for R {
     #[inline]
     fn get(&mut self) -> Option<&mut History> {
         Some(&mut self.record()?.history)
     }
 
     #[inline]
-    fn get_or_start(&mut self, site: &Site) -> &mut History {
-        let start = || Record { history: History::new(site), wait: Wait::Over }.into();
-        &mut self.0.get_or_insert_with(start).borrow_mut().history
-    }
-
-    #[inline]
-    fn discard(&mut self) {
-        if let Some(history) = self.get() {
-            history.mark_ended();
-        }
+    fn get_or_start(&mut self, site: Site) -> &mut History {
+        &mut self.record_or_start(site).history
     }
 }

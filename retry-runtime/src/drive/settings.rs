@@ -11,7 +11,7 @@ use crate::site::{Name, Site};
 use {
     super::timed::Ticketed,
     crate::clock::Moment,
-    crate::guards::{Budget, Bulkhead, CircuitBreaker, Permit},
+    crate::guards::{Admission, Budget, Bulkhead, CircuitBreaker},
 };
 
 pub trait Settings {
@@ -67,8 +67,8 @@ setting!(Resetting((Option<Duration>, Moment)), |(long, began), terms| {
     terms.reset_after = long.map(|long| (long, began));
 });
 #[cfg(feature = "std")]
-setting!(WithBreaker<'a>((Option<&'a CircuitBreaker>, Permit)), |(breaker, permit), terms| {
-    terms.guards.breaker = breaker.map(|breaker| (breaker, permit));
+setting!(WithBreaker<'a>((Option<&'a CircuitBreaker>, Admission)), |(breaker, first), terms| {
+    terms.guards.breaker = breaker.map(|breaker| (breaker, first));
 });
 #[cfg(feature = "std")]
 setting!(WithBudget<'a>(Option<&'a Budget>), |budget, terms| terms.guards.budget = *budget);
@@ -81,12 +81,6 @@ impl<F, R, S, Running> Call<F, R, S, Running> {
     #[inline]
     fn with<New, NewRunning>(self, add: impl FnOnce(S) -> New) -> Call<F, R, New, NewRunning> {
         Call::new(self.fallible, self.records, add(self.settings))
-    }
-
-    #[cfg(feature = "_middleware")]
-    #[inline]
-    pub(crate) fn settings(&mut self) -> &mut S {
-        &mut self.settings
     }
 
     #[inline]
@@ -135,7 +129,7 @@ impl<F, R, S, Running> Call<F, R, S, Running> {
         self,
         breaker: Option<&CircuitBreaker>,
     ) -> Call<F, R, WithBreaker<'_, S>, Running> {
-        self.with(|before| WithBreaker(before, (breaker, Permit::NONE)))
+        self.with(|before| WithBreaker(before, (breaker, Admission::NONE)))
     }
 
     #[inline]

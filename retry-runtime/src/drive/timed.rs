@@ -2,7 +2,7 @@
 
 use std::future::poll_fn;
 use std::pin::pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use super::awaiting::Running;
@@ -15,20 +15,21 @@ use crate::nesting;
 /// An attempt's ticket, and the timer for its timeout.
 pub struct Ticketed {
     timer: Timer,
+    has_timed_out: bool,
     _ticket: Option<Ticket>,
 }
 
 impl Default for Ticketed {
     #[inline]
     fn default() -> Self {
-        Self { timer: Timer::NEVER, _ticket: None }
+        Self { timer: Timer::NEVER, has_timed_out: false, _ticket: None }
     }
 }
 
 impl Running for Ticketed {
     #[inline]
     fn start(ticket: Ticket) -> Self {
-        Self { timer: Timer::new(ticket.due), _ticket: Some(ticket) }
+        Self { timer: Timer::new(ticket.due), has_timed_out: false, _ticket: Some(ticket) }
     }
 
     #[inline]
@@ -36,8 +37,15 @@ impl Running for Ticketed {
         &mut self,
         context: &mut Context<'_>,
         body: impl FnOnce(&mut Context<'_>) -> Poll<T>,
-    ) -> Poll<Result<T, Moment>> {
-        poll_until(&mut self.timer, context, body).map(|output| output.ok_or(self.timer.due()))
+    ) -> Poll<T> {
+        let output = ready!(poll_until(&mut self.timer, context, body));
+        self.has_timed_out = output.is_none();
+        output.map_or(Poll::Pending, Poll::Ready)
+    }
+
+    #[inline]
+    fn timed_out_at(&self) -> Option<Moment> {
+        self.has_timed_out.then(|| self.timer.due())
     }
 }
 

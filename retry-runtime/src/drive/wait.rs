@@ -11,8 +11,6 @@ use crate::clock::simulation::Simulation;
 pub enum Wait {
     /// The attempt has begun.
     Over,
-    /// The first attempt was refused, and has yet to say so.
-    Refused,
     Due(Duration),
     /// Nothing is left of it, and the attempt has yet to begin.
     Taken,

@@ -15,7 +15,7 @@ impl History {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn settle(
         &mut self,
-        terms: &mut Terms<'_>,
+        terms: &Terms<'_>,
         mut plan: Plan<'_>,
         judgement: &Judgement,
         mut attempt: Option<&mut Attempt>,
@@ -79,18 +79,18 @@ impl History {
         let may_be_held = !terms.is_independent && !ending.is_polling();
         stop_if(may_be_held && nesting::is_held_back(&self.site), StopReason::HeldBack)?;
 
-        let hint = match ending {
-            Ending::Error => judgement.verdict.hint.max(self.hint_of_copy),
+        let hint = match (ending, judgement.verdict.hint) {
+            (Ending::Error, hint @ (Hint::After(_) | Hint::Stop)) => hint,
             _ => self.hint_of_copy,
         };
         self.hint_of_copy = Hint::None;
         let (wait, is_hinted) = self.waits.next(terms, plan, self.streak - 1, hint)?;
         self.decision.is_hinted = is_hinted;
 
-        stop_if(!terms.guards.allow_retry(), StopReason::CircuitOpen)?;
+        stop_if(!terms.guards.allow_more(Some(&self.held)), StopReason::CircuitOpen)?;
         // Neither of these adds to the load on a service that is failing.
         let is_free = matches!(ending, Ending::NotReady | Ending::BulkheadFull);
-        stop_if(!is_free && !terms.guards.reserve(&mut self.token), StopReason::BudgetEmpty)?;
+        stop_if(!is_free && !terms.guards.reserve_token(&mut self.held), StopReason::BudgetEmpty)?;
         Ok(wait)
     }
 
@@ -137,13 +137,14 @@ impl History {
     }
 
     /// Makes this the first failure of a fresh call, after one that succeeded.
-    fn start_afresh(&mut self, terms: &mut Terms<'_>, plan: &Plan<'_>) {
+    #[inline]
+    fn start_afresh(&mut self, terms: &Terms<'_>, plan: &Plan<'_>) {
         (self.streak, self.failing) = (1, 0);
         self.waits.restart(plan);
         self.notes.release_all();
-        nesting::release(&self.site);
-        terms.guards.hear_success();
-        terms.guards.report();
+        nesting::release(self.site);
+        terms.guards.hear_success(Some(&mut self.held));
+        terms.guards.report(&mut self.held);
     }
 
     #[inline]
@@ -157,7 +158,7 @@ impl History {
 
     /// A breaker counts the service's health, whatever the filter chose to do about it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn tell_breaker(&mut self, terms: &mut Terms<'_>, judgement: &Judgement) {
+    fn tell_breaker(&mut self, terms: &Terms<'_>, judgement: &Judgement) {
         let Judgement { verdict, objection, .. } = judgement;
         let is_failing = match self.ending {
             Ending::AttemptTimeout | Ending::TotalTimeout => true,
@@ -172,11 +173,11 @@ impl History {
             },
             _ => return,
         };
-        terms.guards.hear_attempt(self.site.name, is_failing);
+        terms.guards.hear_attempt(&mut self.held, self.site.name, is_failing);
         self.failing = if is_failing { self.failing + 1 } else { 0 };
         if self.failing == FAILED_ATTEMPTS_A_CALL {
             self.failing = 0;
-            terms.guards.report();
+            terms.guards.report(&mut self.held);
         }
     }
 }

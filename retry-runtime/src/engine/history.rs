@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use super::standing::Token;
+use super::standing::Holdings;
 use super::waits::Waits;
 use super::{Ending, Judgement};
 use crate::classify::Hint;
@@ -14,9 +14,7 @@ use crate::site::Site;
 /// Where a driver keeps a call's history.
 pub trait Store {
     fn get(&mut self) -> Option<&mut History>;
-    fn get_or_start(&mut self, site: &Site) -> &mut History;
-    /// The call has succeeded.
-    fn discard(&mut self);
+    fn get_or_start(&mut self, site: Site) -> &mut History;
 }
 
 pub struct History {
@@ -33,7 +31,7 @@ pub struct History {
     pub(super) failing: u8,
     pub(super) exposure: Exposure,
     pub(super) waits: Waits,
-    pub(super) token: Token,
+    pub(super) held: Holdings,
     pub(crate) notes: Notes,
     pub(super) decision: Decision,
     is_open: bool,
@@ -49,9 +47,9 @@ pub(super) enum Exposure {
 
 impl History {
     #[inline]
-    pub(crate) fn new(site: &Site) -> Self {
+    pub(crate) fn new(site: Site) -> Self {
         Self {
-            site: *site,
+            site,
             ending: Ending::Error,
             ran_long: false,
             was_cut_short: false,
@@ -60,7 +58,7 @@ impl History {
             failing: 0,
             exposure: Exposure::NothingRan,
             waits: Waits::new(),
-            token: Token::NONE,
+            held: Holdings::NONE,
             notes: Notes::default(),
             decision: Decision {
                 next: Ok(Duration::ZERO),
@@ -107,7 +105,8 @@ impl History {
         Some(self.decision.attempts).filter(|attempts| self.is_open && *attempts > 0)
     }
 
-    /// Ends the call without success, and tells the enclosing calls what they need to know.
+    /// Ends the call without success, and tells the guards and the enclosing calls. They hear of it
+    /// now, and not after a slow fallback.
     pub(crate) fn close(&mut self) {
         use StopReason::{AttemptsExhausted, HeldBack, ScheduleEnded, TimeLimit};
 
@@ -121,12 +120,12 @@ impl History {
         if ran_out && self.ending.uses_an_attempt() && !self.ending.is_polling() {
             nesting::note_ran_out(&self.site);
         }
-        self.token = Token::NONE;
+        self.held = Holdings::NONE;
         self.mark_ended();
     }
 
     #[inline]
-    pub(crate) fn mark_ended(&mut self) {
+    pub(super) fn mark_ended(&mut self) {
         self.is_open = false;
     }
 }

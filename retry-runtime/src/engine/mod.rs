@@ -54,24 +54,27 @@ pub struct Ticket {
 
 impl<S: Store> Engine<'_, S> {
     /// The time is checked first, so that a call with none left neither takes a breaker's probe nor
-    /// counts as a request.
+    /// counts as a request. A refusal changes nothing if the call has no history: start one and ask
+    /// again, since the call may then be the probe.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn begin(&mut self) -> Result<Ticket, Ending> {
         let due = self.terms.time_attempt()?;
-        if !self.terms.guards.admit() {
+        let mut held = self.store.get().map(|history| &mut history.held);
+        if !self.terms.guards.admit(held.as_deref_mut()) {
             return Err(Ending::CircuitOpen);
         }
         let place = self.terms.guards.take_place().ok_or(Ending::BulkheadFull)?;
-        if let Some(history) = self.store.get() {
-            history.token.spend();
+        if let Some(held) = held {
+            held.spend_token();
         }
         Ok(Ticket { due, _place: place })
     }
 
     /// Leave for a second copy of the running attempt, whose timeout it shares.
     #[cfg(feature = "std")]
-    pub fn begin_copy(&self, hedge: &Hedge, attempt: Option<&Attempt>) -> Option<Ticket> {
-        if attempt.is_some_and(Attempt::is_applied) || !self.terms.guards.allow_retry() {
+    pub fn begin_copy(&mut self, hedge: &Hedge, attempt: Option<&Attempt>) -> Option<Ticket> {
+        let held = self.store.get().map(|history| &history.held);
+        if attempt.is_some_and(Attempt::is_applied) || !self.terms.guards.allow_more(held) {
             return None;
         }
         let ticket = Ticket { due: Moment::NEVER, _place: self.terms.guards.take_place()? };
@@ -80,54 +83,55 @@ impl<S: Store> Engine<'_, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn succeed(&mut self) {
-        self.terms.guards.hear_success();
-        self.store.discard();
+        let history = self.store.get().map(|history| {
+            history.mark_ended();
+            &mut history.held
+        });
+        self.terms.guards.hear_success(history);
     }
 
     /// Takes an attempt that failed, or was refused.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn end(&mut self, ending: Ending) {
         let ran_long = ending.body_ran() && self.terms.attempt_ran_long();
         self.history().record(ending, ran_long);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn history(&mut self) -> &mut History {
-        self.store.get_or_start(&self.terms.site)
+        self.store.get_or_start(self.terms.site)
     }
 
-    /// Takes what nested calls have left, after a scope that said there was something.
+    /// Takes what nested calls have left in the scope that has just ended.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn collect_notes(&mut self, has_succeeded: bool) {
+        if !nesting::has_notes() {
+            return;
+        }
         if let Some(notes) = nesting::collect() {
             self.history().notes = notes;
         }
         if has_succeeded {
-            nesting::release(&self.terms.site);
+            nesting::release(self.terms.site);
         }
     }
 
     /// Proposes a wait, or a reason to stop, and says whether it is a wait. A proposed retry holds
     /// its budget token.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn settle(
         &mut self,
         plan: Plan<'_>,
         judgement: &Judgement,
         attempt: Option<&mut Attempt>,
     ) -> bool {
-        let history = self.store.get_or_start(&self.terms.site);
-        history.settle(&mut self.terms, plan, judgement, attempt)
+        let history = self.store.get_or_start(self.terms.site);
+        history.settle(&self.terms, plan, judgement, attempt)
     }
 
     /// Makes the proposal final, unless a hook has used up the time for it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn commit(&mut self, attempt: Option<&mut Attempt>) -> Decision {
-        self.store.get_or_start(&self.terms.site).commit(&self.terms, attempt)
-    }
-
-    /// Ends a call that has given up. The guards hear of it now, and not after a slow fallback.
-    pub fn close(&mut self) {
-        self.history().close();
-        self.terms.guards.report();
+        self.store.get_or_start(self.terms.site).commit(&self.terms, attempt)
     }
 }

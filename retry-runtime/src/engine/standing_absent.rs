@@ -11,19 +11,19 @@ use crate::site::Name;
 
 pub(super) struct Place;
 
-pub(super) struct Token;
+pub(super) struct Holdings;
 
-impl Token {
+impl Holdings {
     pub const NONE: Self = Self;
 
-    pub fn spend(&mut self) {}
+    pub fn spend_token(&mut self) {}
 }
 
 #[derive(Default)]
 pub(crate) struct Guards<'a>(PhantomData<&'a mut ()>);
 
 impl Guards<'_> {
-    pub(super) fn admit(&mut self) -> bool {
+    pub(super) fn admit(&mut self, _: Option<&mut Holdings>) -> bool {
         true
     }
 
@@ -31,17 +31,17 @@ impl Guards<'_> {
         Some(Place)
     }
 
-    pub(super) fn hear_success(&mut self) {}
+    pub(super) fn hear_success(&self, _: Option<&mut Holdings>) {}
 
-    pub(super) fn hear_attempt(&mut self, _: Name, _: bool) {}
+    pub(super) fn hear_attempt(&self, _: &mut Holdings, _: Name, _: bool) {}
 
-    pub(super) fn report(&mut self) {}
+    pub(super) fn report(&self, _: &mut Holdings) {}
 
-    pub(super) fn allow_retry(&self) -> bool {
+    pub(super) fn allow_more(&self, _: Option<&Holdings>) -> bool {
         true
     }
 
-    pub(super) fn reserve(&self, _: &mut Token) -> bool {
+    pub(super) fn reserve_token(&self, _: &mut Holdings) -> bool {
         true
     }
 }

@@ -15,7 +15,7 @@ pub(crate) mod per_key;
 pub(crate) use breaker::Health;
 #[cfg(feature = "serde")]
 pub(crate) use breaker::Rule;
-pub use breaker::{BreakerState, CircuitBreaker, Permit};
+pub use breaker::{Admission, BreakerState, CircuitBreaker, Permit};
 pub use budget::{Budget, Token};
 pub use bulkhead::{Bulkhead, Place};
 pub use hedge::Hedge;

@@ -5,7 +5,9 @@ use std::vec::Vec;
 
 use loom::thread;
 
-use super::{BreakerState, Budget, Bulkhead, CircuitBreaker, Health, Permit, Place, Token};
+use super::{
+    Admission, BreakerState, Budget, Bulkhead, CircuitBreaker, Health, Permit, Place, Token,
+};
 use crate::site::Name;
 
 /// Runs `step` on `count` threads, each with a clone of `guard`.
@@ -20,7 +22,7 @@ fn concurrently<Guard: Clone + 'static, R: 'static>(
 }
 
 fn admitted(breaker: &CircuitBreaker) -> Option<Permit> {
-    let mut permit = Permit::NONE;
+    let mut permit = Permit::new(Admission::NONE);
     permit.admit(breaker).then_some(permit)
 }
 
@@ -62,7 +64,7 @@ fn a_success_that_races_the_trip_does_not_undo_it() {
     loom::model(|| {
         let breaker = CircuitBreaker::consecutive(1, Duration::MAX);
         let (mut permit, same) = (admitted(&breaker).unwrap(), breaker.clone());
-        let succeeding = thread::spawn(move || permit.call_succeeded(&same));
+        let succeeding = thread::spawn(move || permit.report_success(&same));
         concurrently(2, &breaker, fail);
         succeeding.join().unwrap();
         assert_eq!(breaker.state(), BreakerState::Open);
@@ -72,7 +74,7 @@ fn a_success_that_races_the_trip_does_not_undo_it() {
 /// Two successes push the first failure out of the window, and one would not.
 #[test]
 fn no_success_is_lost_while_the_lock_is_held() {
-    let succeed = |breaker: &CircuitBreaker| admitted(breaker).unwrap().call_succeeded(breaker);
+    let succeed = |breaker: &CircuitBreaker| admitted(breaker).unwrap().report_success(breaker);
     loom::model(move || {
         let breaker = CircuitBreaker::failure_rate(0.6, 3, 2, Duration::MAX);
         fail(&breaker);

@@ -29,6 +29,10 @@ impl Scope {
     }
 }
 
+pub(crate) fn has_notes() -> bool {
+    false
+}
+
 pub(crate) fn collect() -> Option<Notes> {
     None
 }
@@ -41,7 +45,7 @@ pub(crate) fn note_applied_from_body() {}
 
 pub(crate) fn note_ran_out(_: &Site) {}
 
-pub(crate) fn release(_: &Site) {}
+pub(crate) fn release(_: Site) {}
 
 pub(crate) fn is_held_back(_: &Site) -> bool {
     false

@@ -11,10 +11,9 @@ mod stack;
 
 pub(crate) use limit::{limit, within};
 pub(crate) use notes::Notes;
-#[cfg(feature = "_middleware")]
-pub(crate) use stack::has_frames;
 pub(crate) use stack::{
-    Scope, collect, is_held_back, lend, note_applied, note_applied_from_body, note_ran_out, release,
+    Scope, collect, has_notes, is_held_back, lend, note_applied, note_applied_from_body,
+    note_ran_out, release,
 };
 
 /// A sync call can run a whole executor, whose tasks are then above it on the stack without being

@@ -8,7 +8,7 @@ use super::task::{self, Task};
 use crate::site::Site;
 
 /// The sign bit, which the subtraction that leaves a scope tests for free.
-const HAS_FRAMES: i32 = i32::MIN;
+const HAS_NOTES: i32 = i32::MIN;
 /// Only the call at a depth knows which task it is in, so notes from any task are kept until it
 /// looks. This bounds them for a sync call that runs an executor for a long time.
 const MOST_TASKS: usize = 32;
@@ -20,7 +20,7 @@ struct Frame {
 }
 
 std::thread_local! {
-    /// The depth, and `HAS_FRAMES`.
+    /// The depth, and `HAS_NOTES`.
     static STATE: Cell<i32> = const { Cell::new(0) };
     /// Sorted by depth.
     static FRAMES: RefCell<Vec<Frame>> = const { RefCell::new(Vec::new()) };
@@ -28,11 +28,11 @@ std::thread_local! {
 
 #[inline]
 fn depth() -> i32 {
-    STATE.get() & !HAS_FRAMES
+    STATE.get() & !HAS_NOTES
 }
 
 #[inline]
-pub(crate) fn has_frames() -> bool {
+pub(crate) fn has_notes() -> bool {
     STATE.get() < 0
 }
 
@@ -41,7 +41,7 @@ fn with_frames<R: Default>(change: impl FnOnce(&mut Vec<Frame>) -> R) -> R {
     let changed = FRAMES.try_with(|frames| {
         let frames = &mut *frames.borrow_mut();
         let result = change(frames);
-        STATE.set(depth() | if frames.is_empty() { 0 } else { HAS_FRAMES });
+        STATE.set(depth() | if frames.is_empty() { 0 } else { HAS_NOTES });
         result
     });
     changed.unwrap_or_default()
@@ -140,11 +140,11 @@ pub(crate) fn note_ran_out(site: &Site) {
 
 /// The function has succeeded, so no enclosing call holds it back any more.
 #[cold]
-pub(crate) fn release(site: &Site) {
+pub(crate) fn release(site: Site) {
     let task = task::current();
     with_frames(|frames| {
         let own = frames.iter_mut().filter(|frame| frame.task == task);
-        own.for_each(|frame| frame.notes.remove(site));
+        own.for_each(|frame| frame.notes.remove(&site));
         frames.retain(|frame| !frame.notes.is_empty());
     });
 }
@@ -156,5 +156,5 @@ pub(crate) fn is_held_back(site: &Site) -> bool {
         let task = task::current();
         with_frames(|frames| frames.iter().any(|at| at.task == task && at.notes.holds_back(site)))
     }
-    has_frames() && search(site)
+    has_notes() && search(site)
 }

@@ -25,14 +25,19 @@ pub enum TimingOut {}
 
 impl<F: Fallible, R: Records, S: Settings, Run> Call<F, R, S, Run> {
     /// The call's own timeout is transient, whatever the error type makes of it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn examine<'a, E, Sight>(
         &mut self,
         error: &'a E,
         chain: Inspected<'a, Sight>,
     ) -> Examined<'a, E, Sight> {
-        let own = S::CAN_TIME_OUT.then(|| self.engine().history().own_error()).flatten();
-        let verdict = if own.is_some() { Verdict::transient() } else { chain.verdict() };
+        let (own, verdict) = R::after_failure(
+            #[inline(always)]
+            || {
+                let own = S::CAN_TIME_OUT.then(|| self.engine().history().own_error()).flatten();
+                (own, if own.is_some() { Verdict::transient() } else { chain.verdict() })
+            },
+        );
         Examined { error, chain, verdict, own, options: PhantomData }
     }
 

@@ -32,4 +32,4 @@ pub use self::start::{awaiting, blocking};
 pub use self::unstated::{Stated, inferred};
 pub use self::values::{AttemptCount, time};
 pub use crate::classify::{Chain, Foreign, Registration};
-pub use crate::drive::Step;
+pub use crate::drive::{Reply, Step};

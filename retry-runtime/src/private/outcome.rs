@@ -34,6 +34,7 @@ pub trait Parts<Outcome> {
 
     fn split(outcome: Outcome) -> Result<Self::Value, Self::Error>;
     fn join(result: Result<Self::Value, Self::Error>) -> Outcome;
+    fn is_success(outcome: &Outcome) -> bool;
     fn check(checked: Self::Checked) -> Result<(), Self::Error>;
 }
 
@@ -51,6 +52,11 @@ impl<T, E> Parts<Result<T, E>> for ResultParts {
     #[inline]
     fn join(result: Result<T, E>) -> Result<T, E> {
         result
+    }
+
+    #[inline]
+    fn is_success(outcome: &Result<T, E>) -> bool {
+        outcome.is_ok()
     }
 
     fn check(checked: Result<(), E>) -> Result<(), E> {
@@ -74,25 +80,32 @@ impl<T> Parts<Option<T>> for OptionParts {
         result.ok()
     }
 
+    #[inline]
+    fn is_success(outcome: &Option<T>) -> bool {
+        outcome.is_some()
+    }
+
     fn check(checked: Option<()>) -> Result<(), NoValue> {
         checked.ok_or(NoValue)
     }
 }
 
 /// The return type `O`. `Hold` turns a `RetryError` into its error, if any option needs that.
-pub struct Returns<O, P, Hold = ()>(Hold, PhantomData<fn(P) -> O>);
+pub struct Returns<O, P, Hold = HoldsNothing>(Hold, PhantomData<fn(P) -> O>);
+
+pub struct HoldsNothing;
 
 pub trait Holds<E> {
     fn hold(&self, error: RetryError) -> E;
 }
 
-impl<E> Holds<E> for () {
+impl<E> Holds<E> for HoldsNothing {
     fn hold(&self, _: RetryError) -> E {
         unreachable!("no option of this call can refuse or cancel an attempt")
     }
 }
 
-impl<E> Holds<E> for fn(RetryError) -> E {
+impl<E, Hold: Fn(RetryError) -> E> Holds<E> for Hold {
     fn hold(&self, error: RetryError) -> E {
         self(error)
     }
@@ -114,13 +127,18 @@ impl<O, P: Parts<O>, Hold: Holds<P::Error>> Fallible for Returns<O, P, Hold> {
         P::join(result)
     }
 
+    #[inline]
+    fn is_success(outcome: &O) -> bool {
+        P::is_success(outcome)
+    }
+
     fn hold(&self, error: RetryError) -> P::Error {
         self.0.hold(error)
     }
 }
 
 impl<O, P> Returns<O, P> {
-    pub(super) const NEW: Self = Self((), PhantomData);
+    pub(super) const NEW: Self = Self(HoldsNothing, PhantomData);
 }
 
 impl<O, P: Parts<O>> Returns<O, P> {
@@ -135,8 +153,6 @@ impl<O, P: Parts<O>> Returns<O, P> {
     }
 }
 
-type Holding<O, P> = Returns<O, P, fn(RetryError) -> <P as Parts<O>>::Error>;
-
 impl<O, P: Parts<O>, Hold, R, S, Run> Call<Returns<O, P, Hold>, R, S, Run> {
     /// For the last hooks, which outlive a sync call.
     #[inline]
@@ -146,10 +162,10 @@ impl<O, P: Parts<O>, Hold, R, S, Run> Call<Returns<O, P, Hold>, R, S, Run> {
 
     /// For the options that can end a call with no error from the body.
     #[inline]
-    pub fn holding_retry_errors(
-        self,
-        hold: fn(RetryError) -> P::Error,
-    ) -> Call<Holding<O, P>, R, S, Run> {
+    pub fn holding<New>(self, hold: New) -> Call<Returns<O, P, New>, R, S, Run>
+    where
+        New: Fn(RetryError) -> P::Error,
+    {
         self.map_fallible(|_| Returns(hold, PhantomData))
     }
 

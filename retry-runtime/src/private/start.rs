@@ -6,7 +6,7 @@
 use core::marker::PhantomData;
 
 use super::outcome::{Outcome, Returns};
-use crate::drive::{At, Boxed, Call, Inline};
+use crate::drive::{At, Call, Lazy, Unrecorded};
 
 /// Whether the user has given `sleep`.
 pub struct Sleep<const IS_GIVEN: bool>;
@@ -35,20 +35,20 @@ impl CanBlock for Sleep<false> {}
 
 #[inline]
 pub fn blocking<Marker, O: Outcome<P>, P, const HAS_SLEEP: bool>()
--> Call<Returns<O, P>, Inline, At<Marker>>
+-> Call<Returns<O, P>, Unrecorded, At<Marker>>
 where
     Sleep<HAS_SLEEP>: CanWait + CanBlock,
 {
-    Call::new(Returns::NEW, Inline::EMPTY, At(PhantomData))
+    Call::new(Returns::NEW, Unrecorded, At(PhantomData))
 }
 
 #[inline]
 pub fn awaiting<Marker, O: Outcome<P>, P, const HAS_SLEEP: bool>()
--> Call<Returns<O, P>, Boxed, At<Marker>>
+-> Call<Returns<O, P>, Lazy, At<Marker>>
 where
     Sleep<HAS_SLEEP>: CanWait,
 {
-    Call::new(Returns::NEW, Boxed::EMPTY, At(PhantomData))
+    Call::new(Returns::NEW, Lazy::EMPTY, At(PhantomData))
 }
 
 #[cfg(feature = "std")]

@@ -7,10 +7,11 @@ use std::boxed::Box;
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::{Context, Poll, Waker};
-use std::time::{Duration, Instant};
 
-/// When an alarm is due, in nanoseconds from its keeper's origin, and a number that is its alone.
-type Key = (u64, u64);
+use crate::clock::{Instant, Moment};
+
+/// When an alarm is due, and a number that is its alone.
+type Key = (Moment, u64);
 
 pub struct Alarm {
     keeper: &'static Keeper,
@@ -19,7 +20,6 @@ pub struct Alarm {
 }
 
 struct Keeper {
-    origin: Instant,
     alarms: Mutex<Alarms>,
     changed: Condvar,
     fork: forkguard::Guard,
@@ -31,19 +31,19 @@ struct Alarms {
     wakers: BTreeMap<Key, Waker>,
     last_number: u64,
     /// When the thread next looks by itself. `None` until it has started.
-    looks_at: Option<u64>,
+    looks_at: Option<Moment>,
 }
 
 impl Alarm {
-    pub fn new(duration: Duration) -> Self {
-        let keeper = Keeper::current();
-        Self { keeper, key: (keeper.now().saturating_add(nanos(duration)), 0) }
+    #[inline]
+    pub fn new(due: Moment) -> Self {
+        Self { keeper: Keeper::current(), key: (due, 0) }
     }
 
     /// Wakers are woken and dropped outside the lock, since either may run a task's own code.
     pub fn poll(&mut self, context: &Context<'_>) -> Poll<()> {
         if self.keeper.is_inherited() {
-            *self = Self::new(Duration::from_nanos(self.key.0.saturating_sub(self.keeper.now())));
+            *self = Self::new(self.key.0);
         }
         let (keeper, mut waker) = (self.keeper, context.waker().clone());
         let mut alarms = keeper.lock();
@@ -57,7 +57,7 @@ impl Alarm {
         } else {
             // With no thread to be had, the task watches the clock itself.
             drop(alarms);
-            if keeper.now() >= self.key.0 {
+            if now() >= self.key.0 {
                 return Poll::Ready(());
             }
             waker.wake();
@@ -78,7 +78,6 @@ impl Drop for Alarm {
 impl Keeper {
     fn new() -> Self {
         Self {
-            origin: Instant::now(),
             alarms: Mutex::new(Alarms { wakers: BTreeMap::new(), last_number: 0, looks_at: None }),
             changed: Condvar::new(),
             fork: forkguard::new(),
@@ -86,6 +85,7 @@ impl Keeper {
         }
     }
 
+    #[inline]
     fn current() -> &'static Self {
         static FIRST: OnceLock<Keeper> = OnceLock::new();
 
@@ -96,12 +96,9 @@ impl Keeper {
         keeper
     }
 
+    #[inline]
     fn is_inherited(&self) -> bool {
         self.fork.clone().detected_fork()
-    }
-
-    fn now(&self) -> u64 {
-        nanos(self.origin.elapsed())
     }
 
     fn lock(&self) -> MutexGuard<'_, Alarms> {
@@ -109,7 +106,7 @@ impl Keeper {
     }
 
     /// Sees to it that the thread looks no later than `due`. False if it cannot be started.
-    fn look_by(&'static self, due: u64, alarms: &mut Alarms) -> bool {
+    fn look_by(&'static self, due: Moment, alarms: &mut Alarms) -> bool {
         match alarms.looks_at {
             Some(next) if next <= due => return true,
             Some(_) => self.changed.notify_one(),
@@ -127,7 +124,7 @@ impl Keeper {
     fn keep_time(&self) -> ! {
         let mut alarms = self.lock();
         loop {
-            let now = self.now();
+            let now = now();
             if let Some(due) = alarms.wakers.first_entry().filter(|first| first.key().0 <= now) {
                 let waker = due.remove();
                 drop(alarms);
@@ -138,15 +135,17 @@ impl Keeper {
             }
             // Keeping a time whose alarm is gone spares the next timeout, which is due later, from
             // waking this thread.
-            let promised = alarms.looks_at.filter(|promised| *promised > now).unwrap_or(u64::MAX);
+            let promised =
+                alarms.looks_at.filter(|promised| *promised > now).unwrap_or(Moment::NEVER);
             let next = alarms.wakers.keys().next().map_or(promised, |key| key.0.min(promised));
             alarms.looks_at = Some(next);
-            let waited = self.changed.wait_timeout(alarms, Duration::from_nanos(next - now));
+            let waited = self.changed.wait_timeout(alarms, next.since(now));
             alarms = waited.unwrap_or_else(PoisonError::into_inner).0;
         }
     }
 }
 
-fn nanos(duration: Duration) -> u64 {
-    duration.as_nanos().try_into().unwrap_or(u64::MAX)
+/// The time that alarms go by, which no test's clock changes.
+pub fn now() -> Moment {
+    Moment::at(Instant::now())
 }

@@ -73,14 +73,10 @@ impl Timer {
     }
 }
 
+#[inline]
 fn poll_real(real: &mut Option<RealTimer>, due: Moment, context: &mut Context<'_>) -> Poll<()> {
-    let timer = match real {
-        Some(timer) => timer,
-        None => match due.time_left() {
-            None => return Poll::Pending,
-            Some(left) if left.is_zero() => return Poll::Ready(()),
-            Some(left) => real.insert(RealTimer::new(left)),
-        },
-    };
-    timer.poll(context)
+    if due == Moment::NEVER {
+        return Poll::Pending;
+    }
+    real.get_or_insert_with(|| RealTimer::new(due)).poll(context)
 }

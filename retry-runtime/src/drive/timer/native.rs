@@ -6,51 +6,71 @@
 //! do: on its paused clock, and on WASI, which has no threads.
 
 use std::task::{Context, Poll};
-use std::time::Duration;
+#[cfg(feature = "tokio")]
+use std::{boxed::Box, pin::Pin, time::Duration};
 
-use super::alarm::Alarm;
+use super::alarm::{self, Alarm};
+use crate::clock::{self, Moment};
+
+/// How long the alarm gives a paused clock to catch up, before it takes that to be blocked.
+#[cfg(feature = "tokio")]
+const GRACE: Duration = Duration::from_secs(2);
 
 pub struct RealTimer {
     alarm: Alarm,
     #[cfg(feature = "tokio")]
-    tokio: Option<std::pin::Pin<std::boxed::Box<tokio::time::Sleep>>>,
+    tokio: Option<Pin<Box<tokio::time::Sleep>>>,
 }
 
-#[cfg(not(feature = "tokio"))]
 impl RealTimer {
-    pub fn new(duration: Duration) -> Self {
-        Self { alarm: Alarm::new(duration) }
-    }
-
-    pub fn poll(&mut self, context: &Context<'_>) -> Poll<()> {
-        self.alarm.poll(context)
-    }
-}
-
-#[cfg(feature = "tokio")]
-impl RealTimer {
-    /// How long the alarm gives a paused clock to catch up, before it takes that to be blocked.
-    const GRACE: Duration = Duration::from_secs(2);
-
-    pub fn new(duration: Duration) -> Self {
-        let has_no_threads =
-            cfg!(target_family = "wasm") && tokio::runtime::Handle::try_current().is_ok();
-        if has_no_threads || crate::clock::tokio_is_paused() {
-            let tokio = Some(std::boxed::Box::pin(tokio::time::sleep(duration)));
-            return Self { alarm: Alarm::new(duration.saturating_add(Self::GRACE)), tokio };
+    #[inline]
+    pub fn new(due: Moment) -> Self {
+        if cfg!(not(target_family = "wasm")) && clock::is_system_time() {
+            return Self::with_alarm(due);
         }
-        Self { alarm: Alarm::new(duration), tokio: None }
+        Self::on_another_clock(due)
     }
 
+    #[inline]
+    fn with_alarm(due: Moment) -> Self {
+        Self {
+            alarm: Alarm::new(due),
+            #[cfg(feature = "tokio")]
+            tokio: None,
+        }
+    }
+
+    #[cold]
+    fn on_another_clock(due: Moment) -> Self {
+        let left = due.since(Moment::now());
+        let due = alarm::now().after(left);
+        #[cfg(feature = "tokio")]
+        if clock::tokio_is_paused()
+            || (cfg!(target_family = "wasm") && tokio::runtime::Handle::try_current().is_ok())
+        {
+            let tokio = Some(Box::pin(tokio::time::sleep(left)));
+            return Self { alarm: Alarm::new(due.after(GRACE)), tokio };
+        }
+        Self::with_alarm(due)
+    }
+
+    #[inline]
     pub fn poll(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        #[cfg(feature = "tokio")]
         if let Some(sleep) = &mut self.tokio {
-            // Work that is always busy uses up the task's cooperative budget, and the timer would
-            // then never be seen to fire.
-            let polled = std::pin::pin!(tokio::task::unconstrained(sleep)).poll(context);
+            let polled = poll_tokio(sleep.as_mut(), context);
             if polled.is_ready() || cfg!(target_family = "wasm") {
                 return polled;
             }
         }
         self.alarm.poll(context)
     }
+}
+
+/// Work that is always busy uses up the task's cooperative budget, and the timer would then never
+/// be seen to fire.
+#[cfg(feature = "tokio")]
+#[cold]
+fn poll_tokio(sleep: Pin<&mut tokio::time::Sleep>, context: &mut Context<'_>) -> Poll<()> {
+    std::pin::pin!(tokio::task::unconstrained(sleep)).poll(context)
 }

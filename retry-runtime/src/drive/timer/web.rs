@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use futures_timer::Delay;
 
+use crate::clock::Moment;
+
 /// `setTimeout` fires at once for a longer delay.
 const LONGEST_STEP: Duration = Duration::from_millis(i32::MAX as u64 - 1);
 
@@ -15,7 +17,11 @@ pub struct RealTimer {
 }
 
 impl RealTimer {
-    pub fn new(duration: Duration) -> Self {
+    pub fn new(due: Moment) -> Self {
+        Self::lasting(due.since(Moment::now()))
+    }
+
+    fn lasting(duration: Duration) -> Self {
         let step = duration.min(LONGEST_STEP);
         // The timer truncates to whole milliseconds.
         let delay = Delay::new(step + Duration::from_nanos(999_999));
@@ -28,7 +34,7 @@ impl RealTimer {
             if self.rest.is_zero() {
                 return Poll::Ready(());
             }
-            *self = Self::new(self.rest);
+            *self = Self::lasting(self.rest);
         }
     }
 }

@@ -12,7 +12,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use permit::Permit;
+pub use permit::{Admission, Permit};
 use shared::Shared;
 use summary::Summary;
 

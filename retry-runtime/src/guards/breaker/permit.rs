@@ -1,6 +1,5 @@
 //! One call's standing with a breaker.
 
-use std::boxed::Box;
 use std::sync::Arc;
 
 use super::circuit::Ticket;
@@ -9,12 +8,15 @@ use super::summary::Summary;
 use super::{CircuitBreaker, Health};
 use crate::site::Name;
 
-/// Reports the call's outcome when dropped, so that cancellation and panics report it too.
+/// The epoch in which a call was admitted. It is all that a healthy call keeps, and writes nothing.
+#[derive(Clone, Copy)]
+pub struct Admission(Summary);
+
+/// For a probe, or a call that has failed. It reports the call's outcome when dropped, so that
+/// cancellation and panics report it too.
 pub struct Permit {
-    /// Gives the epoch in which the call was admitted. It admits none if the call was not.
-    admitted_under: Summary,
-    /// Set only for a probe or after a failure, so a healthy call writes nothing shared.
-    report: Option<Box<Report>>,
+    admission: Admission,
+    report: Option<Report>,
 }
 
 struct Report {
@@ -26,12 +28,6 @@ struct Report {
 impl Report {
     fn new(breaker: &CircuitBreaker, ticket: Ticket) -> Self {
         Self { breaker: Arc::clone(breaker.shared()), ticket, health: None }
-    }
-
-    #[cold]
-    #[expect(clippy::boxed_local, reason = "so that the box is freed out of line")]
-    fn succeeded(mut self: Box<Self>) {
-        self.health = Some(Health::Answering);
     }
 }
 
@@ -48,74 +44,78 @@ impl CircuitBreaker {
     }
 }
 
-impl Permit {
-    /// A call that has yet to ask.
-    pub const NONE: Self = Self { admitted_under: Summary(0), report: None };
+impl Admission {
+    pub const NONE: Self = Self(Summary(0));
 
-    /// Whether the next attempt may run: the first, or one that follows a wait.
+    /// What the breaker gives without being asked under its lock.
     #[inline]
-    pub fn admit(&mut self, breaker: &CircuitBreaker) -> bool {
-        let summary = breaker.summary();
-        if self.admitted_under.admits_all() {
-            return summary.admits_all();
-        }
-        if summary.admits_all() {
-            self.admitted_under = summary;
-            return true;
-        }
-        *self = Self::ask(breaker);
-        self.admitted_under.admits_all()
+    pub(crate) fn offered_by(breaker: &CircuitBreaker) -> Self {
+        Self(breaker.summary())
     }
 
-    #[cold]
-    fn ask(breaker: &CircuitBreaker) -> Self {
-        breaker.shared().admit().map_or(Self::NONE, |ticket| Self {
-            admitted_under: Summary::new(ticket.epoch, true, None),
-            report: ticket.probe.map(|_| Box::new(Report::new(breaker, ticket))),
-        })
+    #[inline]
+    pub(crate) fn is_granted(self) -> bool {
+        self.0.admits_all()
     }
 
-    fn ticket(&self) -> Ticket {
-        Ticket { epoch: self.admitted_under.epoch(), probe: None }
+    /// Reports a success, unless that would change nothing.
+    #[inline]
+    pub(crate) fn report_success(self, breaker: &CircuitBreaker) {
+        #[cold]
+        fn count(breaker: &CircuitBreaker, admission: Admission) {
+            breaker.shared().succeeded(admission.0.epoch());
+        }
+        if !breaker.summary().is_quiet() {
+            count(breaker, self);
+        }
+    }
+}
+
+impl Permit {
+    pub(crate) fn new(admission: Admission) -> Self {
+        Self { admission, report: None }
+    }
+
+    /// Whether the next attempt may run. A call that has yet to be admitted may become the probe.
+    pub(crate) fn admit(&mut self, breaker: &CircuitBreaker) -> bool {
+        let offered = Admission::offered_by(breaker);
+        if self.admission.is_granted() {
+            return offered.is_granted();
+        }
+        if offered.is_granted() {
+            self.admission = offered;
+        } else if let Some(ticket) = breaker.shared().admit() {
+            self.admission = Admission(Summary::new(ticket.epoch, true, None));
+            self.report = ticket.probe.map(|_| Report::new(breaker, ticket));
+        }
+        self.admission.is_granted()
     }
 
     /// Notes how an attempt ended. The last note is the call's outcome.
     pub(crate) fn observe(&mut self, breaker: &CircuitBreaker, name: Name, health: Health) {
-        if !self.admitted_under.admits_all() {
-            return;
+        if self.admission.is_granted() {
+            let ticket = Ticket { epoch: self.admission.0.epoch(), probe: None };
+            let report = self.report.get_or_insert_with(|| Report::new(breaker, ticket));
+            report.health = Some(health);
+            report.breaker.name.get_or_init(|| name);
         }
-        let ticket = self.ticket();
-        let report = self.report.get_or_insert_with(|| Box::new(Report::new(breaker, ticket)));
-        report.health = Some(health);
-        report.breaker.name.get_or_init(|| name);
     }
 
     pub(crate) fn is_probe(&self) -> bool {
         self.report.as_ref().is_some_and(|report| report.ticket.probe.is_some())
     }
 
-    pub(crate) fn may_retry(&self, breaker: &CircuitBreaker) -> bool {
-        !self.is_probe() && breaker.summary().admits_all()
-    }
-
     /// Reports the outcome so far, and goes on as a new call, if the breaker admits all.
     pub(crate) fn renew(&mut self, breaker: &CircuitBreaker) {
         self.report = None;
-        self.admitted_under = breaker.summary();
+        self.admission = Admission::offered_by(breaker);
     }
 
-    /// Reports a success, unless that would change nothing.
-    #[inline]
-    pub fn call_succeeded(&mut self, breaker: &CircuitBreaker) {
+    pub(crate) fn report_success(&mut self, breaker: &CircuitBreaker) {
         match self.report.take() {
-            Some(report) => report.succeeded(),
-            None if breaker.summary().is_quiet() => {}
-            None => count_success(breaker, self.admitted_under),
+            Some(mut report) => report.health = Some(Health::Answering),
+            None if self.admission.is_granted() => self.admission.report_success(breaker),
+            None => {}
         }
     }
-}
-
-#[cold]
-fn count_success(breaker: &CircuitBreaker, admitted_under: Summary) {
-    breaker.shared().succeeded(admitted_under.epoch());
 }
