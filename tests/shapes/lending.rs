@@ -1,4 +1,4 @@
-//! A generic argument that is not `Clone` is lent, where a reference meets its bounds.
+//! A generic argument that is not `Clone` is lent, where a reference meets its bounds, or converted.
 
 use std::cell::Cell;
 use std::fmt::Display;
@@ -101,6 +101,26 @@ in_both_forms! {
     }
 
     #[test]
+    fn one_that_only_converts_is_converted_once() {
+        struct Topic<'a>(&'a Cell<u32>);
+        impl From<Topic<'_>> for String {
+            fn from(topic: Topic<'_>) -> Self { topic.0.set(topic.0.get() + 1); "news".into() }
+        }
+        fn length(payload: impl Into<Vec<u8>>) -> usize { payload.into().len() }
+        maybe_async! {
+            #[retry(fallback = |_| Ok(topic.into().to_uppercase()))]
+            fn publish<P>(flaky: &Flaky, topic: impl Into<String>, payload: P) -> io::Result<String> where P: Into<Vec<u8>> + Send + 'static {
+                let length = std::thread::spawn(move || length(payload)).join().unwrap();
+                Ok(format!("{} {length} {}", topic.into(), flaky.call()?))
+            }
+        }
+        let conversions = Cell::new(0);
+        assert_eq!(finish!(publish(&Flaky::failing(2), Topic(&conversions), "ab")).unwrap(), "news 2 3");
+        assert_eq!(conversions.get(), 1);
+        assert_eq!(finish!(publish(&Flaky::down(), "sport", "")).unwrap(), "SPORT");
+    }
+
+    #[test]
     fn one_that_is_clone_keeps_its_type() {
         maybe_async! {
             #[retry]
@@ -152,11 +172,16 @@ fn a_loan_of_what_is_send_but_not_sync_is_send() {
     #[async_trait]
     trait Store {
         #[retry]
-        async fn put<T: Encode<u32> + Send>(&self, flaky: &Flaky, value: T) -> io::Result<u32> {
+        async fn put<T: Encode<u32> + Send>(
+            &self,
+            flaky: &Flaky,
+            value: T,
+            extra: impl Into<u32> + Send,
+        ) -> io::Result<u32> {
             tokio::task::yield_now().await;
-            Ok(encoded(value) + flaky.call()?)
+            Ok(encoded(value) + extra.into() + flaky.call()?)
         }
     }
     impl Store for () {}
-    assert_eq!(run(send(().put(&Flaky::failing(2), Cell::new(10)))).unwrap(), 13);
+    assert_eq!(run(send(().put(&Flaky::failing(2), Cell::new(10), 100_u8))).unwrap(), 113);
 }

@@ -1,9 +1,10 @@
 //! What a variable's type, as written, says about giving it to several attempts.
 
 use proc_macro2::Ident;
-use syn::{Generics, Type, TypeParamBound};
+use syn::{GenericArgument, Generics, Type, TypeParamBound};
 
 use super::types;
+use crate::tokens::has_word;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Kind {
@@ -63,13 +64,29 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// Whether it is `impl Trait` or the function's own type parameter, and need not be `'static`.
+    /// Whether it is generic, and need not be `'static`.
     /// Method lookup ignores lifetimes, and would choose a loan that the borrow checker refuses.
     pub fn accepts_a_loan(self) -> bool {
         let is_static = |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "static");
-        (matches!(types::bare(self.ty), Type::ImplTrait(_)) || self.parameter().is_some())
-            && !self.has_bound(&["Any"])
-            && !self.bounds().iter().any(is_static)
+        self.is_generic() && !self.has_bound(&["Any"]) && !self.bounds().iter().any(is_static)
+    }
+
+    /// The `T`, if it is generic and all that can be done with it is `Into<T>`.
+    pub fn conversion_target(self) -> Option<&'a Type> {
+        let mut traits = (self.bounds().into_iter().filter_map(types::trait_of)).filter(|it| {
+            ["Send", "Sized", "Sync", "Unpin"].iter().all(|marker| it.ident != marker)
+        });
+        let only = traits.next().filter(|it| it.ident == "Into" && self.is_generic())?;
+        match (types::arguments(only).next()?, traits.next()) {
+            (GenericArgument::Type(target), None) if !has_word(target, "impl") => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Whether it is `impl Trait` or the function's own type parameter. One of an enclosing `impl`
+    /// may have bounds that cannot be seen.
+    fn is_generic(self) -> bool {
+        matches!(types::bare(self.ty), Type::ImplTrait(_)) || self.parameter().is_some()
     }
 
     /// Its name, if it is a type parameter of the function itself.

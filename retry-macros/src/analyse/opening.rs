@@ -1,11 +1,13 @@
 //! How each variable is given to one run of a scope: the body, or a hook.
 
 use proc_macro2::{Group, Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::{Expr, Pat, Result};
 
-use super::lending::Lending;
+use super::kind::Written;
 use super::streams::Check;
-use super::usage::{FieldMove, Use};
+use super::usage::FieldMove;
+use super::way::{Way, kept_way, may_be_consumed_by_method, own_way};
 use super::{Binding, Bindings, Kind, Usage, refusals};
 use crate::tokens::any_word;
 
@@ -34,6 +36,8 @@ pub struct Opening {
 pub struct Handover {
     pub name: Ident,
     pub attributes: TokenStream,
+    /// What it is converted to, once, before the first attempt, so that it can be cloned.
+    pub conversion: Option<TokenStream>,
     /// How the scope gets a variable of its own, if it does.
     pub way: Option<Way>,
     /// The user's own `mut`, which moves to that variable.
@@ -41,24 +45,6 @@ pub struct Handover {
     pub hold: Option<Hold>,
     pub stream_check: Option<Check>,
     pub field_moves: Vec<FieldMove>,
-}
-
-pub enum Way {
-    Copied,
-    Reborrowed,
-    /// Reborrowed, cloned, lent or refused, as its type decides.
-    Replayed {
-        lending: Option<Lending>,
-        /// Whether the original can be borrowed with `&mut`.
-        is_unique: bool,
-        could_be_kept: bool,
-    },
-    /// Where a shared reference is known to do, or, for a `self` that a method may consume, might.
-    ReplayedOrLent,
-    /// Where a unique reference is known to do, as for an `FnMut`.
-    ReplayedOrLentUniquely,
-    /// For a generic argument that is kept, and yet passed by value.
-    LentUniquely,
 }
 
 /// What an `async` block captures by a unique borrow. Left alone, it holds a shared borrow of what
@@ -96,7 +82,12 @@ impl Opening {
                 let may_be_consumed = may_be_consumed_by_method(binding, used, facts);
                 (may_be_consumed && binding.make_mutable()).then_some(Way::ReplayedOrLent)
             };
+            let is_copied =
+                used.consumed && binding.declared_mut.is_none() && !binding.source.is_needed_as_is;
+            let target =
+                binding.source.written.filter(|_| is_copied).and_then(Written::conversion_target);
             opening.add(Handover {
+                conversion: target.map(ToTokens::to_token_stream),
                 declared_mut: binding.declared_mut,
                 stream_check: Check::of(binding, used).filter(|_| !is_kept && is_named()),
                 ..Handover::new(binding, way, &usage, facts)
@@ -151,73 +142,13 @@ impl Handover {
             name: binding.name.clone(),
             attributes: binding.attributes.clone(),
             declared_mut: None,
+            conversion: None,
             hold: is_held.then(|| hold(binding, facts)).flatten(),
             stream_check: None,
             field_moves: if way.is_none() { usage.field_moves(&binding.name) } else { Vec::new() },
             way,
         }
     }
-}
-
-/// For a variable that the scope consumes, or that must start afresh.
-fn own_way(binding: &mut Binding<'_>, used: Use, may_be_unique: bool) -> Option<Way> {
-    let is_mut = binding.declared_mut.is_some();
-    if is_mut {
-        // The user's `mut` moves to the new variable, and the one left here is the macro's.
-        binding.make_mutable();
-    }
-    if matches!(binding.kind, Kind::Copied | Kind::Unique) {
-        let is_unique = binding.kind == Kind::Unique;
-        return if is_unique { Some(Way::Reborrowed) } else { is_mut.then_some(Way::Copied) };
-    }
-    let loanable = binding.source.loanable();
-    let is_fn_mut = loanable.is_some_and(|written| written.has_bound(&["FnMut", "AsyncFnMut"]));
-    let is_callback = match (is_mut, used.consumed) {
-        (true, false) => is_fn_mut || used.is_called,
-        (true, true) => is_fn_mut,
-        // Through `&mut`, it could be called without the `mut` that rustc asks for.
-        (false, _) => is_fn_mut && !used.is_called,
-    };
-    let is_unique = may_be_unique && binding.make_mutable();
-    if is_callback && is_unique && !used.is_assigned {
-        return Some(Way::ReplayedOrLentUniquely);
-    }
-    Some(match loanable.filter(|_| !is_mut).and_then(Lending::of) {
-        Some(Lending { bounds, prefers_unique, .. }) if bounds.is_empty() && is_unique => {
-            if prefers_unique {
-                Way::ReplayedOrLentUniquely
-            } else {
-                Way::ReplayedOrLent
-            }
-        }
-        lending => {
-            let could_be_kept = is_mut && is_unique && (!used.consumed || loanable.is_some());
-            Way::Replayed { lending, is_unique, could_be_kept }
-        }
-    })
-}
-
-/// A kept variable is used in place, unless that would move it.
-fn kept_way(binding: &mut Binding<'_>, used: Use) -> Option<Way> {
-    if !used.consumed || used.is_assigned {
-        return None;
-    }
-    if binding.kind == Kind::Unique || binding.declared_mut.is_none() {
-        return own_way(binding, used, true);
-    }
-    let written = binding.source.loanable()?;
-    (!written.has_bound(&["Copy"])).then_some(Way::LentUniquely)
-}
-
-/// A function takes `self` by value in order to consume it, so if nothing else does, a method that
-/// is called on it probably will. If it is not `Clone` it is lent, so that must do no harm: a shared
-/// reference changes no field, and may not be `Send`.
-fn may_be_consumed_by_method(binding: &Binding<'_>, used: Use, facts: ScopeFacts<'_>) -> bool {
-    let loan_may_harm = used.may_change_field || (facts.is_async && used.may_outlast_await);
-    binding.source.is_receiver
-        && binding.kind == Kind::Other
-        && used.has_method_called
-        && !(loan_may_harm || facts.is_concurrent)
 }
 
 fn hold(binding: &Binding<'_>, facts: ScopeFacts<'_>) -> Option<Hold> {

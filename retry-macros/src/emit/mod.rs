@@ -39,7 +39,8 @@ pub fn call(call: &Call<'_>) -> Emitted {
     let settings = Settings::new(call);
     let template = Template { call, settings: &settings, is_type_inferred: false };
     let (start, rounds) = (template.start(), template.rounds_and_ending());
-    Emitted { call: code!(#start #rounds), evaluation: settings.evaluation }
+    let preparation = opening::preparation(&call.opening);
+    Emitted { call: code!(#preparation #start #rounds), evaluation: settings.evaluation }
 }
 
 /// For code whose type is not written. The never-taken `break` gives it the type that is expected

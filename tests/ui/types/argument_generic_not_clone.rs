@@ -1,10 +1,12 @@
 use retry_runtime::retry;
 
+struct Body;
+
 #[retry]
-fn rename(name: impl Into<String>) -> Option<String> {
-    Some(name.into())
+fn send(body: impl Into<Body>) -> Option<Body> {
+    Some(body.into())
 }
 
 fn main() {
-    let _ = rename("a");
+    let _ = send(Body);
 }

@@ -9,7 +9,7 @@ use super::{Need, Usage};
 use crate::tokens::{is_capitalised, is_punct, is_word};
 
 /// Most macros, like `format!` and `assert_eq!`, borrow their arguments. These take them.
-const CONSUMING: &[&str] = &["dbg", "pin", "join", "try_join"];
+const CONSUMING: &[&str] = &["dbg", "pin", "pin_mut", "join", "try_join"];
 /// These take an error by value, or a format string and its arguments.
 const CONSUMING_IF_ALONE: &[&str] = &["anyhow", "bail", "eyre", "format_err"];
 const AWAITING: &[&str] = &["join", "try_join", "select", "select_biased"];

@@ -12,6 +12,13 @@ pub fn hold(Handover { name, attributes, hold, .. }: &Handover) -> Option<TokenS
     })
 }
 
+pub fn conversion(Handover { name, attributes, conversion, .. }: &Handover) -> Option<TokenStream> {
+    let target = conversion.as_ref()?;
+    Some(code_at!(name.span()=>
+        #attributes let mut #name = __retry::Argument::<#target, (), false>::ladder().converted(#name);
+    ))
+}
+
 /// Code that is there only for rustc to refuse.
 pub fn checks(variable: &Handover) -> Option<TokenStream> {
     let Handover { name, attributes, stream_check, .. } = variable;

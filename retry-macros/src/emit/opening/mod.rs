@@ -30,6 +30,11 @@ pub struct Scope<'a> {
     pub span: Span,
 }
 
+/// The statements that run once, before the first attempt.
+pub fn preparation(opening: &Opening) -> TokenStream {
+    opening.handovers.iter().filter_map(handover::conversion).collect()
+}
+
 /// A closure with no parameters, or an `async` block.
 pub fn render(opening: &Opening, scope: Scope<'_>) -> TokenStream {
     let Scope { parameters, mut block, output, is_async, span } = scope;

@@ -78,6 +78,11 @@ impl<T, Outer, const KEEP: bool> Argument<T, Outer, KEEP> {
     /// Used as `Argument::of(&argument).again(&mut argument)`.
     #[inline]
     pub fn of(_: &T) -> ByReborrow<T, Outer, KEEP> {
+        Self::ladder()
+    }
+
+    #[inline]
+    pub fn ladder() -> ByReborrow<T, Outer, KEEP> {
         Rung(Rung(Self(Refused(PhantomData), PhantomData)))
     }
 }
@@ -128,6 +133,15 @@ impl<T: Clone, Outer, const KEEP: bool> ByClone<T, Outer, KEEP> {
         argument.clone()
     }
 
+    /// The type stays opaque, so that the body's own `into()` infers what it did before.
+    #[inline]
+    pub fn converted<Given: Into<T>>(
+        &self,
+        argument: Given,
+    ) -> impl Into<T> + Clone + use<Given, T, Outer, KEEP> {
+        argument.into()
+    }
+
     #[inline]
     pub fn again_shared(&self, argument: &T) -> T {
         argument.clone()
@@ -152,6 +166,11 @@ impl<T, const KEEP: bool> Refused<T, KEEP> {
 
     #[inline]
     pub fn again_or_lend_uniquely(self, argument: &mut T) -> &mut T {
+        argument
+    }
+
+    /// Converting would not help, so it is left to be refused under its own name.
+    pub fn converted<Given>(self, argument: Given) -> Given {
         argument
     }
 
