@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use retry_runtime::{CircuitBreaker, retry};
+use retry_runtime::{CircuitBreaker, PerKey, RetryError, TransientError, retry};
 use retry_tests::logs::Logs;
 
 use super::{Flaky, awaited, io, later, retrying, secs, timed};
@@ -187,4 +187,19 @@ fn its_own_names_hide_none_of_the_users() {
     let (__call, __error, __outcome, __attempt) = (1, 2, 3, 4);
     let sum = retrying!(on_retry = |_, _| {}, Some(__call + __error + __outcome + __attempt));
     assert_eq!(sum, Some(10));
+}
+
+#[test]
+fn an_inner_breaker_passes_over_a_replica_that_is_down() {
+    let breakers = PerKey::new(|| CircuitBreaker::consecutive(3, secs(30)));
+    let replicas = [Flaky::down(), Flaky::failing(0)];
+    let connect = || -> io::Result<u32> {
+        let mut turns = replicas.iter().enumerate().cycle();
+        retrying!(max_attempts = 4, on = TransientError | RetryError::CircuitOpen, {
+            let (key, replica) = turns.next().ok_or(io::ErrorKind::InvalidInput)?;
+            retrying!(max_attempts = 1, breaker = breakers.get(key), replica.call())
+        })
+    };
+    let (served, _) = timed(|| [(); 5].map(|()| connect().unwrap()));
+    assert_eq!((served, replicas[0].calls()), ([1, 2, 3, 4, 5], 3));
 }

@@ -22,8 +22,10 @@ mod manual {
         arguments: "../../docs/arguments.md",
         classification: "../../docs/classification.md",
         guards: "../../docs/guards.md",
+        long_calls: "../../docs/long-calls.md",
         operating: "../../docs/operating.md",
         policy_files: "../../docs/policy-files.md",
+        recipes: "../../docs/recipes.md",
         safe_to_repeat: "../../docs/safe-to-repeat.md",
         schedules: "../../docs/schedules.md",
         testing: "../../docs/testing.md"
