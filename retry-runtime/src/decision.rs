@@ -56,6 +56,8 @@ pub enum StopReason {
     BudgetEmpty,
     /// `on_retry` gave an error.
     HookFailed,
+    /// `HttpRetry` has sent more of a streamed body than it keeps, or the stream has failed.
+    BodyNotKept,
 }
 
 impl StopReason {
@@ -77,6 +79,7 @@ impl StopReason {
             Self::CircuitOpen => "circuit open",
             Self::BudgetEmpty => "budget empty",
             Self::HookFailed => "hook failed",
+            Self::BodyNotKept => "body not kept",
         }
     }
 }

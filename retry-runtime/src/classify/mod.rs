@@ -26,6 +26,8 @@ mod walk;
 use core::error::Error;
 
 pub use chain::{Chain, Link};
+#[cfg(feature = "tower")]
+pub(crate) use clients::tower::of_service;
 #[cfg(feature = "std")]
 pub use markers::{PermanentError, TransientError};
 pub use register::{Foreign, Registered};

@@ -13,8 +13,8 @@ enum Class {
     Permanent,
 }
 
-/// What the server said about retrying.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+/// What the server said about retrying. The greater of two is the more cautious.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) enum Hint {
     None,
     After(Duration),

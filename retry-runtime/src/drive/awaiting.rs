@@ -67,7 +67,7 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
 
     /// Any attempt that needs a history begins in `resume`, after its wait.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn begin_first(&mut self) -> Run {
+    pub(crate) fn begin_first(&mut self) -> Run {
         if self.records.record().is_some() {
             return Run::default();
         }
@@ -89,7 +89,7 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn poll_attempt(
+    pub(crate) fn poll_attempt(
         &mut self,
         running: &mut Run,
         context: &mut Context<'_>,

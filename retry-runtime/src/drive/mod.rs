@@ -7,6 +7,8 @@ mod awaiting;
 mod blocking;
 #[cfg(feature = "std")]
 mod hedged;
+#[cfg(feature = "std")]
+mod race;
 mod record;
 mod settings;
 #[cfg(feature = "std")]
@@ -23,6 +25,11 @@ pub use blocking::{Reply, Step};
 pub use record::{Lazy, Records, Unrecorded};
 pub use settings::{At, Settings};
 use wait::Wait;
+#[cfg(feature = "_middleware")]
+pub(crate) use {
+    race::{Copies, Race},
+    timed::Ticketed,
+};
 
 use crate::decision::StopReason;
 use crate::engine::{Attempt, Ending, Engine, Judgement, Plan, Store};

@@ -83,6 +83,12 @@ impl<F, R, S, Running> Call<F, R, S, Running> {
         Call::new(self.fallible, self.records, add(self.settings))
     }
 
+    #[cfg(feature = "_middleware")]
+    #[inline]
+    pub(crate) fn settings(&mut self) -> &mut S {
+        &mut self.settings
+    }
+
     #[inline]
     pub fn name(self, name: &'static str) -> Call<F, R, Named<S>, Running> {
         self.with(|before| Named(before, Name(name)))

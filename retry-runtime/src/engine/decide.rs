@@ -79,8 +79,8 @@ impl History {
         let may_be_held = !terms.is_independent && !ending.is_polling();
         stop_if(may_be_held && nesting::is_held_back(&self.site), StopReason::HeldBack)?;
 
-        let hint = match (ending, judgement.verdict.hint) {
-            (Ending::Error, hint @ (Hint::After(_) | Hint::Stop)) => hint,
+        let hint = match ending {
+            Ending::Error => judgement.verdict.hint.max(self.hint_of_copy),
             _ => self.hint_of_copy,
         };
         self.hint_of_copy = Hint::None;

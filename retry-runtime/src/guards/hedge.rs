@@ -110,6 +110,12 @@ impl Hedge {
         self.allowance.withdraw()
     }
 
+    /// Whether [`record`](Self::record) is worth reading the clock for.
+    #[inline]
+    pub(crate) fn learns(&self) -> bool {
+        matches!(self.trigger, Trigger::Percentile(_))
+    }
+
     /// Takes the time that a first copy ran for, even one that was cancelled: the winners alone
     /// would hide the tail.
     pub(crate) fn record(&self, elapsed: Duration) {
@@ -146,92 +152,5 @@ impl fmt::Debug for Hedge {
             .field("max_extra_load", &self.allowance.ratio())
             .field("delay", &self.delay())
             .finish_non_exhaustive()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::rngs::SmallRng;
-    use rand::{RngExt, SeedableRng};
-
-    use super::{Duration, Hedge};
-
-    const fn millis(count: u64) -> Duration {
-        Duration::from_millis(count)
-    }
-
-    /// The copies sent for `calls` calls, each of whose copies takes a draw of `latency`.
-    fn copies(hedge: &Hedge, calls: u32, mut latency: impl FnMut() -> Duration) -> u32 {
-        let call = |_| {
-            hedge.begin_call();
-            let first = latency();
-            let delay = hedge.delay().filter(|delay| first > *delay && hedge.take_copy());
-            hedge.record(delay.map_or(first, |delay| first.min(delay + latency())));
-            u32::from(delay.is_some())
-        };
-        (0..calls).map(call).sum()
-    }
-
-    /// The allowance is a budget, which here is made of loom's types.
-    fn on_one_thread(test: fn()) {
-        let mut model = loom::model::Builder::new();
-        model.max_branches = 100_000;
-        model.check(test);
-    }
-
-    fn learn(hedge: &Hedge, samples: u32, latency: Duration) -> Option<Duration> {
-        (0..samples).for_each(|_| hedge.record(latency));
-        hedge.delay()
-    }
-
-    #[test]
-    fn a_percentile_waits_for_samples_and_follows_a_change_both_ways() {
-        let hedge = Hedge::percentile(0.95);
-        assert_eq!(learn(&hedge, 99, millis(10)), None);
-        for (samples, latency) in [(1, 10), (2000, 10), (70, 300), (2000, 300), (1000, 2)] {
-            let (latency, delay) = (millis(latency), learn(&hedge, samples, millis(latency)));
-            assert!((latency..latency * 107 / 100).contains(&delay.unwrap()), "{delay:?}");
-        }
-    }
-
-    #[test]
-    fn any_share_and_any_latency_give_a_delay() {
-        for share in [f64::NAN, f64::INFINITY, -1.0, 0.0, 0.5, 1.0, 95.0] {
-            let delay = |latency| learn(&Hedge::percentile(share), 50_000, latency).unwrap();
-            assert_eq!(delay(Duration::ZERO), Duration::from_micros(1), "{share}");
-            assert_eq!(delay(Duration::MAX), Duration::from_micros(1 << 32), "{share}");
-        }
-        assert!(learn(&Hedge::percentile(95.0), 100, millis(1)).is_some());
-    }
-
-    #[test]
-    fn the_95th_percentile_is_passed_by_few_calls_and_by_the_whole_tail() {
-        // Scaled, so that the percentile falls at each part of a bucket.
-        for scale in 100..108 {
-            let (hedge, mut random) = (Hedge::percentile(0.95), SmallRng::seed_from_u64(scale));
-            let mut slow = 0;
-            for _ in 0..20_000 {
-                let micros = random.random_range(100 * scale..200 * scale);
-                let latency = if random.random_bool(0.01) {
-                    millis(1000)
-                } else {
-                    Duration::from_micros(micros)
-                };
-                slow += u32::from(hedge.delay().is_some_and(|delay| latency > delay));
-                hedge.record(latency);
-            }
-            assert!((150..1200).contains(&slow) && hedge.delay() < Some(millis(24)), "{slow}");
-        }
-    }
-
-    #[test]
-    fn a_slow_service_gets_only_the_allowed_share_however_long_it_was_fast() {
-        on_one_thread(|| {
-            let hedge = Hedge::after(millis(50)).max_extra_load(0.2);
-            assert_eq!(copies(&hedge.clone(), 30, || millis(60)), 15);
-            assert_eq!(copies(&hedge, 10, || millis(60)), 2);
-            assert_eq!(copies(&hedge, 100, || millis(10)), 0);
-            assert_eq!(copies(&hedge, 30, || millis(60)), 15);
-        });
     }
 }

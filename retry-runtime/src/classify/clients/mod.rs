@@ -1,6 +1,6 @@
 //! Verdicts on the errors of client libraries: one file a client, and the tables that they share.
 
-#[cfg(any(feature = "hyper", feature = "tonic"))]
+#[cfg(any(feature = "hyper", feature = "tonic", feature = "tower"))]
 mod hyper;
 #[cfg(all(feature = "hyper", not(target_family = "wasm")))]
 mod hyper_util;
@@ -22,11 +22,14 @@ mod tokio;
 mod tokio_postgres;
 #[cfg(feature = "tonic")]
 mod tonic;
+#[cfg(feature = "tower")]
+pub(super) mod tower;
 #[cfg(any(
     feature = "_sql",
     feature = "hyper",
     feature = "redis",
     feature = "tonic",
+    feature = "tower",
     feature = "ureq"
 ))]
 mod transport;
@@ -42,7 +45,7 @@ pub(super) const ERROR_TYPES: &[Registration] = &[
     Registration::of::<::tokio::time::error::Elapsed>(),
     #[cfg(feature = "json")]
     Registration::of::<::serde_json::Error>(),
-    #[cfg(any(feature = "hyper", feature = "tonic"))]
+    #[cfg(any(feature = "hyper", feature = "tonic", feature = "tower"))]
     Registration::of::<::hyper::Error>(),
     #[cfg(all(feature = "hyper", not(target_family = "wasm")))]
     Registration::of::<::hyper_util::client::legacy::Error>(),
@@ -58,6 +61,8 @@ pub(super) const ERROR_TYPES: &[Registration] = &[
     Registration::of::<::tonic::Status>(),
     #[cfg(feature = "tonic")]
     Registration::of::<::tonic::ConnectError>(),
+    #[cfg(feature = "tonic")]
+    Registration::of::<::tonic::TimeoutExpired>(),
     #[cfg(feature = "redis")]
     Registration::of::<::redis::RedisError>(),
     #[cfg(feature = "redis")]

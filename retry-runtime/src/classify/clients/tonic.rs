@@ -20,6 +20,14 @@ impl Classify for ConnectError {
     }
 }
 
+impl Registered for TimeoutExpired {}
+
+impl Classify for TimeoutExpired {
+    fn classify(&self) -> Verdict {
+        TIMED_OUT
+    }
+}
+
 impl Registered for Status {}
 
 impl Classify for Status {

@@ -120,6 +120,13 @@ impl<Guard: Keyed> PerKey<Guard> {
     }
 }
 
+/// Gives each key a guard with the same settings.
+impl<Guard: Keyed> From<Guard> for PerKey<Guard> {
+    fn from(model: Guard) -> Self {
+        Self::from_fn(move || model.unused_twin())
+    }
+}
+
 impl<Guard: Keyed> Clone for PerKey<Guard> {
     fn clone(&self) -> Self {
         let factory = match &self.factory {

@@ -1,0 +1,203 @@
+//! A streamed body, kept as it goes out so that it can be sent again. Nothing is read ahead of the
+//! connection, so a stream that waits for the response cannot hang.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker};
+use std::vec::Vec;
+
+use bytes::Bytes;
+use http_body::{Body, Frame, SizeHint};
+
+/// A type of body that can hold any stream, and so a replay of itself.
+pub trait Streamed: Body<Data = Bytes> + Send + Unpin + Sized {
+    type ReplayError: From<Self::Error>;
+
+    fn wrap(replay: Replay<Self>) -> Self;
+
+    /// `None` if no error of the type can be made.
+    fn replay_error(cause: io::Error) -> Option<Self::ReplayError>;
+}
+
+pub struct Recording<B>(Arc<Mutex<Tape<B>>>);
+
+struct Tape<B> {
+    source: B,
+    size: SizeHint,
+    frames: Vec<Frame<Bytes>>,
+    /// How many more bytes may be kept. `None` once something was read and not kept.
+    room: Option<usize>,
+    has_ended: bool,
+    /// Only a replay from this turn may read the source.
+    turn: u64,
+    was_read_this_turn: bool,
+    reader: Option<Waker>,
+}
+
+/// A source that panicked may have lost a frame.
+fn lock<B>(tape: &Mutex<Tape<B>>) -> MutexGuard<'_, Tape<B>> {
+    tape.lock().unwrap_or_else(|poisoned| {
+        let mut tape = PoisonError::into_inner(poisoned);
+        tape.room = None;
+        tape
+    })
+}
+
+impl<B: Streamed> Recording<B> {
+    pub(super) fn new(source: B, limit: usize) -> Self {
+        let size = source.size_hint();
+        let fits = usize::try_from(size.lower()).is_ok_and(|least| least <= limit);
+        Self(Arc::new(Mutex::new(Tape {
+            has_ended: source.is_end_stream(),
+            source,
+            size,
+            frames: Vec::new(),
+            room: Some(if fits { limit } else { 0 }),
+            turn: 0,
+            was_read_this_turn: false,
+            reader: None,
+        })))
+    }
+
+    pub(super) fn replay(&self) -> B {
+        let turn = lock(&self.0).turn;
+        B::wrap(Replay { tape: Arc::clone(&self.0), turn, frames_read: 0, bytes_read: 0 })
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        lock(&self.0).is_whole()
+    }
+
+    /// Cuts off the replays that are out, unless the body cannot be sent again.
+    pub(super) fn reclaim(&self) -> bool {
+        let mut tape = lock(&self.0);
+        if tape.room.is_none() {
+            return false;
+        }
+        (tape.turn, tape.was_read_this_turn) = (tape.turn + 1, false);
+        let reader = tape.reader.take();
+        drop(tape);
+        if let Some(reader) = reader {
+            reader.wake();
+        }
+        true
+    }
+
+    /// Gives a way to ask whether a connection has begun to read the body in this attempt.
+    #[cfg(feature = "reqwest-middleware")]
+    pub(super) fn watch(&self) -> Watch<B> {
+        Watch(Arc::clone(&self.0))
+    }
+}
+
+/// There will be no retry, so a stream that goes on need not be kept.
+impl<B> Drop for Recording<B> {
+    fn drop(&mut self) {
+        if let Some(room) = &mut lock(&self.0).room {
+            *room = 0;
+        }
+    }
+}
+
+#[cfg(feature = "reqwest-middleware")]
+pub(super) struct Watch<B>(Arc<Mutex<Tape<B>>>);
+
+#[cfg(feature = "reqwest-middleware")]
+impl<B> Watch<B> {
+    pub fn was_read(&self) -> bool {
+        lock(&self.0).was_read_this_turn
+    }
+}
+
+impl<B: Streamed> Tape<B> {
+    fn is_whole(&self) -> bool {
+        self.has_ended && self.room.is_some()
+    }
+
+    fn read_source(&mut self, context: &mut Context<'_>) -> Poll<Option<Framed<B::Error>>> {
+        let polled = Pin::new(&mut self.source).poll_frame(context);
+        match &polled {
+            Poll::Pending => self.reader = Some(context.waker().clone()),
+            Poll::Ready(None) => self.has_ended = true,
+            Poll::Ready(Some(Err(_))) => self.room = None,
+            Poll::Ready(Some(Ok(frame))) => {
+                self.has_ended = frame.is_trailers() || self.source.is_end_stream();
+                // An empty frame takes room too, so that their number is bounded.
+                let size = frame.data_ref().map_or(0, |data| data.len().max(1));
+                self.room = self.room.and_then(|room| room.checked_sub(size));
+                match self.room {
+                    Some(_) => self.frames.push(copy_of(frame)),
+                    None => self.frames = Vec::new(),
+                }
+            }
+        }
+        polled
+    }
+}
+
+type Framed<Error> = Result<Frame<Bytes>, Error>;
+
+fn copy_of(frame: &Frame<Bytes>) -> Frame<Bytes> {
+    match frame.trailers_ref() {
+        Some(trailers) => Frame::trailers(trailers.clone()),
+        None => Frame::data(frame.data_ref().cloned().unwrap_or_default()),
+    }
+}
+
+/// The body of one attempt: what was kept, and then the rest of the source.
+pub struct Replay<B> {
+    tape: Arc<Mutex<Tape<B>>>,
+    turn: u64,
+    frames_read: usize,
+    bytes_read: u64,
+}
+
+impl<B: Streamed> Replay<B> {
+    fn is_cut_off(&self, tape: &Tape<B>) -> bool {
+        self.turn != tape.turn && !tape.is_whole()
+    }
+}
+
+impl<B: Streamed> Body for Replay<B> {
+    type Data = Bytes;
+    type Error = B::ReplayError;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Framed<Self::Error>>> {
+        let this = self.get_mut();
+        let mut tape = lock(&this.tape);
+        // It must never simply end: the server would take a part of the body for all of it.
+        if this.is_cut_off(&tape) {
+            let error = B::replay_error(io::Error::other("the request is being sent again"));
+            return error.map_or(Poll::Pending, |error| Poll::Ready(Some(Err(error))));
+        }
+        tape.was_read_this_turn |= this.turn == tape.turn;
+        let polled = match tape.frames.get(this.frames_read) {
+            Some(frame) => Poll::Ready(Some(Ok(copy_of(frame)))),
+            None if tape.has_ended => Poll::Ready(None),
+            None => tape.read_source(context).map_err(Into::into),
+        };
+        if let Poll::Ready(Some(Ok(frame))) = &polled {
+            this.frames_read += 1;
+            this.bytes_read += frame.data_ref().map_or(0, |data| data.len() as u64);
+        }
+        polled
+    }
+
+    fn is_end_stream(&self) -> bool {
+        let tape = lock(&self.tape);
+        tape.has_ended && self.frames_read >= tape.frames.len() && !self.is_cut_off(&tape)
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        let (tape, mut left) = (lock(&self.tape), SizeHint::new());
+        left.set_lower(tape.size.lower().saturating_sub(self.bytes_read));
+        if let Some(upper) = tape.size.upper() {
+            left.set_upper(upper.saturating_sub(self.bytes_read));
+        }
+        left
+    }
+}

@@ -1,0 +1,30 @@
+//! `HttpRetry` around real clients, against real servers on loopback. The tests assert what the
+//! server received.
+#![cfg(feature = "middleware")]
+
+mod bodies;
+mod client;
+mod grpc;
+mod guards;
+mod hedging;
+mod nesting;
+mod readiness;
+mod redirects;
+mod requests;
+mod server;
+
+use retry_runtime::http::HttpRetry;
+use retry_runtime::{Backoff, Policy};
+
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Three attempts, with no wait between them.
+fn at_once() -> HttpRetry {
+    HttpRetry::new(Policy::new().backoff(Backoff::None))
+}
+
+/// Retries until the server is back.
+fn patient() -> HttpRetry {
+    let policy = Policy::new().max_attempts(1000).backoff(Backoff::Fixed);
+    HttpRetry::new(policy.base_delay(retry_tests::script::millis(30))).no_budget()
+}
