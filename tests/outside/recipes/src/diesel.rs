@@ -5,8 +5,10 @@ register!(Error, |error| match error {
     Error::DatabaseError(kind, info) => match kind {
         Kind::SerializationFailure | Kind::ReadOnlyTransaction => Verdict::not_applied(),
         Kind::ClosedConnection | Kind::UnableToSendCommand => Verdict::transient(),
-        Kind::UniqueViolation | Kind::ForeignKeyViolation => Verdict::permanent(),
-        Kind::NotNullViolation | Kind::CheckViolation => Verdict::permanent(),
+        Kind::UniqueViolation
+        | Kind::ForeignKeyViolation
+        | Kind::NotNullViolation
+        | Kind::CheckViolation => Verdict::permanent(),
         // PostgreSQL's deadlock and SQLite's busy have no kind.
         _ if info.sqlstate().is_some_and(|state| state.as_str() == "40P01") =>
             Verdict::not_applied(),
