@@ -107,6 +107,17 @@ fn an_await_inside_a_nested_future_leaves_the_call_sync() {
 }
 
 #[test]
+fn a_closure_keeps_a_select_that_blocks_sync() {
+    macro_rules! select {
+        ($code:expr) => {
+            $code
+        };
+    }
+    let flaky = Flaky::failing(1);
+    assert_eq!(timed(|| retrying!(|| select!(flaky.call()))).0.unwrap(), 2);
+}
+
+#[test]
 fn a_closure_states_its_type_and_may_return() {
     let flaky = Flaky::failing(1);
     let (result, _) = timed(|| {

@@ -42,7 +42,7 @@ impl Client {
     async fn awaiting(&mut self) -> io::Result<u32> {
         let count = retrying!(
             breaker = self.breaker,
-            on_retry = |_, _| later(self.reconnect()).await,
+            on_retry = |_, _| later(&mut *self).await.reconnect(),
             later(self.send()).await
         )?;
         self.log.push("done");
@@ -161,14 +161,14 @@ fn two_in_one_retried_function_are_held_back_separately() {
 
 #[test]
 fn the_label_is_the_enclosing_functions_path() {
-    async fn deep<T>(flaky: &Flaky) {
+    async fn deep<T>(flaky: &Flaky, _: T) {
         let call =
             || retrying!(max_attempts = 2, async { retrying!(max_attempts = 1, flaky.call()) });
         call().await.unwrap();
     }
     let ((), logs) = Logs::capture(|| {
         timed(|| Client::new(Flaky::failing(1)).blocking().unwrap());
-        awaited(deep::<u8>(&Flaky::failing(1)));
+        awaited(deep(&Flaky::failing(1), 0));
         let flaky = Flaky::failing(1);
         timed(|| retrying!(name = "chosen", flaky.call()).unwrap());
     });

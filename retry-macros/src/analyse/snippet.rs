@@ -6,7 +6,7 @@ use syn::{Error, Expr, ExprClosure, Result, ReturnType};
 
 use super::{Returns, Usage};
 use crate::parse::{Invocation, key};
-use crate::tokens::ends;
+use crate::tokens::{ends, has_word};
 
 pub struct Snippet {
     /// In braces.
@@ -75,7 +75,8 @@ impl Snippet {
                 &closure.output,
                 Gives::future(moves || future.capture.is_some()),
             ),
-            body if Usage::of_expression(body, &[]).awaits => {
+            // A `select!` counts as awaiting, and a closure is how to say that this one does not.
+            body if has_word(body, "await") && Usage::of_expression(body, &[]).awaits => {
                 let (open, close) = (&closure.inputs_begin, &closure.inputs_end);
                 let problem =
                     "this closure awaits, so write `async ||`, and `.await` what `retrying!` gives";

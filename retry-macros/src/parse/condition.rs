@@ -65,12 +65,10 @@ fn variables(tokens: TokenStream) -> Vec<Ident> {
     for (at, token) in tokens.iter().enumerate() {
         match token {
             TokenTree::Group(group) => found.extend(variables(group.stream())),
-            TokenTree::Ident(name) if !is_capitalised(name) && name != "_" => {
-                if !is_punct(tokens.get(at + 1), ':') && !ends_in_one_dot(&tokens[..at]) {
-                    found.push(name.clone());
-                }
-            }
-            _ => {}
+            TokenTree::Ident(name) if is_capitalised(name) || name == "_" => {}
+            _ if is_punct(tokens.get(at + 1), ':') || ends_in_one_dot(&tokens[..at]) => {}
+            TokenTree::Ident(name) => found.push(name.clone()),
+            TokenTree::Punct(_) | TokenTree::Literal(_) => {}
         }
     }
     found
