@@ -1,4 +1,4 @@
-//! The two charts, as SVG.
+//! The charts, as SVG.
 
 use std::path::Path;
 
@@ -6,6 +6,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use crate::contention::{STRATEGIES, mean_cost};
+use crate::hedging;
 use crate::overload::{CAPACITY, OUTAGE, Run, SECONDS};
 
 const FONT: &str = "sans-serif";
@@ -113,4 +114,61 @@ fn panel(
             .draw()?;
     }
     Ok(())
+}
+
+pub fn hedging(
+    path: &Path,
+    runs: &[hedging::Run],
+    slowdowns: &[hedging::Run],
+) -> anyhow::Result<()> {
+    const STYLES: [(RGBColor, u32); 3] = [(GREY, 2), (ORANGE, 4), (DEEP_BLUE, 2)];
+    let page = SVGBackend::new(path, (960, 400)).into_drawing_area();
+    page.fill(&WHITE)?;
+    let (left, right) = page.split_horizontally(480);
+    let framed = |area, caption| {
+        let mut builder = ChartBuilder::on(area);
+        builder.caption(caption, (FONT, 19)).margin(14).margin_right(28);
+        builder.x_label_area_size(44).y_label_area_size(72);
+        builder
+    };
+
+    // The x axis counts nines: 1 is p90, and 3 is p99.9.
+    let nines = (0.0..3.5).step(1.0);
+    let mut chart = framed(&left, "Latency, when 1% of requests take a second")
+        .build_cartesian_2d(nines, (8_u32..2000).log_scale())?;
+    let mut mesh = chart.configure_mesh();
+    mesh.light_line_style(TRANSPARENT).bold_line_style(FAINT).label_style((FONT, 15)).y_labels(3);
+    mesh.x_desc("percentile of calls")
+        .x_label_formatter(&|nines| {
+            format!("p{}", (1000.0 - 1000.0 * 0.1_f64.powf(*nines)).round() / 10.0)
+        })
+        .y_label_formatter(&|millis| format!("{millis} ms"))
+        .draw()?;
+    for (run, (colour, width)) in runs.iter().zip(STYLES) {
+        let points = (0..=300).map(|step| f64::from(step) / 100.0);
+        let points = points.map(|nines| (nines, run.percentile(1.0 - 0.1_f64.powf(nines))));
+        let line = LineSeries::new(points, colour.stroke_width(width));
+        chart
+            .draw_series(line)?
+            .label(run.client.name().replace('`', ""))
+            .legend(legend_line(colour));
+    }
+    let mut legend = chart.configure_series_labels();
+    legend.position(SeriesLabelPosition::UpperLeft).label_font((FONT, 16));
+    legend.background_style(WHITE).draw()?;
+
+    let mut chart = framed(&right, "Extra requests, when all are slow (shaded)")
+        .build_cartesian_2d(0..hedging::SECONDS, 0.0..110.0)?;
+    let mut mesh = chart.configure_mesh();
+    mesh.disable_mesh().label_style((FONT, 15)).x_labels(7).y_labels(6);
+    mesh.x_label_formatter(&|second| format!("{second} s"))
+        .y_label_formatter(&|extra| format!("{extra:.0}%"))
+        .draw()?;
+    let shaded = [(hedging::SLOWDOWN.start, 0.0), (hedging::SLOWDOWN.end, 110.0)];
+    chart.draw_series([Rectangle::new(shaded, FAINT.filled())])?;
+    for (run, (colour, width)) in slowdowns.iter().zip(STYLES).skip(1) {
+        let points = (0..).zip(run.extra_load_by_second());
+        chart.draw_series(LineSeries::new(points, colour.stroke_width(width)))?;
+    }
+    Ok(page.present()?)
 }

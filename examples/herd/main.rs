@@ -1,10 +1,11 @@
-//! Two simulations of many clients retrying at once, driving real `#[retry]` functions on virtual
+//! Simulations of many clients retrying or hedging, driving real `#[retry]` functions on virtual
 //! time with fixed seeds. It prints tables, and draws charts into the given folder.
 //!
 //!     cargo run --release --example herd --features charts [-- FOLDER]
 
 mod charts;
 mod contention;
+mod hedging;
 mod overload;
 
 use std::path::PathBuf;
@@ -43,6 +44,24 @@ fn main() -> anyhow::Result<()> {
         );
     }
     charts::overload(&folder.join("overload.svg"), &runs)?;
+
+    let runs = hedging::CLIENTS.map(|client| hedging::run(client, hedging::Load::SlowTail));
+    println!(
+        "\n| Hedging | p50 | p99 | p99.9 | Extra requests | In a slowdown | In its worst second |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    let slowdowns = hedging::CLIENTS.map(|client| hedging::run(client, hedging::Load::Slowdown));
+    for (run, slowdown) in runs.iter().zip(&slowdowns) {
+        let [p50, p99, p999] = [0.5, 0.99, 0.999].map(|share| run.percentile(share));
+        println!(
+            "| {} | {p50} ms | {p99} ms | {p999} ms | {:.1}% | {:.1}% | {:.0}% |",
+            run.client.name(),
+            run.extra_load(0..hedging::SECONDS),
+            slowdown.extra_load(hedging::SLOWDOWN),
+            slowdown.extra_load_by_second().fold(0.0, f64::max),
+        );
+    }
+    charts::hedging(&folder.join("hedging.svg"), &runs, &slowdowns)?;
     println!("\nThe charts are in {}.", folder.display());
     Ok(())
 }

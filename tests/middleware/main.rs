@@ -6,6 +6,7 @@ mod bodies;
 mod client;
 mod grpc;
 mod guards;
+mod heads;
 mod hedging;
 mod nesting;
 mod readiness;

@@ -10,7 +10,7 @@ use hyper::{Request, Response};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
 use retry_runtime::http::HttpRetry;
-use retry_runtime::{Backoff, Hedge, Policy};
+use retry_runtime::{Backoff, CircuitBreaker, Hedge, Policy};
 use retry_tests::script::{millis, secs};
 use tokio::time::{Instant, sleep};
 use tower::{Service, ServiceBuilder, ServiceExt};
@@ -108,6 +108,19 @@ async fn a_copy_that_finds_no_place_is_never_sent_and_keeps_none() {
         ended.push(queued);
         let shed = shedding.ready().await.unwrap().call(Request::default());
         assert_eq!(*shed.await.unwrap().body(), number);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_request_that_a_breaker_refuses_or_makes_its_probe_keeps_no_place() {
+    let retry = HttpRetry::new(Policy::new().max_attempts(1))
+        .breaker(CircuitBreaker::consecutive(1, secs(10)));
+    let inner = Strict::new(&[(1, 503), (1, 200)]);
+    let mut service = ServiceBuilder::new().layer(retry).concurrency_limit(1).service(inner);
+    for status in [Some(503), None, Some(200)] {
+        let outcome = service.ready().await.unwrap().call(Request::default()).await;
+        assert_eq!(outcome.ok().map(|response| response.status().as_u16()), status);
+        sleep(secs(8)).await;
     }
 }
 

@@ -175,6 +175,14 @@ async fn reqwests_extensions_pass_through_every_attempt() {
     assert_eq!(extensions.get(), Some(&13_u32));
 }
 
+#[tokio::test]
+async fn a_reqwest_requests_own_timeout_holds_for_every_attempt() {
+    let (server, client) =
+        (Server::running(&[Act::Hang]), reqwest_client(Version::HTTP_11).with(at_once()).build());
+    assert!(client.get(server.url()).timeout(millis(300)).send().await.unwrap_err().is_timeout());
+    server.idle_after(3).await;
+}
+
 #[test]
 fn events_have_the_clients_name_and_nothing_of_the_url() {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();

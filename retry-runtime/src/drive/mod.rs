@@ -27,6 +27,7 @@ pub use settings::{At, Settings};
 use wait::Wait;
 #[cfg(feature = "_middleware")]
 pub(crate) use {
+    awaiting::Running,
     race::{Copies, Race},
     timed::Ticketed,
 };

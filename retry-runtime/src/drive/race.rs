@@ -56,6 +56,13 @@ enum Stage<Body> {
     SecondAlone(Pin<Box<Body>>),
 }
 
+impl<Body> Stage<Body> {
+    #[inline]
+    fn until(second_is_due: Option<Moment>) -> Self {
+        second_is_due.map(Timer::new).map_or(Self::FirstAlone, Self::SecondIsDue)
+    }
+}
+
 /// Tells the hedge how long the first copy ran, even if it is cancelled: timing only the copies
 /// that finish would hide the slow ones, and the delay would keep falling.
 struct Stopwatch<H: Deref<Target = Hedge>> {
@@ -94,6 +101,20 @@ impl<H: Deref<Target = Hedge>, Body: Future> Race<H, Body> {
         Self { first: None, stage: Stage::Unpolled, stopwatch: Stopwatch { hedge, began: None } }
     }
 
+    /// A race whose first copy is made now.
+    #[cfg(feature = "_middleware")]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn begin(hedge: Option<H>, first: impl FnOnce() -> Body) -> Self {
+        let mut stopwatch = Stopwatch { hedge, began: None };
+        Self { stage: Stage::until(stopwatch.start()), first: Some(first()), stopwatch }
+    }
+
+    #[cfg(feature = "_middleware")]
+    #[inline]
+    pub fn is_hedged(&self) -> bool {
+        self.stopwatch.hedge.is_some()
+    }
+
     /// Drops the copies, so that the next poll begins another attempt.
     #[cfg(feature = "_middleware")]
     pub fn reset(self: Pin<&mut Self>) {
@@ -110,25 +131,24 @@ impl<H: Deref<Target = Hedge>, Body: Future> Race<H, Body> {
         context: &mut Context<'_>,
         copies: &mut impl Copies<F, Call<F, R, S, Run>, Copy = Body>,
     ) -> Poll<Tried<F>> {
-        let mut this = self.as_mut().project();
-        if matches!(this.stage, Stage::Unpolled) {
-            let due = this.stopwatch.start();
-            *this.stage = due.map(Timer::new).map_or(Stage::FirstAlone, Stage::SecondIsDue);
-            this.first.set(Some(copies.make()));
-        }
+        let this = self.as_mut().project();
         if matches!(this.stage, Stage::FirstAlone) {
             return poll_first(this.first, &mut this.stopwatch.began, context, copies);
         }
-        self.poll_hedged(call, context, copies)
+        self.poll_stages(call, context, copies)
     }
 
-    fn poll_hedged<F: Fallible, R: Records, S: Settings, Run>(
+    fn poll_stages<F: Fallible, R: Records, S: Settings, Run>(
         self: Pin<&mut Self>,
         call: &mut Call<F, R, S, Run>,
         context: &mut Context<'_>,
         copies: &mut impl Copies<F, Call<F, R, S, Run>, Copy = Body>,
     ) -> Poll<Tried<F>> {
         let mut this = self.project();
+        if matches!(this.stage, Stage::Unpolled) {
+            *this.stage = Stage::until(this.stopwatch.start());
+            this.first.set(Some(copies.make()));
+        }
         let Stopwatch { hedge, began } = this.stopwatch;
         loop {
             let mut first = |context: &mut Context<'_>, copies: &mut _| {

@@ -89,6 +89,16 @@ impl<F, R, S, Running> Call<F, R, S, Running> {
         &mut self.settings
     }
 
+    /// Whether the next attempt begins only when it is polled.
+    #[cfg(feature = "_middleware")]
+    #[inline]
+    pub(crate) fn is_deferred(&mut self) -> bool
+    where
+        R: super::Records,
+    {
+        self.records.record().is_some()
+    }
+
     #[inline]
     pub fn name(self, name: &'static str) -> Call<F, R, Named<S>, Running> {
         self.with(|before| Named(before, Name(name)))

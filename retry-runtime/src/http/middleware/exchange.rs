@@ -11,9 +11,10 @@ use std::task::{Context, Poll, ready};
 use super::Config;
 use super::hosts::RequestSettings;
 use super::reply::{Failure, Reply};
-use crate::classify::{Classify, Verdict};
+use super::timeout::Timeout;
+use crate::classify::Classify;
 use crate::decision::StopReason;
-use crate::drive::{Call, Copies, Fallible, Lazy, Race, Ticketed};
+use crate::drive::{Call, Copies, Fallible, Lazy, Race};
 use crate::engine::{Judgement, Match};
 use crate::error::RetryError;
 use crate::guards::Hedge;
@@ -28,7 +29,8 @@ pub(super) trait Transport {
 
     fn host_key(&self) -> String;
     fn is_safe_to_repeat(&self, config: &Config) -> bool;
-    fn send(&mut self) -> Self::Sending;
+    /// Makes the request afresh from what was kept of it.
+    fn resend(&mut self) -> Self::Sending;
     fn receive(
         &mut self,
         output: <Self::Sending as Future>::Output,
@@ -42,7 +44,7 @@ pub(super) trait Transport {
 
 type Failed<T> = Box<Failure<<T as Transport>::Response, <T as Transport>::Error>>;
 type Outcome<T> = Result<<T as Transport>::Response, <T as Transport>::Error>;
-type RequestCall<T> = Call<Replies<T>, Lazy, RequestSettings<<T as Transport>::Config>, Ticketed>;
+type RequestCall<T> = Call<Replies<T>, Lazy, RequestSettings<<T as Transport>::Config>, Timeout>;
 
 struct Replies<T>(PhantomData<fn() -> T>);
 
@@ -70,23 +72,23 @@ impl<T: Transport> Fallible for Replies<T> {
     }
 }
 
-struct Sender<T: Transport> {
-    transport: T,
+struct Sender<'a, T: Transport> {
+    transport: &'a mut T,
     /// It is large, and so is left here and not carried through the engine.
-    answer: Option<T::Response>,
+    answer: &'a mut Option<T::Response>,
 }
 
-impl<T: Transport> Copies<Replies<T>, RequestCall<T>> for Sender<T> {
+impl<T: Transport> Copies<Replies<T>, RequestCall<T>> for Sender<'_, T> {
     type Copy = T::Sending;
 
     #[inline]
     fn make(&mut self) -> T::Sending {
-        self.transport.send()
+        self.transport.resend()
     }
 
     #[inline]
     fn receive(&mut self, output: <T::Sending as Future>::Output) -> Result<(), Failed<T>> {
-        self.transport.receive(output).map(|response| self.answer = Some(response))
+        self.transport.receive(output).map(|response| *self.answer = Some(response))
     }
 
     fn can_overlap(&self) -> bool {
@@ -94,37 +96,46 @@ impl<T: Transport> Copies<Replies<T>, RequestCall<T>> for Sender<T> {
     }
 
     fn judge(&mut self, call: &mut RequestCall<T>, failure: &Failed<T>) -> Judgement {
-        let is_safe = self.transport.is_safe_to_repeat(&call.settings().config);
-        let filter: fn(&Verdict) -> Match =
-            if is_safe { Match::transient } else { Match::not_applied };
-        Judgement::on(failure.verdict, &[filter(&failure.verdict)])
+        judge(self.transport, call, failure)
     }
+}
+
+fn judge<T: Transport>(transport: &T, call: &mut RequestCall<T>, failure: &Failed<T>) -> Judgement {
+    let is_safe = transport.is_safe_to_repeat(&call.settings().config);
+    let filter = if is_safe { Match::transient } else { Match::not_applied };
+    Judgement::on(failure.verdict, &[filter(&failure.verdict)])
 }
 
 pin_project_lite::pin_project! {
     pub(super) struct Exchange<T: Transport> {
         #[pin]
         race: Race<Arc<Hedge>, T::Sending>,
-        // `None` between attempts.
-        running: Option<Ticketed>,
+        running: Timeout,
         call: RequestCall<T>,
-        sender: Sender<T>,
+        transport: T,
     }
 }
 
 impl<T: Transport> Exchange<T> {
-    #[inline]
-    pub fn new(config: T::Config, transport: T) -> Self {
+    /// `send` sends the caller's own request. It is not called if a guard has a say first, and any
+    /// attempt is then made from what was kept.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn begin(config: T::Config, transport: T, send: impl FnOnce(&T) -> T::Sending) -> Self {
         let mut settings = RequestSettings::new(config);
-        let hedge =
-            if settings.needs_host_first() { find_guards(&mut settings, &transport) } else { None };
-        let call = Call::new(Replies(PhantomData), Lazy::EMPTY, settings);
-        Self {
-            race: Race::new(hedge),
-            running: None,
-            call,
-            sender: Sender { transport, answer: None },
+        let key = settings.needs_host_first().then(|| transport.host_key());
+        let hedge = key.and_then(|key| {
+            let is_safe_to_repeat = transport.is_safe_to_repeat(&settings.config);
+            settings.set_host(&key);
+            let hedge = settings.config.hedges.as_ref().filter(|_| is_safe_to_repeat)?.get(&*key);
+            hedge.begin_call();
+            Some(hedge)
+        });
+        let mut call = Call::new(Replies(PhantomData), Lazy::EMPTY, settings);
+        let running = call.begin_first();
+        if call.is_deferred() {
+            return Self { race: Race::new(hedge), running, call, transport };
         }
+        Self { race: Race::begin(hedge, || send(&transport)), running, call, transport }
     }
 
     /// Gives the request's outcome if there is to be no retry.
@@ -132,31 +143,17 @@ impl<T: Transport> Exchange<T> {
     fn review(self: Pin<&mut Self>, failure: Failed<T>) -> Option<Outcome<T>> {
         let this = self.project();
         this.race.reset();
-        *this.running = None;
-        let judgement = this.sender.judge(this.call, &failure);
+        *this.running = Timeout::default();
+        let judgement = judge(this.transport, this.call, &failure);
         let policy = this.call.settings().config.policy;
         if this.call.settle(policy, judgement, None) {
             this.call.settings().config.budgets.note_retry();
-            if !this.sender.transport.reclaim_body() {
+            if !this.transport.reclaim_body() {
                 this.call.engine().history().stop(StopReason::BodyNotKept);
             }
         }
         Some(this.call.commit(failure, None)?.err()?.outcome)
     }
-}
-
-/// Gives the hedge, if this request may have one.
-#[inline(never)]
-fn find_guards<T: Transport>(
-    settings: &mut RequestSettings<T::Config>,
-    transport: &T,
-) -> Option<Arc<Hedge>> {
-    let key = transport.host_key();
-    settings.set_host(&key);
-    let config = &*settings.config;
-    let hedge = config.hedges.as_ref().filter(|_| transport.is_safe_to_repeat(config))?.get(&*key);
-    hedge.begin_call();
-    Some(hedge)
 }
 
 impl<T: Transport> Future for Exchange<T> {
@@ -166,10 +163,10 @@ impl<T: Transport> Future for Exchange<T> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Outcome<T>> {
         loop {
             let this = self.as_mut().project();
-            let (mut race, call, sender) = (this.race, this.call, this.sender);
-            let running = this.running.get_or_insert_with(|| call.begin_first());
-            let tried = call.poll_attempt(running, context, |call, context| {
-                let polled = race.as_mut().poll(call, context, sender);
+            let (mut race, call, mut answer) = (this.race, this.call, None);
+            let mut sender = Sender { transport: this.transport, answer: &mut answer };
+            let tried = call.poll_attempt(this.running, context, |call, context| {
+                let polled = race.as_mut().poll(call, context, &mut sender);
                 let settings = call.settings();
                 let needs_host = match polled {
                     _ if !settings.lacks_host() => false,
@@ -185,13 +182,12 @@ impl<T: Transport> Future for Exchange<T> {
             });
             match ready!(tried) {
                 Ok(()) => {
-                    // The caller may keep this future while it reads the response.
-                    race.reset();
+                    // The caller may keep this future, and the loser must not run on in it.
+                    if race.is_hedged() {
+                        race.reset();
+                    }
                     _ = call.succeed(());
-                    return Poll::Ready(Ok(sender
-                        .answer
-                        .take()
-                        .expect("a success leaves its answer")));
+                    return Poll::Ready(Ok(answer.expect("a success leaves its answer")));
                 }
                 Err(failure) => {
                     if let Some(outcome) = self.as_mut().review(failure) {

@@ -5,11 +5,10 @@ use std::pin::Pin;
 use std::string::String;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::task::{Context, Poll, ready};
-use std::{fmt, format, mem};
+use std::task::{Context, Poll};
+use std::{fmt, format};
 
-use http::request::Parts;
-use http::{Request, Response};
+use http::{Extensions, Method, Request, Response, Uri, Version};
 use tower_layer::Layer;
 use tower_service::Service;
 
@@ -58,14 +57,27 @@ where
 
     #[inline]
     fn call(&mut self, request: Request<B>) -> Self::Future {
-        // Readiness belongs to the instance that was polled, so that one goes with the request.
-        let unready = self.inner.clone();
-        let (service, id) = (mem::replace(&mut self.inner, unready), self.id);
         let (head, body) = request.into_parts();
-        let (headers, body) =
-            (KeptHeaders::new(&head.headers), Kept::keep(body, self.config.max_kept_bytes));
-        let transport = Tower { service, is_unsent: true, id, head, headers, body };
-        HttpRetryFuture { exchange: Exchange::new(Arc::clone(&self.config), transport) }
+        let transport = Tower {
+            service: self.inner.clone(),
+            id: self.id,
+            method: head.method.clone(),
+            uri: head.uri.clone(),
+            version: head.version,
+            extensions: head.extensions.clone(),
+            headers: KeptHeaders::new(&head.headers),
+            body: <B::Kept>::keep(body, self.config.max_kept_bytes),
+        };
+        let mut is_sent = false;
+        let exchange = Exchange::begin(Arc::clone(&self.config), transport, |kept| {
+            is_sent = true;
+            Sending::Sent { response: self.inner.call(Request::from_parts(head, kept.body.copy())) }
+        });
+        // What `poll_ready` reserved must go, or the attempt could wait for it for ever.
+        if !is_sent {
+            self.inner = self.inner.clone();
+        }
+        HttpRetryFuture { exchange }
     }
 }
 
@@ -107,11 +119,13 @@ where
 }
 
 struct Tower<S, B: RequestBody> {
+    /// Never made ready, so it reserves nothing.
     service: S,
-    /// Until the first attempt, `service` is ready and `head` has the headers.
-    is_unsent: bool,
     id: usize,
-    head: Parts,
+    method: Method,
+    uri: Uri,
+    version: Version,
+    extensions: Extensions,
     headers: KeptHeaders,
     body: B::Kept,
 }
@@ -127,7 +141,7 @@ where
     type Sending = Sending<S, B, S::Future>;
 
     fn host_key(&self) -> String {
-        let uri = &self.head.uri;
+        let uri = &self.uri;
         match uri.authority() {
             Some(authority) => hosts::key(uri.scheme_str().unwrap_or_default(), authority.as_str()),
             None => format!("#{}", self.id),
@@ -135,31 +149,40 @@ where
     }
 
     fn is_safe_to_repeat(&self, config: &Config) -> bool {
-        config.is_safe_to_repeat(&self.head.method, &self.headers)
+        config.is_safe_to_repeat(&self.method, &self.headers)
     }
 
-    #[inline]
-    fn send(&mut self) -> Self::Sending {
+    #[cold]
+    fn resend(&mut self) -> Self::Sending {
         let mut request = Request::new(self.body.copy());
-        *request.method_mut() = self.head.method.clone();
-        *request.uri_mut() = self.head.uri.clone();
-        *request.version_mut() = self.head.version;
-        *request.extensions_mut() = self.head.extensions.clone();
-        if mem::take(&mut self.is_unsent) {
-            mem::swap(request.headers_mut(), &mut self.head.headers);
-            Sending::Sent { response: self.service.call(request) }
-        } else {
-            *request.headers_mut() = self.headers.to_map();
-            Sending::Readying { waiting: Some(Box::new((self.service.clone(), request))) }
-        }
+        *request.method_mut() = self.method.clone();
+        *request.uri_mut() = self.uri.clone();
+        *request.version_mut() = self.version;
+        *request.extensions_mut() = self.extensions.clone();
+        *request.headers_mut() = self.headers.to_map();
+        Sending::Readying { waiting: Some(Box::new((self.service.clone(), request))) }
     }
 
     #[inline]
     fn receive(
         &mut self,
-        reply: Reply<Response<Answer>, BoxError>,
+        output: <Self::Sending as Future>::Output,
     ) -> Reply<Response<Answer>, BoxError> {
-        reply
+        match output {
+            Ok(Ok(response)) => match reply::verdict_on(response.status(), response.headers()) {
+                None => Ok(response),
+                Some(verdict) => reply::failed(Ok(response), verdict),
+            },
+            Ok(Err(error)) => {
+                let error = error.into();
+                let verdict = of_service(&*error);
+                reply::failed(Err(error), verdict)
+            }
+            // By tower's contract, a service that cannot become ready takes no more requests.
+            Err(error) => {
+                reply::failed(Err(error.into()), Verdict::permanent().because("service failed"))
+            }
+        }
     }
 
     fn has_whole_body(&self) -> bool {
@@ -188,7 +211,8 @@ impl<S, B, Answer> Future for Sending<S, B, S::Future>
 where
     S: Service<Request<B>, Response = Response<Answer>, Error: Into<BoxError>>,
 {
-    type Output = Reply<Response<Answer>, BoxError>;
+    /// `Err` if the service could not become ready.
+    type Output = Result<Result<Response<Answer>, S::Error>, S::Error>;
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
@@ -201,37 +225,15 @@ where
                             let (mut service, request) = *pair;
                             self.set(Sending::Sent { response: service.call(request) });
                         }
-                        // By tower's contract, such a service can take no more requests.
-                        Poll::Ready(Err(error)) => {
-                            let verdict = Verdict::permanent().because("service failed");
-                            let outcome = Err(error.into());
-                            return Poll::Ready(reply::failed(outcome, verdict));
-                        }
+                        Poll::Ready(Err(error)) => return Poll::Ready(Err(error)),
                         Poll::Pending => {
                             *waiting = Some(pair);
                             return Poll::Pending;
                         }
                     }
                 }
-                Stage::Sent { response } => {
-                    return Poll::Ready(sort(ready!(response.poll(context))));
-                }
+                Stage::Sent { response } => return response.poll(context).map(Ok),
             }
-        }
-    }
-}
-
-#[inline]
-fn sort<B>(outcome: Result<Response<B>, impl Into<BoxError>>) -> Reply<Response<B>, BoxError> {
-    match outcome {
-        Ok(response) => match reply::verdict_on(response.status(), response.headers()) {
-            None => Ok(response),
-            Some(verdict) => reply::failed(Ok(response), verdict),
-        },
-        Err(error) => {
-            let error = error.into();
-            let verdict = of_service(&*error);
-            reply::failed(Err(error), verdict)
         }
     }
 }

@@ -11,6 +11,7 @@ mod reply;
 mod request_body;
 #[cfg(feature = "reqwest-middleware")]
 mod reqwest;
+mod timeout;
 #[cfg(feature = "reqwest-middleware")]
 mod witness;
 

@@ -45,12 +45,11 @@ impl Middleware for HttpRetry {
             timeout: request.timeout().copied(),
             headers,
             body: request.body_mut().take().map(|body| KeptBody::new(body, config.max_kept_bytes)),
-            unsent: Some(request),
             extensions,
             next,
             run,
         };
-        Box::pin(Exchange::new(config, transport))
+        Box::pin(Exchange::begin(config, transport, |kept| kept.send(request)))
     }
 }
 
@@ -77,7 +76,6 @@ impl KeptBody {
 
 /// The request is kept in parts, since `try_clone` would double the cost of a success.
 struct Reqwest<'a, Run> {
-    unsent: Option<Request>,
     method: Method,
     url: Url,
     version: Version,
@@ -110,14 +108,27 @@ async fn run(
     (outcome, extensions, witness)
 }
 
-impl<Run> Reqwest<'_, Run> {
-    #[cold]
-    fn rebuild(&self) -> Request {
-        let mut request = Request::new(self.method.clone(), self.url.clone());
-        *request.headers_mut() = self.headers.to_map();
-        *request.version_mut() = self.version;
-        *request.timeout_mut() = self.timeout;
-        request
+impl<'a, Run, Running> Reqwest<'a, Run>
+where
+    Run: Fn(Next<'a>, Request, Extensions, Witness) -> Running,
+{
+    /// Gives the request its body, and sends it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn send(&self, mut request: Request) -> Running {
+        let mut witness = Witness::Needless;
+        match &self.body {
+            Some(KeptBody::Stream(stream)) => {
+                *request.body_mut() = Some(stream.replay());
+                witness = Witness::Stream(stream.watch());
+            }
+            Some(KeptBody::Bytes(bytes)) if self.is_safe_to_repeat => {
+                *request.body_mut() = Some(bytes.clone().into());
+            }
+            Some(KeptBody::Bytes(bytes)) => witness = Witness::attach(&mut request, bytes.clone()),
+            None if self.is_safe_to_repeat => {}
+            None => witness = Witness::attach(&mut request, Bytes::new()),
+        }
+        (self.run)(self.next.clone(), request, self.extensions.clone(), witness)
     }
 
     fn stream(&self) -> Option<&Recording<Body>> {
@@ -165,23 +176,13 @@ where
         self.is_safe_to_repeat
     }
 
-    #[inline]
-    fn send(&mut self) -> Running {
-        let mut request = self.unsent.take().unwrap_or_else(|| self.rebuild());
-        let mut witness = Witness::Needless;
-        match &self.body {
-            Some(KeptBody::Stream(stream)) => {
-                *request.body_mut() = Some(stream.replay());
-                witness = Witness::Stream(stream.watch());
-            }
-            Some(KeptBody::Bytes(bytes)) if self.is_safe_to_repeat => {
-                *request.body_mut() = Some(bytes.clone().into());
-            }
-            Some(KeptBody::Bytes(bytes)) => witness = Witness::attach(&mut request, bytes.clone()),
-            None if self.is_safe_to_repeat => {}
-            None => witness = Witness::attach(&mut request, Bytes::new()),
-        }
-        (self.run)(self.next.clone(), request, self.extensions.clone(), witness)
+    #[cold]
+    fn resend(&mut self) -> Running {
+        let mut request = Request::new(self.method.clone(), self.url.clone());
+        *request.headers_mut() = self.headers.to_map();
+        *request.version_mut() = self.version;
+        *request.timeout_mut() = self.timeout;
+        self.send(request)
     }
 
     #[inline]

@@ -1,0 +1,28 @@
+//! Every request of a reqwest client retried by one added line.
+//!
+//!     cargo run --example middleware --features middleware
+
+use retry_runtime::Policy;
+use retry_runtime::http::HttpRetry;
+use retry_tests::http_server::{Reply, Server};
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    tracing_subscriber::fmt().without_time().init();
+    let client = reqwest::Client::builder().timeout(std::time::Duration::from_secs(10)).no_proxy();
+    let client = reqwest_middleware::ClientBuilder::new(client.build()?)
+        .with(HttpRetry::new(Policy::new().max_attempts(5)))
+        .build();
+
+    // A 503 may come after the work was done, so only the first and the last are sent again.
+    for (method, key) in [("GET", None), ("POST", None), ("POST", Some("order-17"))] {
+        let server = Server::replying([Reply::status(503, &[]), Reply::ok("done")]).await?;
+        let mut request = client.request(method.parse()?, &server.url);
+        if let Some(key) = key {
+            request = request.header("idempotency-key", key);
+        }
+        let (status, received) = (request.send().await?.status(), server.received().len());
+        println!("=> {method} with the key {key:?}: {status}, from request {received}");
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! What the layer keeps of a request's head, and reads from it.
+
+use hyper::{Request, Response};
+use retry_runtime::{Budget, PerKey};
+use tower::{ServiceBuilder, ServiceExt};
+
+use crate::at_once;
+
+#[tokio::test]
+async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
+    let seen = std::sync::Mutex::new(Vec::new());
+    let service = tower::service_fn(|request: Request<String>| {
+        seen.lock().unwrap().push(format!("{request:?} {:?}", request.extensions().get::<u8>()));
+        async { Response::builder().status(503).body(()) }
+    });
+    let mut secret = hyper::header::HeaderValue::from_static("secret");
+    secret.set_sensitive(true);
+    let request = Request::put("/a?b").version(hyper::Version::HTTP_2).extension(7_u8);
+    let request =
+        request.header("x", "1").header("y", secret).header("x", "2").body("text".to_owned());
+    ServiceBuilder::new()
+        .layer(at_once())
+        .service(service)
+        .oneshot(request.unwrap())
+        .await
+        .unwrap();
+    let first = r#"Request { method: PUT, uri: /a?b, version: HTTP/2.0, headers: {"x": "1", "x": "2", "y": Sensitive}, body: "text" } Some(7)"#;
+    assert_eq!(*seen.lock().unwrap(), [first; 3]);
+}
+
+#[tokio::test]
+async fn one_host_has_one_key_however_its_url_is_written() {
+    let budgets = PerKey::new(|| Budget::new(100, 0.0));
+    let stub =
+        tower::service_fn(async |_: Request<String>| Response::builder().status(503).body(()));
+    let service = ServiceBuilder::new().layer(at_once().budget(budgets.clone())).service(stub);
+    for url in [
+        "https://host.test/a",
+        "https://u:1@HOST.test:443",
+        "http://host.test",
+        "http://[::1]",
+        "http://[::1]:80",
+    ] {
+        service.clone().oneshot(Request::get(url).body(String::new()).unwrap()).await.unwrap();
+    }
+    let left =
+        ["host.test:443", "host.test:80", "[::1]:80"].map(|key| budgets.get(key).available());
+    assert_eq!((left, budgets.key_count()), ([96, 98, 96], 3));
+}
