@@ -125,7 +125,9 @@ fn methods(
 ) -> TokenStream {
     let mut methods = TokenStream::new();
     if let Some(key) = options.retry_error_source() {
-        methods.extend(code_at!(key.span()=> .holding(__retry::HoldsRetryError::hold)));
+        // The function's own type would carry its bound into the call's, and fail it twice.
+        let hold = code_at!(key.span()=> |__error| __retry::HoldsRetryError::hold(__error));
+        methods.extend(code!(.holding(#hold)));
     }
     if let Some(name) = &options.name {
         let name = locals.typed(name, &code!(&'static ::core::primitive::str));
