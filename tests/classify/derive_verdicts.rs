@@ -93,8 +93,8 @@ fn an_enums_function_serves_its_unmarked_variants_before_its_class() {
 fn a_type_with_no_mark_needs_only_one_field_that_can_give_a_verdict() {
     #[derive(Classify)]
     enum Unmarked {
-        Text(String),
-        Kept(u8, Option<Verdict>),
+        Text(#[expect(dead_code)] String),
+        Kept(#[expect(dead_code)] u8, Option<Verdict>),
     }
     assert!(!retries!([on = TransientError] Unmarked: Unmarked::Text(String::new())));
     assert!(

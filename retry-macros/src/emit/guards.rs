@@ -31,7 +31,7 @@ pub fn reach(
         Some(call) => {
             let (span, _) = ends(call);
             let name = relocated(name.clone().into(), span);
-            locals.push(code_at!(span=> let #name = #call; __retry::is_shared(&#name);));
+            locals.push(code_at!(span=> let #name = #call; __retry::value(&#name).is_shared();));
             code_at!(span=> &#name)
         }
         // Bound here, so that a `const` in its place is not also a temporary that ends too soon.

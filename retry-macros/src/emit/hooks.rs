@@ -1,5 +1,7 @@
 //! Each hook, as code that reads the template's locals.
 
+use std::slice;
+
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::Expr;
@@ -27,7 +29,10 @@ struct Applied {
 impl Hooks<'_> {
     pub fn classify(&self, error: &TokenStream) -> Option<TokenStream> {
         let runtime = self.call.options.runtime_path();
-        Some(self.apply("classify", &[code!(&#error)], Some(&code!(#runtime::Verdict)))?.output())
+        Some(
+            self.apply("classify", slice::from_ref(error), Some(&code!(#runtime::Verdict)))?
+                .output(),
+        )
     }
 
     pub fn when(&self, error: &TokenStream) -> Option<TokenStream> {
@@ -35,7 +40,7 @@ impl Hooks<'_> {
     }
 
     pub fn until(&self) -> Option<TokenStream> {
-        self.predicate("until", &code!(__value))
+        self.predicate("until", &code!(&__value))
     }
 
     /// The statement, and whether it may replace `__error`.
@@ -75,7 +80,8 @@ impl Hooks<'_> {
     }
 
     fn predicate(&self, name: &str, subject: &TokenStream) -> Option<TokenStream> {
-        let hook = self.apply(name, &[code!(&#subject)], Some(&code!(::core::primitive::bool)))?;
+        let hook =
+            self.apply(name, slice::from_ref(subject), Some(&code!(::core::primitive::bool)))?;
         let future = &hook.expression;
         Some(if self.is_cancellable(&hook) {
             code!(__call.in_time(#future).await.unwrap_or(false))

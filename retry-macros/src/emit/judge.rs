@@ -7,7 +7,7 @@ use crate::analyse::Call;
 use crate::parse::{Filter, Given, Options, Part};
 use crate::tokens::ends;
 
-/// An expression that judges the place `error`.
+/// An expression that judges what the reference `error` points to. Under `attempt_timeout` it reads `__own`.
 pub fn judgement(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStream {
     let filtered = filtered(call, hooks, error);
     let Some(when) = hooks.when(error) else { return filtered };
@@ -34,16 +34,16 @@ fn filtered(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStr
         Some(Filter::Everything)
             if classify.is_none() && except.is_none() && reset_after.is_none() =>
         {
-            return code!(__call.unexamined());
+            return code!(__retry::inspect::<__retry::Borrowed, _>(&()).chain().examine(&()).any());
         }
         Some(Filter::Everything) if classify.is_none() => code!(any_without_hint()),
         None | Some(Filter::Everything) => code!(any()),
     };
     let exceptions = except.iter().map(|_| tests(parts(except.as_ref())));
     let (error_type, verdict) = (call.returns.error, hooks.classify(error).into_iter());
-    let timing_out = attempt_timeout.as_ref().map(|_| code!(.timing_out()));
+    let timing_out = attempt_timeout.as_ref().map(|_| code!(.timing_out(__own)));
     code!({
-        let __seen = __call.examine(&#error, __retry::inspect::<#error_type, _>(&#error).chain())
+        let __seen = __retry::inspect::<#error_type, _>(#error).chain().examine(#error)
             #(.classified(#verdict))* #timing_out;
         __seen.#choice #(.except(#exceptions))*
     })

@@ -70,7 +70,7 @@ impl Locals {
                 code!(::core::option::Option::Some(#duration))
             }
             Some(Given { key, value: Time::Computed(written) }) => {
-                let converted = code_at!(ends(written).0=> __retry::time(#written).or_unset());
+                let converted = code_at!(ends(written).0=> __retry::value(#written).or_unset());
                 self.value(key, written, converted)
             }
         }
@@ -179,8 +179,11 @@ fn policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> Toke
             Attempts::Count(count) => code!(.max_attempts(#count)),
             Attempts::Unlimited => code!(.unlimited_attempts()),
             Attempts::Computed(written) => {
-                let count =
-                    locals.value(key, written, code!(__retry::AttemptCount::count(#written)));
+                let count = locals.value(
+                    key,
+                    written,
+                    code_at!(ends(written).0=> __retry::value(#written).count()),
+                );
                 code!(.max_attempts(#count))
             }
         });
@@ -209,7 +212,7 @@ fn policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> Toke
             code!(#policy.#method(#duration))
         } else {
             let duration = locals.time(time);
-            code!(__retry::time(#duration).apply(#policy, #runtime::Policy::#method))
+            code!(__retry::value(#duration).apply(#policy, #runtime::Policy::#method))
         };
     }
     policy

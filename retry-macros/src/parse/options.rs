@@ -92,6 +92,13 @@ impl Options {
         [&self.breaker, &self.budget, &self.bulkhead, &self.hedge].into_iter().flatten()
     }
 
+    /// Whether a filter has an `if`, which may name what the body borrows.
+    pub fn has_conditions(&self) -> bool {
+        [&self.on, &self.except].into_iter().flatten().any(|filter| {
+            matches!(&filter.value, Filter::AnyOf(parts) if parts.iter().any(|part| part.condition.is_some()))
+        })
+    }
+
     pub fn first_needing_std(&self) -> Option<&Ident> {
         let time = key(&self.max_elapsed).or(key(&self.reset_after)).or(self.timeout());
         time.or(self.guards().next().map(|guard| &guard.key))

@@ -55,6 +55,13 @@ pin_project_lite::pin_project! {
     }
 }
 
+impl<Call, Run, Body> Attempting<'_, Call, Run, Body> {
+    #[inline]
+    pub(super) fn call(self: Pin<&mut Self>) -> &mut Call {
+        self.project().call
+    }
+}
+
 impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
     /// Takes the wait that is due, if any, and then runs `body` unless the engine refuses.
     #[cfg_attr(not(debug_assertions), inline(always))]

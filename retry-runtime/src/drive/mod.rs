@@ -7,6 +7,7 @@ mod awaiting;
 mod blocking;
 #[cfg(feature = "std")]
 mod hedged;
+mod hookless;
 #[cfg(feature = "std")]
 mod race;
 mod record;
@@ -122,6 +123,12 @@ impl<F: Fallible, R: Records, S: Settings, Running> Call<F, R, S, Running> {
         self.engine().end(ending);
         let error = self.engine().history().own_error();
         self.fallible.hold(error.expect("the last attempt gave no error"))
+    }
+
+    /// What the last error was made from, if the call's own timeout can have given it.
+    #[inline]
+    pub fn own_error(&mut self) -> Option<RetryError> {
+        S::CAN_TIME_OUT.then(|| self.engine().history().own_error()).flatten()
     }
 
     /// Whether `when` has a say in the last failure.

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::sight::Inspected;
 use crate::classify::{Hint, NotApplied, Verdict};
-use crate::drive::{Call, Fallible, Records, Settings};
+use crate::drive::Call;
 use crate::engine::{Judgement, Match};
 use crate::error::RetryError;
 use crate::rung::Rung;
@@ -23,30 +23,14 @@ pub struct Examined<'a, E, Sight, Classifies = (), TimesOut = ()> {
 pub enum Classified {}
 pub enum TimingOut {}
 
-impl<F: Fallible, R: Records, S: Settings, Run> Call<F, R, S, Run> {
-    /// The call's own timeout is transient, whatever the error type makes of it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn examine<'a, E, Sight>(
-        &mut self,
-        error: &'a E,
-        chain: Inspected<'a, Sight>,
-    ) -> Examined<'a, E, Sight> {
-        let (own, verdict) = R::after_failure(
-            #[inline(always)]
-            || {
-                let own = S::CAN_TIME_OUT.then(|| self.engine().history().own_error()).flatten();
-                (own, if own.is_some() { Verdict::transient() } else { chain.verdict() })
-            },
-        );
-        Examined { error, chain, verdict, own, options: PhantomData }
-    }
-
-    /// The judgement of `on = _`.
+impl<'a, Sight> Inspected<'a, Sight> {
     #[inline]
-    pub fn unexamined(&self) -> Judgement {
-        Judgement::any(Verdict::unknown())
+    pub fn examine<E>(self, error: &'a E) -> Examined<'a, E, Sight> {
+        Examined { error, verdict: self.verdict(), chain: self, own: None, options: PhantomData }
     }
+}
 
+impl<F, R, S, Run> Call<F, R, S, Run> {
     /// Used as `hedged_on::<T>().is_safe(())`, for each type in `on`.
     #[inline]
     pub fn hedged_on<T>(&self) -> Rung<1, Hedged<T>> {
@@ -62,12 +46,14 @@ impl<'a, E, S, C, X> Examined<'a, E, S, C, X> {
 
     /// Takes the answer of `classify`, which falls to the built-in ones where it is unknown.
     pub fn classified(self, first: Verdict) -> Examined<'a, E, S, Classified, X> {
-        let verdict = if self.own.is_some() { self.verdict } else { first.or(self.verdict) };
+        let verdict = first.or(self.verdict);
         self.with(verdict)
     }
 
-    pub fn timing_out(self) -> Examined<'a, E, S, C, TimingOut> {
-        let verdict = self.verdict;
+    /// The call's own timeout is transient, whatever the error type or `classify` makes of it.
+    pub fn timing_out(mut self, own: Option<RetryError>) -> Examined<'a, E, S, C, TimingOut> {
+        self.own = own;
+        let verdict = own.map_or(self.verdict, |_| Verdict::transient());
         self.with(verdict)
     }
 

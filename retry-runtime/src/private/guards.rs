@@ -3,6 +3,8 @@
 use core::marker::PhantomData;
 use core::ops::Deref;
 
+use super::values::Value;
+
 /// `Route` says how the guard is reached, and keeps the impls from overlapping.
 #[diagnostic::on_unimplemented(
     message = "expected a `{Guard}`, and this is a `{Self}`",
@@ -62,8 +64,14 @@ impl<T> SharedGuard for std::sync::Arc<T> {}
 #[diagnostic::do_not_recommend]
 impl<T> SharedGuard for std::rc::Rc<T> {}
 
-#[inline]
-pub fn is_shared(_: &impl SharedGuard) {}
+impl<T> Value<&T> {
+    #[inline]
+    pub fn is_shared(&self)
+    where
+        T: SharedGuard,
+    {
+    }
+}
 
 /// Only a `static` can be borrowed for ever. rustc quotes the line of the bound that fails.
 #[inline]

@@ -22,7 +22,7 @@ pub use inventory;
 
 pub use self::field::Field;
 pub use self::filter::Sought;
-pub use self::guards::{guard, is_shared, is_static};
+pub use self::guards::{guard, is_static};
 pub use self::inspect::{Borrowed, Plain, Static, inspect};
 pub use self::outcome::HoldsRetryError;
 pub use self::replay::{Argument, Target, fields};
@@ -30,6 +30,6 @@ pub use self::schedule::IntoSchedule;
 pub use self::scopes::{hook_output, hook_ran, never, once};
 pub use self::start::{awaiting, blocking};
 pub use self::unstated::{Stated, inferred};
-pub use self::values::{AttemptCount, time};
+pub use self::values::value;
 pub use crate::classify::{Chain, Foreign, Registration};
 pub use crate::drive::{Reply, Step};

@@ -27,16 +27,25 @@ macro_rules! attempt_count {
 
 attempt_count!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
-pub struct Time<T>(T);
+pub struct Value<T>(T);
 
-/// Used as `time(value).or_unset()`. A value whose type is still unknown, such as `delay.into()`,
-/// fits the first rung, and so becomes a `Duration`.
-#[inline]
-pub fn time<T>(value: T) -> Rung<1, Time<T>> {
-    Rung(Time(value))
+impl<T> Rung<1, Value<T>> {
+    #[inline]
+    pub fn count(self) -> u32
+    where
+        T: AttemptCount,
+    {
+        self.0.0.count()
+    }
 }
 
-impl Rung<1, Time<Duration>> {
+#[inline]
+pub fn value<T>(value: T) -> Rung<1, Value<T>> {
+    Rung(Value(value))
+}
+
+/// A value whose type is still unknown, such as `delay.into()`, fits this rung, and so is a `Duration`.
+impl Rung<1, Value<Duration>> {
     #[inline]
     #[expect(clippy::unnecessary_wraps, reason = "the same method as on the rung below")]
     pub fn or_unset(&self) -> Option<Duration> {
@@ -44,7 +53,7 @@ impl Rung<1, Time<Duration>> {
     }
 }
 
-impl<T> Time<T> {
+impl<T> Value<T> {
     #[inline]
     pub fn or_unset(&self) -> Option<Duration>
     where
@@ -54,7 +63,7 @@ impl<T> Time<T> {
     }
 }
 
-impl Time<Option<Duration>> {
+impl Value<Option<Duration>> {
     /// `None` leaves the policy as it is.
     #[inline]
     pub fn apply(&self, policy: Policy, set: impl FnOnce(Policy, Duration) -> Policy) -> Policy {
