@@ -36,6 +36,20 @@ fn a_mistake_is_still_an_error() {
 }
 
 #[test]
+fn a_common_slip_is_an_error_without_deny_unknown_fields() {
+    #[derive(Debug, Deserialize)]
+    struct Loose {
+        #[serde(flatten)]
+        _retry: Policy,
+    }
+    for key in
+        ["max_atempts", "max_attempt", "maxAttemtps", "base_dellay", "max_retries", "max-retries"]
+    {
+        assert_refused::<Loose>(&[(key, "5")], &format!("unknown field `{key}`"));
+    }
+}
+
+#[test]
 fn an_optional_policy_survives_a_key_of_someone_else() {
     #[derive(Deserialize)]
     struct Loose {

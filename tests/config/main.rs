@@ -74,14 +74,15 @@ fn stored_files_read_whole() {
         budget: Budget::new(50, 0.2),
         bulkhead: Bulkhead::new(16),
     };
-    let read: [Settings; 3] = [
+    let read: [Settings; 4] = [
         toml::from_str(include_str!("stored/settings.toml")).unwrap(),
         serde_json::from_str(include_str!("stored/settings.json")).unwrap(),
         serde_yaml_ng::from_str(include_str!("stored/settings.yaml")).unwrap(),
+        ron::from_str(include_str!("stored/settings.ron")).unwrap(),
     ];
     assert_eq!(
         read.map(|settings| format!("{settings:?}")),
-        [(); 3].map(|()| format!("{expected:?}"))
+        [(); 4].map(|()| format!("{expected:?}"))
     );
 }
 

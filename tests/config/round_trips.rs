@@ -8,8 +8,9 @@ use super::{
     Backoff, Budget, Bulkhead, CircuitBreaker, Debug, DeserializeOwned, Policy, millis, secs,
 };
 
-fn written_and_read<T: Serialize + DeserializeOwned>(value: &T) -> [T; 3] {
+fn written_and_read<T: Serialize + DeserializeOwned>(value: &T) -> [T; 4] {
     [
+        ron::from_str(&ron::to_string(value).unwrap()).unwrap(),
         toml::from_str(&toml::to_string(value).unwrap()).unwrap(),
         serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap(),
         serde_yaml_ng::from_str(&serde_yaml_ng::to_string(value).unwrap()).unwrap(),

@@ -1,5 +1,6 @@
 //! The keys of a table, in each style that people write them in.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::format;
 use std::string::String;
@@ -14,30 +15,55 @@ use crate::backoff::names::spells;
 pub(super) struct Keys {
     /// In snake case.
     names: &'static [&'static str],
-    spellings: OnceLock<Vec<&'static str>>,
+    claimed: OnceLock<Vec<&'static str>>,
 }
 
 impl Keys {
     pub const fn new(names: &'static [&'static str]) -> Self {
-        Self { names, spellings: OnceLock::new() }
+        Self { names, claimed: OnceLock::new() }
     }
 
-    /// Every spelling that is read. `#[serde(flatten)]` hands over only the keys in this list, so a
-    /// looser rule would have a key work in a plain table and be lost in a flattened one.
-    pub fn spellings(&'static self) -> &'static [&'static str] {
-        self.spellings.get_or_init(|| {
-            let mut all: Vec<_> = self.names.iter().flat_map(|name| styles(name)).collect();
-            all.sort_unstable();
-            all.dedup();
+    /// Every spelling that is read. `#[serde(flatten)]` hands over only listed keys, so a looser rule
+    /// would have a key work in a plain table and be lost in a flattened one.
+    fn spellings(&self) -> impl Iterator<Item = String> {
+        self.names.iter().flat_map(|name| styles(name))
+    }
+
+    /// The keys to take under `#[serde(flatten)]`. Mistakes are among them so that they are refused,
+    /// since serde ignores a key that nothing takes.
+    pub fn claimed(&'static self) -> &'static [&'static str] {
+        self.claimed.get_or_init(|| {
+            let mistaken =
+                self.names.iter().flat_map(|name| mistakes(name)).flat_map(|it| styles(&it));
+            let all: BTreeSet<_> = self.spellings().chain(mistaken).collect();
             all.into_iter().map(|spelling| &*spelling.leak()).collect()
         })
     }
 }
 
+/// A letter left out, doubled or swapped with the next, and what other libraries call the limit.
+/// A short name has none, since a slip in `rate` may be someone else's key.
+fn mistakes(name: &str) -> Vec<String> {
+    let slips = (0..name.len()).filter(|_| name.len() > "window".len()).flat_map(|at| {
+        let (before, letter, after) = (&name[..at], &name[at..=at], &name[at + 1..]);
+        let (next, rest) = after.split_at(after.len().min(1));
+        [
+            format!("{before}{after}"),
+            format!("{before}{letter}{letter}{after}"),
+            format!("{before}{next}{letter}{rest}"),
+        ]
+    });
+    let foreign = ["max_retries", "retries", "attempts"].map(String::from);
+    slips.chain(foreign.into_iter().filter(|_| name == "max_attempts")).collect()
+}
+
 /// `max_delay`, `MAX_DELAY`, `Max_Delay` and `max_Delay`, each also with `-`, a space or nothing
 /// between its words.
 fn styles(name: &str) -> Vec<String> {
-    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
+    let capitalised = |word: &str| {
+        let (first, rest) = word.split_at(word.len().min(1));
+        first.to_uppercase() + rest
+    };
     let title = name.split('_').map(capitalised).collect::<Vec<_>>().join("_");
     let camel = format!("{}{}", &name[..1], &title[1..]);
     let cases = [name.into(), name.to_uppercase(), title, camel];
@@ -63,7 +89,16 @@ impl Visitor<'_> for &'static Keys {
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
         let name = self.names.iter().copied().find(|name| spells(key, name));
-        name.filter(|_| self.spellings().contains(&key))
+        name.filter(|_| self.spellings().any(|spelling| spelling == key))
             .ok_or_else(|| E::unknown_field(&format!("{}", Excerpt(key)), self.names))
+    }
+}
+
+/// A key as it is written. Keys are read as identifiers, and RON refuses one in quotes.
+pub(super) struct Identifier(pub &'static str);
+
+impl serde::Serialize for Identifier {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit_variant("Key", 0, self.0)
     }
 }

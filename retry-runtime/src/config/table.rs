@@ -6,9 +6,9 @@ use std::string::String;
 use std::vec::Vec;
 
 use serde::de::{self, Deserializer, MapAccess, Visitor};
-use serde::ser::{self, SerializeStruct, Serializer};
+use serde::ser::{self, Serializer};
 
-use super::keys::Keys;
+use super::keys::{Identifier, Keys};
 use super::value::{Problem, Value};
 
 pub(super) type Setting = (&'static str, Value);
@@ -41,11 +41,19 @@ impl Table {
     }
 }
 
+/// Whether a serializer or deserializer is the one behind `#[serde(flatten)]`, which only its name tells.
+fn flattens<Format>() -> bool {
+    std::any::type_name::<Format>().split('<').next().is_some_and(|path| path.contains("::FlatMap"))
+}
+
 impl<T> Schema<T> {
-    /// It asks for a struct and not a map, so that under `#[serde(flatten)]` it is given its own
-    /// keys and leaves the rest. A plain table still gives every key.
+    /// A table is a map, which formats such as RON write differently from a struct. A flattened one
+    /// asks for a struct, or it would be given other types' keys too.
     pub fn read<'de, D: Deserializer<'de>>(&'static self, deserializer: D) -> Result<T, D::Error> {
-        deserializer.deserialize_struct(self.type_name, self.keys.spellings(), self)
+        if flattens::<D>() {
+            return deserializer.deserialize_struct(self.type_name, self.keys.claimed(), self);
+        }
+        deserializer.deserialize_map(self)
     }
 
     /// Writes the settings that are set, unless they could not be read back.
@@ -56,11 +64,10 @@ impl<T> Schema<T> {
     ) -> Result<S::Ok, S::Error> {
         settings.retain(|(_, value)| value.is_set());
         (self.build)(&mut Table(settings.clone())).map_err(ser::Error::custom)?;
-        let mut table = serializer.serialize_struct(self.type_name, settings.len())?;
-        for (key, value) in &settings {
-            table.serialize_field(key, value)?;
+        if flattens::<S>() {
+            return serializer.collect_map(settings);
         }
-        table.end()
+        serializer.collect_map(settings.into_iter().map(|(key, value)| (Identifier(key), value)))
     }
 }
 
