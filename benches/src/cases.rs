@@ -99,6 +99,8 @@ impl Case {
 pub fn all() -> Vec<Case> {
     guarded::give_guards_their_state();
     suspending::give_guards_their_state();
+    #[cfg(feature = "middleware")]
+    let ready = || ready().into_iter().chain(crate::middleware::cases()).collect();
     // The subscriber comes last, since tracing never forgets that there has been one.
     [ready(), suspended(), guards(), retries(), logged()].into_iter().flatten().collect()
 }

@@ -5,6 +5,8 @@
 mod builds;
 mod calls;
 mod cases;
+#[cfg(feature = "middleware")]
+mod middleware;
 mod subjects;
 mod threads;
 mod waiting;

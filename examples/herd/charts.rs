@@ -133,7 +133,7 @@ pub fn hedging(
     };
 
     // The x axis counts nines: 1 is p90, and 3 is p99.9.
-    let nines = (0.0..3.5).step(1.0);
+    let nines = (0.0..3.1).step(1.0);
     let mut chart = framed(&left, "Latency, when 1% of requests take a second")
         .build_cartesian_2d(nines, (8_u32..2000).log_scale())?;
     let mut mesh = chart.configure_mesh();
@@ -154,8 +154,7 @@ pub fn hedging(
             .legend(legend_line(colour));
     }
     let mut legend = chart.configure_series_labels();
-    legend.position(SeriesLabelPosition::UpperLeft).label_font((FONT, 16));
-    legend.background_style(WHITE).draw()?;
+    legend.position(SeriesLabelPosition::UpperLeft).label_font((FONT, 16)).draw()?;
 
     let mut chart = framed(&right, "Extra requests, when all are slow (shaded)")
         .build_cartesian_2d(0..hedging::SECONDS, 0.0..110.0)?;

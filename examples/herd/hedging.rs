@@ -35,7 +35,7 @@ impl Client {
         match self {
             Self::Plain => "None",
             Self::Tower => "`tower::hedge`, p95",
-            Self::Hedged => "`Hedge::percentile(0.95)`",
+            Self::Hedged => "`Hedge`, p95",
         }
     }
 }
@@ -133,7 +133,11 @@ pub fn run(client: Client, load: Load) -> Run {
             calls.extend(second.map(|_| call));
             sleep(Duration::from_secs(1) / CALLS_A_SECOND).await;
         }
-        futures::future::try_join_all(calls).await.expect("no call panics")
+        let mut latencies = Vec::new();
+        for call in calls {
+            latencies.push(call.await.expect("no call panics"));
+        }
+        latencies
     });
     latencies.sort_unstable();
     Run { client, latencies, requests: service.requests.take() }

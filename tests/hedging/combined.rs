@@ -169,7 +169,10 @@ async fn a_copy_of_unknown_outcome_stops_an_enclosing_write_from_repeating() {
         let outcome = retrying!(on = NotApplied, {
             retrying!(hedge = hedge, max_attempts = 1, service.request().await)
         });
-        assert_eq!((outcome.unwrap_err().kind(), service.requests()), (refused.unwrap(), requests));
+        assert_eq!(
+            (outcome.unwrap_err().kind(), service.requests()),
+            (ErrorKind::ConnectionRefused, requests)
+        );
     }
 }
 

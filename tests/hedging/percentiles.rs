@@ -7,7 +7,7 @@ use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{Hedge, retrying};
-use retry_tests::script::millis;
+use retry_tests::script::{millis, secs};
 use tokio::time::timeout;
 
 use crate::{DENIED, Service, get};
@@ -37,7 +37,7 @@ fn a_percentile_waits_for_samples_and_follows_a_change_both_ways() {
 
 #[test]
 fn any_share_and_any_latency_give_a_delay() {
-    let year = Duration::from_secs(365 * 24 * 3600);
+    let year = secs(365 * 24 * 3600);
     let highest = [f64::NAN, f64::INFINITY, 1.0].map(|share| (share, 50_000));
     for (share, samples) in [(-1.0, 5), (0.0, 5), (0.5, 10), (95.0, 100)].into_iter().chain(highest)
     {

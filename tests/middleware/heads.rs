@@ -1,10 +1,12 @@
-//! What the layer keeps of a request's head, and reads from it.
+//! What is kept of a request's head, and read from it.
 
 use hyper::{Request, Response};
 use retry_runtime::{Budget, PerKey};
 use tower::{ServiceBuilder, ServiceExt};
 
 use crate::at_once;
+use crate::client::reqwest_client;
+use crate::server::{Server, status};
 
 #[tokio::test]
 async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
@@ -26,6 +28,20 @@ async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
         .unwrap();
     let first = r#"Request { method: PUT, uri: /a?b, version: HTTP/2.0, headers: {"x": "1", "x": "2", "y": Sensitive}, body: "text" } Some(7)"#;
     assert_eq!(*seen.lock().unwrap(), [first; 3]);
+}
+
+#[tokio::test]
+async fn reqwest_sends_a_retry_to_the_very_same_url() {
+    let server = Server::running(&[status(503)]);
+    let budgets = PerKey::new(|| Budget::new(5, 0.0));
+    let client =
+        reqwest_client(hyper::Version::HTTP_11).with(at_once().budget(budgets.clone())).build();
+    let mut url: reqwest::Url = server.url().parse().unwrap();
+    url.path_segments_mut().unwrap().extend(["a/b", "é %2e", "", "@:^|"]);
+    url.query_pairs_mut().append_pair("q", "#&/");
+    assert_eq!(*client.get(url.clone()).send().await.unwrap().url(), url);
+    assert_eq!(server.lines(), vec![format!("GET {}", url.path()); 3]);
+    assert_eq!(budgets.get(server.port.address().to_string()).available(), 3);
 }
 
 #[tokio::test]

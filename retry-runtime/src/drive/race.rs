@@ -83,7 +83,7 @@ impl<H: Deref<Target = Hedge>> Stopwatch<H> {
     #[inline]
     fn stop(&mut self) {
         if let (Some(began), Some(hedge)) = (self.began.take(), &self.hedge) {
-            hedge.record(Moment::now().since(began));
+            hedge.record_since(began);
         }
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::budget::Budget;
 use super::latencies::Latencies;
 use super::per_key::{Concern, Keyed};
+use crate::clock::Moment;
 
 /// The copies that may be sent before any is earned, and the most that can be saved up.
 const ALLOWANCE: u32 = 10;
@@ -110,7 +111,7 @@ impl Hedge {
         self.allowance.withdraw()
     }
 
-    /// Whether [`record`](Self::record) is worth reading the clock for.
+    /// Whether [`record_since`](Self::record_since) is worth reading the clock for.
     #[inline]
     pub(crate) fn learns(&self) -> bool {
         matches!(self.trigger, Trigger::Percentile(_))
@@ -118,8 +119,9 @@ impl Hedge {
 
     /// Takes the time that a first copy ran for, even one that was cancelled: the winners alone
     /// would hide the tail.
-    pub(crate) fn record(&self, elapsed: Duration) {
+    pub(crate) fn record_since(&self, began: Moment) {
         let Some(learnt) = self.learnt() else { return };
+        let elapsed = Moment::now().since(began);
         let mut latencies = learnt.latencies.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(delay) = latencies.record(elapsed) {
             learnt.delay_micros.store(delay.as_micros().try_into().unwrap_or(u64::MAX), Relaxed);

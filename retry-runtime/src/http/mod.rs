@@ -1,7 +1,7 @@
 //! HTTP statuses, `Retry-After` and a retrying middleware, for reqwest and for any client built on
 //! the `http` crate.
 
-#[cfg(all(any(feature = "reqwest-middleware", feature = "tower"), not(target_family = "wasm")))]
+#[cfg(any(feature = "tower", all(feature = "reqwest-middleware", not(target_family = "wasm"))))]
 mod middleware;
 #[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
 mod redirects;
@@ -11,7 +11,7 @@ mod redirects;
     not(target_family = "wasm")
 ))]
 pub use middleware::HttpRetry;
-#[cfg(all(feature = "tower", not(target_family = "wasm")))]
+#[cfg(feature = "tower")]
 pub use middleware::{HttpRetryFuture, HttpRetryService, RequestBody};
 #[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
 pub use redirects::write_redirects;

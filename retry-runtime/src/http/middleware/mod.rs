@@ -6,13 +6,16 @@ mod hosts;
 #[cfg(feature = "tower")]
 mod layer;
 mod recording;
+mod recycled;
 mod reply;
 #[cfg(feature = "tower")]
 mod request_body;
-#[cfg(feature = "reqwest-middleware")]
+#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
 mod reqwest;
 mod timeout;
-#[cfg(feature = "reqwest-middleware")]
+#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
+mod url;
+#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
 mod witness;
 
 use std::sync::Arc;

@@ -85,7 +85,7 @@ impl<B: Streamed> Recording<B> {
     }
 
     /// Gives a way to ask whether a connection has begun to read the body in this attempt.
-    #[cfg(feature = "reqwest-middleware")]
+    #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
     pub(super) fn watch(&self) -> Watch<B> {
         Watch(Arc::clone(&self.0))
     }
@@ -100,10 +100,10 @@ impl<B> Drop for Recording<B> {
     }
 }
 
-#[cfg(feature = "reqwest-middleware")]
+#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
 pub(super) struct Watch<B>(Arc<Mutex<Tape<B>>>);
 
-#[cfg(feature = "reqwest-middleware")]
+#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
 impl<B> Watch<B> {
     pub fn was_read(&self) -> bool {
         lock(&self.0).was_read_this_turn

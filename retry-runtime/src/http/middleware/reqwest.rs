@@ -11,15 +11,16 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::{Extensions, Method, Version};
 use http_body::Body as _;
-use reqwest::{Body, Request, Response, Url};
+use reqwest::{Body, Request, Response};
 use reqwest_middleware::{Error, Middleware, Next};
 
 use super::exchange::{Exchange, Transport};
 use super::headers::KeptHeaders;
 use super::recording::{Recording, Replay, Streamed};
 use super::reply::{self, Reply};
+use super::url::KeptUrl;
 use super::witness::Witness;
-use super::{Config, HttpRetry, hosts};
+use super::{Config, HttpRetry};
 use crate::classify::Verdict;
 use crate::error::RetryError;
 
@@ -40,7 +41,7 @@ impl Middleware for HttpRetry {
         let transport = Reqwest {
             is_safe_to_repeat: config.is_safe_to_repeat(request.method(), &headers),
             method: request.method().clone(),
-            url: request.url().clone(),
+            url: KeptUrl::new(request.url()),
             version: request.version(),
             timeout: request.timeout().copied(),
             headers,
@@ -49,7 +50,8 @@ impl Middleware for HttpRetry {
             next,
             run,
         };
-        Box::pin(Exchange::begin(config, transport, |kept| kept.send(request)))
+        let witness = transport.give_body(&mut request);
+        Box::pin(Exchange::begin(config, transport, |kept| kept.send(request, witness)))
     }
 }
 
@@ -77,7 +79,7 @@ impl KeptBody {
 /// The request is kept in parts, since `try_clone` would double the cost of a success.
 struct Reqwest<'a, Run> {
     method: Method,
-    url: Url,
+    url: KeptUrl,
     version: Version,
     timeout: Option<Duration>,
     headers: KeptHeaders,
@@ -112,9 +114,9 @@ impl<'a, Run, Running> Reqwest<'a, Run>
 where
     Run: Fn(Next<'a>, Request, Extensions, Witness) -> Running,
 {
-    /// Gives the request its body, and sends it.
+    /// Gives the request its body, and what will show a redirect.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send(&self, mut request: Request) -> Running {
+    fn give_body(&self, request: &mut Request) -> Witness {
         let mut witness = Witness::Needless;
         match &self.body {
             Some(KeptBody::Stream(stream)) => {
@@ -124,10 +126,15 @@ where
             Some(KeptBody::Bytes(bytes)) if self.is_safe_to_repeat => {
                 *request.body_mut() = Some(bytes.clone().into());
             }
-            Some(KeptBody::Bytes(bytes)) => witness = Witness::attach(&mut request, bytes.clone()),
+            Some(KeptBody::Bytes(bytes)) => witness = Witness::attach(request, bytes.clone()),
             None if self.is_safe_to_repeat => {}
-            None => witness = Witness::attach(&mut request, Bytes::new()),
+            None => witness = Witness::attach(request, Bytes::new()),
         }
+        witness
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn send(&self, request: Request, witness: Witness) -> Running {
         (self.run)(self.next.clone(), request, self.extensions.clone(), witness)
     }
 
@@ -146,16 +153,11 @@ where
         verdict: Verdict,
         witness: &Witness,
     ) -> Reply<Response, Error> {
-        let asked = without_fragment(&self.url);
         let is_direct = witness.rules_out_redirect()
-            && outcome.as_ref().ok().is_none_or(|answer| without_fragment(answer.url()) == asked);
+            && outcome.as_ref().ok().is_none_or(|answer| self.url.is(answer.url()));
         let is_doubtful = verdict.is_not_applied() && !is_direct;
         reply::failed(outcome, if is_doubtful { Verdict::transient().or(verdict) } else { verdict })
     }
-}
-
-fn without_fragment(url: &Url) -> &str {
-    url.as_str().split_once('#').map_or(url.as_str(), |(before, _)| before)
 }
 
 impl<'a, Run, Running> Transport for Reqwest<'a, Run>
@@ -169,7 +171,7 @@ where
     type Sending = Running;
 
     fn host_key(&self) -> String {
-        hosts::key(self.url.scheme(), self.url.authority())
+        self.url.host_key()
     }
 
     fn is_safe_to_repeat(&self, _: &Config) -> bool {
@@ -178,11 +180,12 @@ where
 
     #[cold]
     fn resend(&mut self) -> Running {
-        let mut request = Request::new(self.method.clone(), self.url.clone());
+        let mut request = Request::new(self.method.clone(), self.url.to_url());
         *request.headers_mut() = self.headers.to_map();
         *request.version_mut() = self.version;
         *request.timeout_mut() = self.timeout;
-        self.send(request)
+        let witness = self.give_body(&mut request);
+        self.send(request, witness)
     }
 
     #[inline]
