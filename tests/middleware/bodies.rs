@@ -1,5 +1,6 @@
 //! Bodies that are streamed, large, or not yet complete.
 
+use std::convert::Infallible;
 use std::io;
 
 use futures::channel::mpsc;
@@ -9,7 +10,10 @@ use http_body_util::{BodyExt, StreamBody};
 use hyper::Version;
 use hyper::body::{Bytes, Frame};
 use hyper::header::{HeaderMap, HeaderValue};
+use hyper_util::client::legacy::Client;
+use hyper_util::rt::TokioExecutor;
 use retry_tests::script::millis;
+use tower::{Layer, ServiceExt};
 
 use crate::client::{Body, kinds, request};
 use crate::server::{Act, Server, status};
@@ -82,6 +86,29 @@ async fn a_stream_that_was_partly_sent_starts_again_and_the_part_is_never_comple
         let request = request("PUT", &server.url(), Body::of_chunks(stream));
         assert_eq!(tokio::join!(client.send(request), rest).0.unwrap(), "200 1");
         server.idle_after(2).await;
+        assert_eq!(server.bodies(), [None, Some("first second".into())]);
+    }
+}
+
+#[tokio::test]
+async fn a_part_is_never_completed_even_if_the_body_has_no_error_to_break_it_off() {
+    for is_http2 in [false, true] {
+        let server = Server::running(&[Act::Interrupt(503), status(200)]);
+        let client = Client::builder(TokioExecutor::new()).http2_only(is_http2).build_http();
+        let (chunks, stream) = mpsc::unbounded::<Result<_, Infallible>>();
+        let send = move |chunk| chunks.unbounded_send(Ok(Frame::data(Bytes::from(chunk)))).unwrap();
+        send("first ");
+        let request =
+            hyper::Request::put(server.url()).body(StreamBody::new(stream).boxed_unsync());
+        let rest = async {
+            while server.count() < 2 {
+                tokio::time::sleep(millis(1)).await;
+            }
+            send("second");
+            drop(send);
+        };
+        let (response, ()) = tokio::join!(at_once().layer(client).oneshot(request.unwrap()), rest);
+        assert_eq!(response.unwrap().status(), 200);
         assert_eq!(server.bodies(), [None, Some("first second".into())]);
     }
 }

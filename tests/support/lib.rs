@@ -22,6 +22,7 @@ mod manual {
         arguments: "../../docs/arguments.md",
         classification: "../../docs/classification.md",
         guards: "../../docs/guards.md",
+        hedging: "../../docs/hedging.md",
         long_calls: "../../docs/long-calls.md",
         operating: "../../docs/operating.md",
         policy_files: "../../docs/policy-files.md",
@@ -30,4 +31,6 @@ mod manual {
         schedules: "../../docs/schedules.md",
         testing: "../../docs/testing.md"
     );
+    #[cfg(feature = "middleware")]
+    pages!(middleware: "../../docs/middleware.md");
 }
