@@ -111,7 +111,7 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
         let polled = running.poll(context, |context| body(self, context));
         if scope.leave() {
             let has_succeeded = matches!(polled, Poll::Ready(Ok(_)));
-            R::after_failure(|| self.engine().collect_notes(has_succeeded));
+            R::after_failure(|| self.engine().collect_notes(has_succeeded, S::POLLS));
         }
         match (polled, running.timed_out_at()) {
             (Poll::Pending, None) => Poll::Pending,

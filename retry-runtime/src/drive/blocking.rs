@@ -73,7 +73,7 @@ impl<F: Fallible, S: Settings, Run: Running> Call<F, Unrecorded, S, Run> {
             let ran = first.take().map_or_else(|| call.run_once(|| step(Step::Attempt)), Ok);
             let tried = match ran {
                 Ok(outcome) => {
-                    call.engine().collect_notes(F::is_success(&outcome));
+                    call.engine().collect_notes(F::is_success(&outcome), S::POLLS);
                     F::split(outcome).inspect_err(|_| call.engine().end(F::FAILURE))
                 }
                 Err(refusal) => Err(call.end_without_error(refusal)),

@@ -55,12 +55,15 @@ impl Drop for Record {
     #[inline]
     fn drop(&mut self) {
         #[cold]
-        fn abandon(history: &mut History, attempts: u32) {
+        fn abandon(Record { history, wait }: &mut Record, attempts: u32) {
             observe::abandoned(&history.site, attempts);
+            if matches!(wait, Wait::Over) {
+                history.interrupt();
+            }
             history.close();
         }
         if let Some(attempts) = self.history.open_attempts() {
-            abandon(&mut self.history, attempts);
+            abandon(self, attempts);
         }
     }
 }

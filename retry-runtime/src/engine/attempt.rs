@@ -89,7 +89,10 @@ impl Attempt {
     /// retried, by this call or by an enclosing one under [`NotApplied`](crate::NotApplied).
     pub fn applied(&self) {
         self.is_applied.store(true, Relaxed);
-        nesting::note_applied_from_body();
+        match self.next {
+            None => nesting::note_applied_from_body(),
+            Some(_) => nesting::note_applied(),
+        }
     }
 }
 

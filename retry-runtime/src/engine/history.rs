@@ -94,6 +94,11 @@ impl History {
         self.ending.is_filtered() && judgement.allows_retry()
     }
 
+    /// The call is being dropped while an attempt or a hook runs, which may have had its effect.
+    pub(crate) fn interrupt(&mut self) {
+        self.exposure = Exposure::Unknown;
+    }
+
     /// Overrules the proposal.
     pub(crate) fn stop(&mut self, reason: StopReason) {
         (self.decision.next, self.decision.is_expected) = (Err(reason), false);
@@ -108,14 +113,14 @@ impl History {
     /// Ends the call without success, and tells the guards and the enclosing calls. They hear of it
     /// now, and not after a slow fallback.
     pub(crate) fn close(&mut self) {
-        use StopReason::{AttemptsExhausted, HeldBack, ScheduleEnded, TimeLimit};
+        use StopReason::{AttemptsExhausted, HeldBack, ScheduleEnded, TimeLimit, TotalTimeout};
 
         if self.exposure == Exposure::Unknown {
             nesting::note_applied();
         }
         let ran_out = matches!(
             self.decision.next,
-            Err(AttemptsExhausted | HeldBack | ScheduleEnded | TimeLimit)
+            Err(AttemptsExhausted | HeldBack | ScheduleEnded | TimeLimit | TotalTimeout)
         );
         if ran_out && self.ending.uses_an_attempt() && !self.ending.is_polling() {
             nesting::note_ran_out(&self.site);

@@ -102,14 +102,15 @@ impl<S: Store> Engine<'_, S> {
         self.store.get_or_start(self.terms.site)
     }
 
-    /// Takes what nested calls have left in the scope that has just ended.
+    /// Takes what nested calls have left in the scope that has just ended. A success needs none of
+    /// it, unless the call `polls` and may yet reject the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn collect_notes(&mut self, has_succeeded: bool) {
+    pub fn collect_notes(&mut self, has_succeeded: bool, polls: bool) {
         if !nesting::has_notes() {
             return;
         }
-        if let Some(notes) = nesting::collect() {
-            self.history().notes = notes;
+        if let Some(notes) = nesting::collect().filter(|_| polls || !has_succeeded) {
+            self.history().notes.update(notes);
         }
         if has_succeeded {
             nesting::release(self.terms.site);

@@ -10,6 +10,8 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
+    pub fn update(&mut self, _: Self) {}
+
     pub fn hold_back(&mut self) {}
 
     pub fn release_all(&mut self) {}

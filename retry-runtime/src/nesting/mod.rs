@@ -2,11 +2,13 @@
 //!
 //! An attempt counts itself in a thread-local depth while its code is on the stack: throughout if it
 //! is sync, and for each poll if it is async. That is all that a success pays. A nested call that
-//! gives up leaves [`Notes`] for each depth above it, and an attempt takes its own with it as it
+//! gives up leaves [`Notes`] for the attempts around it, and an attempt takes its own with it as it
 //! leaves the stack. So nothing is left for another task, or once the outermost call has ended.
 
+mod applied;
 mod limit;
 mod notes;
+mod ran_out;
 mod stack;
 
 pub(crate) use limit::{limit, within};
