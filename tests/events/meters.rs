@@ -2,7 +2,9 @@ use metrics_exporter_prometheus::PrometheusBuilder;
 
 use retry_runtime::PerKey;
 
-use super::{CircuitBreaker, Flaky, SECRET, VirtualTime, login, ride_out_an_outage, secs};
+use super::{CircuitBreaker, Flaky, SECRET, VirtualTime, define_login, io, retry, secs};
+
+define_login!();
 
 fn scrape(code: impl FnOnce()) -> String {
     let recorder = PrometheusBuilder::new().build_recorder();

@@ -4,9 +4,9 @@ use anyhow::Context as _;
 use retry_runtime::{PermanentError, TransientError};
 use retry_tests::logs::Logs;
 
-use super::{
-    Budget, CircuitBreaker, Flaky, SECRET, VirtualTime, io, login, retry, ride_out_an_outage, secs,
-};
+use super::{Budget, CircuitBreaker, Flaky, SECRET, VirtualTime, define_login, io, retry, secs};
+
+define_login!();
 
 fn lines<R>(code: impl FnOnce() -> R) -> Vec<String> {
     Logs::capture(|| VirtualTime::new().run(code)).1.0

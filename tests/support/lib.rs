@@ -1,5 +1,6 @@
 //! What the tests and examples share.
 
+mod expansions;
 mod forms;
 #[cfg(feature = "http")]
 #[path = "../../examples/support/http_server.rs"]

@@ -17,7 +17,7 @@ const TARGET: &str = "retry";
 macro_rules! limited_event {
     ($level:ident if $is_notable:expr, $site:ident, $message:literal, $($fields:tt)*) => {{
         let name = $site.name.as_str();
-        match $is_notable.then(|| count_event($site)).flatten() {
+        match $is_notable.then(|| count_event($site, Level::$level)).flatten() {
             Some(quieted) => {
                 let quieted = Some(quieted).filter(|count| *count > 0);
                 event!(target: TARGET, Level::$level, name, $($fields)*, quieted, $message);
@@ -27,9 +27,9 @@ macro_rules! limited_event {
     }};
 }
 
-fn count_event(site: &Site) -> Option<u64> {
+fn count_event(site: &Site, level: Level) -> Option<u64> {
     let now = Moment::now();
-    Volume::with(site, |volume| volume.count_event(now))
+    Volume::with(site, |volume| volume.count_event(level, now))
 }
 
 /// False in a program with neither a subscriber nor a logger.

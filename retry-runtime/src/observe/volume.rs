@@ -3,30 +3,50 @@
 use core::time::Duration;
 use std::sync::{Mutex, PoisonError};
 
+use tracing::Level;
+
 use super::per_site::PerSite;
 use crate::clock::Moment;
 use crate::site::Site;
 
 const LOUD_EVENTS_A_SECOND: u32 = 10;
 
+/// Each level has its own allowance, lest a call's retries leave none for its giving up.
 pub(super) struct Volume {
+    warnings: Allowance,
+    errors: Allowance,
+    has_warned: bool,
+}
+
+struct Allowance {
     second_began: Moment,
     loud: u32,
     quieted: u64,
-    has_warned: bool,
 }
 
 impl Volume {
     pub fn with<R>(site: &Site, change: impl FnOnce(&mut Self) -> R) -> R {
         static SITES: PerSite<Mutex<Volume>> = PerSite::new();
 
-        let new =
-            || Self { second_began: Moment::LONG_AGO, loud: 0, quieted: 0, has_warned: false };
+        let new = || Self { warnings: Allowance::FULL, errors: Allowance::FULL, has_warned: false };
         change(&mut SITES.get(site, || new().into()).lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Counts an event. If it may be loud, gives how many have not been since the last that was.
-    pub fn count_event(&mut self, now: Moment) -> Option<u64> {
+    pub fn count_event(&mut self, level: Level, now: Moment) -> Option<u64> {
+        if level == Level::ERROR { self.errors.draw(now) } else { self.warnings.draw(now) }
+    }
+
+    /// True only the first time.
+    pub fn claim_warning(&mut self) -> bool {
+        !core::mem::replace(&mut self.has_warned, true)
+    }
+}
+
+impl Allowance {
+    const FULL: Self = Self { second_began: Moment::LONG_AGO, loud: 0, quieted: 0 };
+
+    fn draw(&mut self, now: Moment) -> Option<u64> {
         // Threads arrive slightly out of order, but only another clock is a second behind.
         if now.since(self.second_began).max(self.second_began.since(now)) >= Duration::from_secs(1)
         {
@@ -38,10 +58,5 @@ impl Volume {
         }
         self.loud += 1;
         Some(core::mem::take(&mut self.quieted))
-    }
-
-    /// True only the first time.
-    pub fn claim_warning(&mut self) -> bool {
-        !core::mem::replace(&mut self.has_warned, true)
     }
 }
