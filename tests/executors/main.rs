@@ -1,7 +1,9 @@
 //! Waits and timeouts under each executor and timer.
 
 mod own_sleep;
+mod paused_clock;
 mod real_timers;
+mod teardown;
 mod virtual_time;
 
 use std::future::pending;

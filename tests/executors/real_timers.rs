@@ -1,15 +1,19 @@
 //! The built-in timers are the subject here, so these waits are real, and short. Only lower bounds
 //! are asserted.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Context, Waker};
+use std::task::{Context, Wake};
 use std::time::Instant;
+
+use futures::FutureExt;
+use futures::future::{select, try_join_all};
 
 use super::{Duration, Flaky, block_on, io, millis, pending, retry};
 
 /// Hangs once, fails once, and then succeeds.
 #[retry(attempt = attempt, attempt_timeout = "20ms", total_timeout = "1h", backoff = "fixed", base_delay = "10ms")]
-async fn troubled() -> io::Result<u32> {
+pub async fn troubled() -> io::Result<u32> {
     match attempt.number() {
         1 => pending().await,
         2 => Err(io::ErrorKind::ConnectionReset.into()),
@@ -18,7 +22,7 @@ async fn troubled() -> io::Result<u32> {
 }
 
 #[track_caller]
-fn assert_waits_and_times_out(run: impl FnOnce() -> io::Result<u32>) {
+pub fn assert_waits_and_times_out(run: impl FnOnce() -> io::Result<u32>) {
     let start = Instant::now();
     assert_eq!(run().unwrap(), 3);
     assert!(start.elapsed() >= millis(39));
@@ -43,6 +47,54 @@ fn under_tokio_with_and_without_its_timer() {
     }
 }
 
+#[tokio::test]
+async fn under_another_block_on_inside_tokio() {
+    assert_waits_and_times_out(|| block_on(troubled()));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 4)]
+async fn many_at_once_all_end_and_none_early() {
+    #[retry(attempt = attempt, attempt_timeout = delay, backoff = "fixed", base_delay = delay)]
+    async fn hangs_once(delay: Duration) -> Option<()> {
+        if attempt.number() == 1 { pending().await } else { Some(()) }
+    }
+    let calls = (0..2000).map(|index| {
+        tokio::spawn(async move {
+            let (start, delay) =
+                (Instant::now(), Duration::from_micros(1000 + index * 7919 % 50_000));
+            // A timer that is dropped, sooner or later than the others, must not disturb them.
+            assert_eq!(hangs_once(delay * 3 / 2).now_or_never(), None);
+            hangs_once(delay).await.is_some() && start.elapsed() >= 2 * delay
+        })
+    });
+    assert!(try_join_all(calls).await.unwrap().into_iter().all(|was_in_time| was_in_time));
+}
+
+#[test]
+fn a_short_wait_does_not_queue_behind_a_long_one() {
+    #[retry(backoff = "fixed", base_delay = "1d")]
+    async fn patient() -> Option<()> {
+        None
+    }
+    let mut long = Box::pin(patient());
+    assert_eq!(long.as_mut().now_or_never(), None);
+    assert_waits_and_times_out(|| block_on(troubled()));
+}
+
+#[test]
+fn a_waker_that_panics_stops_no_other_timer() {
+    struct Panicking;
+
+    impl Wake for Panicking {
+        fn wake(self: Arc<Self>) {
+            std::panic::resume_unwind(Box::new("a broken executor"));
+        }
+    }
+    let (mut call, waker) = (Box::pin(troubled()), Arc::new(Panicking).into());
+    assert!(call.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+    assert_waits_and_times_out(|| block_on(troubled()));
+}
+
 #[test]
 fn a_sync_function_blocks_its_thread() {
     #[retry(backoff = "fixed", base_delay = "20ms")]
@@ -53,15 +105,27 @@ fn a_sync_function_blocks_its_thread() {
 }
 
 #[test]
-fn the_longest_wait_does_not_panic_or_end() {
-    #[retry(backoff = "fixed", base_delay = Duration::MAX)]
-    async fn call() -> Option<()> {
+fn the_longest_waits_and_timeouts_do_not_panic_or_end() {
+    #[retry(backoff = "fixed", base_delay = long)]
+    async fn waits(long: Duration) -> Option<()> {
         None
     }
-    let is_waiting =
-        || Box::pin(call()).as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending();
-    assert!(is_waiting());
-    assert!(tokio::runtime::Runtime::new().unwrap().block_on(async { is_waiting() }));
+    #[retry(attempt_timeout = long, total_timeout = long)]
+    async fn hangs(long: Duration) -> Option<()> {
+        pending().await
+    }
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let paused = builder.enable_time().start_paused(true).build().unwrap();
+    for long in
+        [Duration::MAX, Duration::from_nanos(u64::MAX / 2 - 1), Duration::from_secs(1 << 32)]
+    {
+        let calls = || select(Box::pin(waits(long)), Box::pin(hangs(long)));
+        let mut waiting = calls();
+        assert!((&mut waiting).now_or_never().is_none());
+        assert_waits_and_times_out(|| block_on(troubled()));
+        assert!(waiting.now_or_never().is_none());
+        assert!(paused.block_on(async { calls().now_or_never().is_none() }));
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -12,8 +12,14 @@ use web_time as source;
 #[inline]
 pub(super) fn now() -> Instant {
     #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
-    return tokio::time::Instant::now().into_std();
-    #[cfg(not(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown")))))]
+    {
+        // A clock that can pause panics in a destructor that runs after tokio's thread-local's.
+        let is_gone = TOKIO_CAN_PAUSE
+            && tokio::runtime::Handle::try_current().is_err_and(|why| !why.is_missing_context());
+        if !is_gone {
+            return tokio::time::Instant::now().into_std();
+        }
+    }
     Instant::now()
 }
 

@@ -7,7 +7,11 @@
 
 use std::task::{Context, Poll};
 #[cfg(feature = "tokio")]
-use std::{boxed::Box, pin::Pin, time::Duration};
+use {
+    std::panic::{AssertUnwindSafe, catch_unwind},
+    std::{boxed::Box, pin::Pin, time::Duration},
+    tokio::time::Sleep,
+};
 
 use super::alarm::{self, Alarm};
 use crate::clock::{self, Moment};
@@ -19,7 +23,7 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct RealTimer {
     alarm: Alarm,
     #[cfg(feature = "tokio")]
-    tokio: Option<Pin<Box<tokio::time::Sleep>>>,
+    tokio: Option<Pin<Box<Sleep>>>,
 }
 
 impl RealTimer {
@@ -48,8 +52,10 @@ impl RealTimer {
         if clock::tokio_is_paused()
             || (cfg!(target_family = "wasm") && tokio::runtime::Handle::try_current().is_ok())
         {
-            let tokio = Some(Box::pin(tokio::time::sleep(left)));
-            return Self { alarm: Alarm::new(due.after(GRACE)), tokio };
+            // It panics if the runtime has no timer.
+            if let Ok(sleep) = catch_unwind(|| Box::pin(tokio::time::sleep(left))) {
+                return Self { alarm: Alarm::new(due.after(GRACE)), tokio: Some(sleep) };
+            }
         }
         Self::with_alarm(due)
     }
@@ -57,8 +63,8 @@ impl RealTimer {
     #[inline]
     pub fn poll(&mut self, context: &mut Context<'_>) -> Poll<()> {
         #[cfg(feature = "tokio")]
-        if let Some(sleep) = &mut self.tokio {
-            let polled = poll_tokio(sleep.as_mut(), context);
+        if self.tokio.is_some() {
+            let polled = poll_tokio(&mut self.tokio, context);
             if polled.is_ready() || cfg!(target_family = "wasm") {
                 return polled;
             }
@@ -68,9 +74,14 @@ impl RealTimer {
 }
 
 /// Work that is always busy uses up the task's cooperative budget, and the timer would then never
-/// be seen to fire.
+/// be seen to fire. A timer whose runtime has shut down panics, and is then left to the alarm.
 #[cfg(feature = "tokio")]
 #[cold]
-fn poll_tokio(sleep: Pin<&mut tokio::time::Sleep>, context: &mut Context<'_>) -> Poll<()> {
-    std::pin::pin!(tokio::task::unconstrained(sleep)).poll(context)
+fn poll_tokio(timer: &mut Option<Pin<Box<Sleep>>>, context: &mut Context<'_>) -> Poll<()> {
+    let Some(sleep) = timer else { return Poll::Pending };
+    let poll = || std::pin::pin!(tokio::task::unconstrained(sleep)).poll(context);
+    catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(|_| {
+        *timer = None;
+        Poll::Pending
+    })
 }
