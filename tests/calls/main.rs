@@ -1,6 +1,8 @@
 //! How many attempts a call makes, how long it waits, and what runs in between.
 
+mod default_attempts;
 mod failing_hooks;
+mod frozen_clock;
 mod hints;
 mod hooks;
 mod limits;

@@ -1,4 +1,7 @@
-use super::{Budget, Duration, Flaky, VirtualTime, begin, in_both_forms, io, millis, retry, secs};
+use super::{
+    Budget, Duration, Flaky, VirtualTime, begin, in_both_forms, io, millis, retry, secs,
+    with_and_without_hooks,
+};
 
 in_both_forms! {
     maybe_async! {
@@ -85,6 +88,22 @@ in_both_forms! {
                 time.advance(millis(10));
             }
             assert_eq!(down.calls() - 6001, retries, "{period:?}");
+        }
+    }
+
+    #[test]
+    fn a_bare_budget_is_a_standard_one_for_that_function_alone() {
+        with_and_without_hooks! {
+            maybe_async! { #[retry(budget, backoff = "none")] fn first(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
+            maybe_async! { #[retry(budget, backoff = "none")] fn second(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
+            => {
+                let (time, down, also_down) = (VirtualTime::new(), Flaky::down(), Flaky::down());
+                assert!((0..100).all(|_| finish_on!(time, first(&down)).is_err()));
+                assert!((0..100).all(|_| finish_on!(time, second(&also_down)).is_err()));
+                assert_eq!([down.calls(), also_down.calls()], [110; 2]);
+                time.advance(secs(10));
+                assert_eq!(finish_on!(time, first(&Flaky::failing(1))).unwrap(), 2);
+            }
         }
     }
 

@@ -1,16 +1,21 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use retry_runtime::NotApplied;
+use retry_runtime::{NotApplied, TransientError};
 
 use super::{
     Budget, Bulkhead, Duration, Flaky, RetryError, begin, ending, in_both_forms, io, retry, secs,
-    sleep,
+    sleep, with_and_without_hooks,
 };
 
 #[retry(bulkhead = bulkhead, backoff = "fixed", base_delay = "1s")]
 async fn occupy(bulkhead: &Bulkhead, flaky: &Flaky, takes: Duration) -> io::Result<u32> {
     sleep(takes).await;
     flaky.call()
+}
+
+#[retry(bulkhead = bulkhead)]
+async fn hold(bulkhead: &Bulkhead) -> Option<()> {
+    std::future::pending().await
 }
 
 in_both_forms! {
@@ -32,6 +37,36 @@ in_both_forms! {
             }
         });
         assert_eq!(bulkhead.in_use(), 0);
+    }
+
+    #[test]
+    fn a_nested_refusal_is_transient_and_not_applied_if_nothing_ran() {
+        with_and_without_hooks! {
+            maybe_async! {
+                #[retry(bulkhead = bulkhead, max_attempts = 1)]
+                fn inner(bulkhead: &Bulkhead) -> io::Result<()> { Ok(()) }
+            }
+            maybe_async! {
+                #[retry(on = NotApplied)]
+                fn write(bulkhead: &Bulkhead, runs: &mut u32) -> io::Result<()> { *runs += 1; settle!(inner(bulkhead)) }
+            }
+            maybe_async! {
+                #[retry(on = NotApplied)]
+                fn write_after_attempt(runs: &mut u32) -> io::Result<()> { *runs += 1; Err(RetryError::BulkheadFull { attempted: true }.into()) }
+            }
+            maybe_async! {
+                #[retry(on = TransientError)]
+                fn read_after_attempt(runs: &mut u32) -> io::Result<()> { *runs += 1; Err(RetryError::BulkheadFull { attempted: true }.into()) }
+            }
+            => {
+                let (bulkhead, mut runs) = (Bulkhead::new(1), [0; 3]);
+                let _occupant = begin(hold(&bulkhead));
+                assert_eq!(ending(finish!(write(&bulkhead, &mut runs[0]))), Some(RetryError::BulkheadFull { attempted: false }));
+                assert!(finish!(write_after_attempt(&mut runs[1])).is_err());
+                assert!(finish!(read_after_attempt(&mut runs[2])).is_err());
+                assert_eq!(runs, [3, 1, 3]);
+            }
+        }
     }
 
     #[test]

@@ -2,12 +2,16 @@
 
 mod adaptive_recovery;
 mod breaker;
+mod breaker_counts;
 mod breaker_rules;
 mod budget;
 mod bulkhead;
 mod model;
+mod no_time_left;
 mod ownership;
 mod per_key;
+mod polling;
+mod timeout_filters;
 mod timeouts;
 
 use std::io;
@@ -17,8 +21,8 @@ use std::time::Duration;
 
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{BreakerState, Budget, Bulkhead, CircuitBreaker, RetryError, retry};
-use retry_tests::in_both_forms;
 use retry_tests::script::{Flaky, millis, secs};
+use retry_tests::{in_both_forms, with_and_without_hooks};
 use tokio::time::{advance, sleep};
 
 /// The `RetryError` that a call ended with, if it did.

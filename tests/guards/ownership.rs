@@ -50,6 +50,34 @@ in_both_forms! {
     }
 
     #[test]
+    fn a_call_keeps_the_guards_that_it_began_with() {
+        type Guards = (CircuitBreaker, Budget, Bulkhead);
+        maybe_async! {
+            #[retry(breaker = guards.0, budget = guards.1, bulkhead = guards.2)]
+            fn swaps_in_body(guards: &mut Guards, standby: &Guards) -> Option<()> {
+                *guards = standby.clone();
+                assert_eq!(standby.2.in_use(), 0);
+                None
+            }
+        }
+        maybe_async! {
+            #[retry(breaker = guards.0, budget = guards.1, bulkhead = guards.2, on_retry = |_, _| *guards = standby.clone())]
+            fn swaps_in_hook(guards: &mut Guards, standby: &Guards) -> Option<()> {
+                assert_eq!(standby.2.in_use(), 0);
+                None
+            }
+        }
+        let check = |call: fn(&mut Guards, &Guards) -> Option<()>| {
+            let [first, standby] = [(); 2].map(|()| (CircuitBreaker::consecutive(1, secs(30)), Budget::new(5, 0.0), Bulkhead::new(1)));
+            call(&mut first.clone(), &standby);
+            let states = [first, standby].map(|guards| (guards.0.state(), guards.1.available()));
+            assert_eq!(states, [(BreakerState::Open, 3), (BreakerState::Closed, 5)]);
+        };
+        check(|guards, standby| finish!(swaps_in_body(guards, standby)));
+        check(|guards, standby| finish!(swaps_in_hook(guards, standby)));
+    }
+
+    #[test]
     fn behind_statics_and_functions() {
         static SHARDS: [Budget; 2] = [const { Budget::new(5, 0.0) }; 2];
         static BREAKER: LazyLock<Arc<CircuitBreaker>> = LazyLock::new(|| Arc::new(CircuitBreaker::consecutive(1, secs(30))));
