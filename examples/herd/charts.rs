@@ -55,10 +55,10 @@ pub fn contention(path: &Path) -> anyhow::Result<()> {
 }
 
 pub fn overload(path: &Path, runs: &[Run]) -> anyhow::Result<()> {
-    let page = SVGBackend::new(path, (900, 760)).into_drawing_area();
+    let page = SVGBackend::new(path, (900, 1080)).into_drawing_area();
     page.fill(&WHITE)?;
-    let body = page
-        .titled("10,000 clients, 5 attempts each, and a ten-second outage (shaded)", (FONT, 22))?;
+    let body =
+        page.titled("10,000 clients that retry, and a ten-second outage (shaded)", (FONT, 22))?;
     let highest = runs.iter().map(Run::peak_load).max().unwrap_or(CAPACITY).next_multiple_of(1000);
     // Down the columns, so that those with a guard stand beside those without.
     let rows = runs.len().div_ceil(2);

@@ -30,14 +30,15 @@ fn main() -> anyhow::Result<()> {
     charts::contention(&folder.join("contention.svg"))?;
 
     println!(
-        "\n| After a ten-second outage | Peak requests a second | Calls that succeeded | Recovers |"
+        "\n| After a ten-second outage | Most requests for a call | Peak requests a second | Calls that succeeded | Recovers |"
     );
-    println!("|---|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|");
     let runs: Vec<_> = overload::SETUPS.iter().map(overload::run).collect();
     for run in &runs {
         println!(
-            "| {} | {} | {} | {} |",
+            "| {} | {} | {} | {} | {} |",
             run.name,
+            run.most_for_a_call,
             run.peak_load(),
             run.useful.iter().sum::<u32>(),
             run.verdict()

@@ -11,7 +11,7 @@ use std::time::Duration;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand_distr::{Distribution, Exp1};
-use retry_runtime::{Backoff, Budget, CircuitBreaker, Policy, retry};
+use retry_runtime::{Backoff, Budget, CircuitBreaker, Policy, RetryError, retry};
 use tokio::time::{Instant, sleep, sleep_until};
 
 pub const SECONDS: u32 = 240;
@@ -34,47 +34,65 @@ enum Guard {
     Breaker(CircuitBreaker),
 }
 
+impl Guard {
+    fn budget(&self) -> Option<&Budget> {
+        if let Self::Budget(budget) = self { Some(budget) } else { None }
+    }
+
+    fn breaker(&self) -> Option<&CircuitBreaker> {
+        if let Self::Breaker(breaker) = self { Some(breaker) } else { None }
+    }
+}
+
+/// The retried functions that a call passes through.
+#[derive(Clone, Copy)]
+enum Layers {
+    One,
+    Three { independent: bool },
+}
+
 pub struct Setup {
     name: &'static str,
     policy: Policy,
     guard: fn() -> Guard,
+    layers: Layers,
+}
+
+impl Setup {
+    const fn new(name: &'static str, policy: Policy, guard: fn() -> Guard) -> Self {
+        Self { name, policy, guard, layers: Layers::One }
+    }
+
+    /// Each layer has the default policy, and they share the budget.
+    const fn chain(name: &'static str, independent: bool, guard: fn() -> Guard) -> Self {
+        Self { name, policy: Policy::new(), guard, layers: Layers::Three { independent } }
+    }
 }
 
 const JITTER: Policy = Policy::new().max_attempts(5);
+const UNGUARDED: fn() -> Guard = || Guard::None;
+const BUDGETED: fn() -> Guard = || Guard::Budget(Budget::new(10, 0.1));
 
-pub const SETUPS: [Setup; 8] = [
-    Setup { name: "fixed", policy: JITTER.backoff(Backoff::Fixed), guard: || Guard::None },
-    Setup {
-        name: "exponential",
-        policy: JITTER.backoff(Backoff::Exponential),
-        guard: || Guard::None,
-    },
-    Setup { name: "full jitter", policy: JITTER, guard: || Guard::None },
-    Setup {
-        name: "full jitter from 5 s",
-        policy: JITTER.base_delay(Duration::from_secs(5)),
-        guard: || Guard::None,
-    },
-    Setup {
-        name: "full jitter, budget",
-        policy: JITTER,
-        guard: || Guard::Budget(Budget::new(10, 0.1)),
-    },
-    Setup {
-        name: "full jitter, consecutive breaker",
-        policy: JITTER,
-        guard: || Guard::Breaker(CircuitBreaker::consecutive(5, COOL_DOWN)),
-    },
-    Setup {
-        name: "full jitter, failure-rate breaker",
-        policy: JITTER,
-        guard: || Guard::Breaker(CircuitBreaker::failure_rate(0.5, 100, 20, COOL_DOWN)),
-    },
-    Setup {
-        name: "full jitter, adaptive breaker",
-        policy: JITTER,
-        guard: || Guard::Breaker(CircuitBreaker::adaptive(2.0, Duration::from_secs(30), 20)),
-    },
+/// The first half has no guard.
+pub const SETUPS: [Setup; 12] = [
+    Setup::new("fixed", JITTER.backoff(Backoff::Fixed), UNGUARDED),
+    Setup::new("exponential", JITTER.backoff(Backoff::Exponential), UNGUARDED),
+    Setup::new("full jitter", JITTER, UNGUARDED),
+    Setup::new("full jitter from 5 s", JITTER.base_delay(Duration::from_secs(5)), UNGUARDED),
+    Setup::chain("3 layers", false, UNGUARDED),
+    Setup::chain("3 independent layers", true, UNGUARDED),
+    Setup::new("full jitter, budget", JITTER, BUDGETED),
+    Setup::new("full jitter, consecutive breaker", JITTER, || {
+        Guard::Breaker(CircuitBreaker::consecutive(5, COOL_DOWN))
+    }),
+    Setup::new("full jitter, failure-rate breaker", JITTER, || {
+        Guard::Breaker(CircuitBreaker::failure_rate(0.5, 100, 20, COOL_DOWN))
+    }),
+    Setup::new("full jitter, adaptive breaker", JITTER, || {
+        Guard::Breaker(CircuitBreaker::adaptive(2.0, Duration::from_secs(30), 20))
+    }),
+    Setup::chain("3 layers, budget", false, BUDGETED),
+    Setup::chain("3 independent layers, budget", true, BUDGETED),
 ];
 
 /// Counts for each second.
@@ -83,6 +101,8 @@ pub struct Run {
     pub load: Vec<u32>,
     /// Replies that reached a client who was still waiting.
     pub useful: Vec<u32>,
+    /// The most requests that one call sent.
+    pub most_for_a_call: u32,
 }
 
 struct Server {
@@ -93,7 +113,7 @@ struct Server {
 
 impl Server {
     /// Never fails: a client gives up on it only by timing out.
-    async fn request(&self) -> Option<()> {
+    async fn request(&self) {
         self.count(|run| &mut run.load);
         let [stalls, resumes] =
             [OUTAGE.start, OUTAGE.end].map(|second| Duration::from_secs(second.into()));
@@ -102,7 +122,6 @@ impl Server {
         self.free_at.set(turn + Duration::from_secs(1) / CAPACITY);
         sleep_until(self.start + self.free_at.get()).await;
         self.count(|run| &mut run.useful);
-        Some(())
     }
 
     fn count(&self, series: fn(&mut Run) -> &mut Vec<u32>) {
@@ -111,31 +130,52 @@ impl Server {
             *count += 1;
         }
     }
-
-    #[retry(policy = policy, attempt_timeout = TIMEOUT)]
-    async fn call(&self, policy: &Policy) -> Option<()> {
-        self.request().await
-    }
-
-    #[retry(policy = policy, attempt_timeout = TIMEOUT, budget = budget)]
-    async fn call_with_budget(&self, policy: &Policy, budget: &Budget) -> Option<()> {
-        self.request().await
-    }
-
-    #[retry(policy = policy, attempt_timeout = TIMEOUT, breaker = breaker)]
-    async fn call_with_breaker(&self, policy: &Policy, breaker: &CircuitBreaker) -> Option<()> {
-        self.request().await
-    }
 }
 
-async fn client(server: Rc<Server>, policy: Policy, guard: Guard, mut random: SmallRng) {
-    loop {
-        sleep(THINK_TIME.mul_f64(Exp1.sample(&mut random))).await;
-        match &guard {
-            Guard::None => server.call(&policy).await,
-            Guard::Budget(budget) => server.call_with_budget(&policy, budget).await,
-            Guard::Breaker(breaker) => server.call_with_breaker(&policy, breaker).await,
-        };
+struct Client {
+    server: Rc<Server>,
+    policy: Policy,
+    guard: Guard,
+    layers: Layers,
+    /// Requests sent for the current call.
+    sent: Cell<u32>,
+}
+
+impl Client {
+    async fn run(self, mut random: SmallRng) {
+        loop {
+            sleep(THINK_TIME.mul_f64(Exp1.sample(&mut random))).await;
+            // The server counts the replies that came in time.
+            let _ = match self.layers {
+                Layers::One => self.inner(false).await,
+                Layers::Three { independent } => self.outer(independent).await,
+            };
+            let most = &mut self.server.run.borrow_mut().most_for_a_call;
+            *most = self.sent.take().max(*most);
+        }
+    }
+
+    #[retry(policy = self.policy, budget = self.guard.budget())]
+    async fn outer(&self, independent: bool) -> Result<(), RetryError> {
+        self.middle(independent).await
+    }
+
+    #[retry(policy = self.policy, budget = self.guard.budget(), independent = independent)]
+    async fn middle(&self, independent: bool) -> Result<(), RetryError> {
+        self.inner(independent).await
+    }
+
+    #[retry(
+        policy = self.policy,
+        attempt_timeout = TIMEOUT,
+        budget = self.guard.budget(),
+        breaker = self.guard.breaker(),
+        independent = independent
+    )]
+    async fn inner(&self, independent: bool) -> Result<(), RetryError> {
+        self.sent.set(self.sent.get() + 1);
+        self.server.request().await;
+        Ok(())
     }
 }
 
@@ -144,6 +184,7 @@ pub fn run(setup: &Setup) -> Run {
         name: setup.name,
         load: vec![0; SECONDS as usize],
         useful: vec![0; SECONDS as usize],
+        most_for_a_call: 0,
     };
     crate::simulate(1, async {
         let server = Rc::new(Server {
@@ -154,12 +195,14 @@ pub fn run(setup: &Setup) -> Run {
         let mut seeds = SmallRng::seed_from_u64(1);
         for guard in (0..PROCESSES).map(|_| (setup.guard)()) {
             for _ in 0..CLIENTS_IN_A_PROCESS {
-                tokio::task::spawn_local(client(
-                    Rc::clone(&server),
-                    setup.policy,
-                    guard.clone(),
-                    SmallRng::from_rng(&mut seeds),
-                ));
+                let client = Client {
+                    server: Rc::clone(&server),
+                    policy: setup.policy,
+                    guard: guard.clone(),
+                    layers: setup.layers,
+                    sent: Cell::new(0),
+                };
+                tokio::task::spawn_local(client.run(SmallRng::from_rng(&mut seeds)));
             }
         }
         sleep(Duration::from_secs(SECONDS.into())).await;
@@ -189,10 +232,26 @@ impl Run {
     }
 }
 
-#[test]
-fn a_budget_recovers_where_full_jitter_alone_does_not() {
-    let recovery =
-        |name| SETUPS.iter().find(|setup| setup.name == name).map(|setup| run(setup).recovery());
-    assert_eq!(recovery("full jitter"), Some(None));
-    assert!(matches!(recovery("full jitter, budget"), Some(Some(..15))));
+#[cfg(test)]
+mod tests {
+    use super::{Run, SETUPS, run};
+
+    fn row(name: &str) -> Run {
+        run(SETUPS.iter().find(|setup| setup.name == name).expect("a row of the table"))
+    }
+
+    #[test]
+    fn a_budget_recovers_where_full_jitter_alone_does_not() {
+        assert_eq!(row("full jitter").recovery(), None);
+        assert!(matches!(row("full jitter, budget").recovery(), Some(..15)));
+    }
+
+    #[test]
+    fn nested_layers_send_less_than_independent_ones_but_need_a_budget_to_recover() {
+        let (nested, independent) = (row("3 layers"), row("3 independent layers"));
+        assert_eq!((nested.most_for_a_call, independent.most_for_a_call), (7, 27));
+        assert!(nested.peak_load() < independent.peak_load());
+        assert_eq!(nested.recovery(), None);
+        assert!(row("3 layers, budget").recovery().is_some());
+    }
 }
