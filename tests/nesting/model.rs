@@ -70,8 +70,8 @@ pub fn predict(root: &Node) -> (Option<ErrorKind>, Vec<usize>) {
     (call(root, false, &mut Vec::new(), &run), run.into_visits())
 }
 
-fn call(node: &Node, in_sync: bool, enclosing: &mut Vec<Call>, run: &Run) -> Option<ErrorKind> {
-    let is_sync = in_sync || node.is_sync;
+fn call(node: &Node, under_sync: bool, enclosing: &mut Vec<Call>, run: &Run) -> Option<ErrorKind> {
+    let is_sync = under_sync || node.is_sync;
     let function = (node.kind, node.name, is_sync);
     let (mut own, mut failures, mut is_unknown) = (Call::default(), 0, false);
     loop {

@@ -68,7 +68,7 @@ in_each_loop! {
     }}
 
     case! { fn a_call_that_polls_stops_too() {
-        retried! { #[retry(on = NotApplied, until = |_| false)]
+        retried! { #[retry(on = NotApplied, until = |()| false)]
         fn submit(attempts: &mut u32) -> anyhow::Result<()> {
             *attempts += 1;
             ended!(charge([LOST; 3], false)).or(Ok(()))

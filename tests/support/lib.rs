@@ -25,6 +25,7 @@ mod manual {
         guards: "../../docs/guards.md",
         hedging: "../../docs/hedging.md",
         long_calls: "../../docs/long-calls.md",
+        nesting: "../../docs/nesting.md",
         operating: "../../docs/operating.md",
         policy_files: "../../docs/policy-files.md",
         recipes: "../../docs/recipes.md",
