@@ -65,6 +65,18 @@ in_each_loop! {
         assert_eq!(ended!(batch(&[Flaky::down(), Flaky::failing(2)])).unwrap(), 1);
     }}
 
+    case! { fn a_call_knows_nothing_of_what_ran_out_in_the_one_before_it() {
+        retried! { #[retry(max_attempts = 2, attempt = attempt)]
+        fn late(service: &Flaky) -> io::Result<u32> {
+            if attempt.number() == 1 { refused() } else { ended!(one(service, 3, false)) }
+        }}
+        retried! { #[retry(max_attempts = 1)] fn both() -> io::Result<u32> {
+            ended!(two(&Flaky::down(), 3, false)).unwrap_err();
+            ended!(late(&Flaky::failing(2)))
+        }}
+        assert_eq!(ended!(both()).unwrap(), 3);
+    }}
+
     case! { fn a_batch_jobs_second_run_rides_out_a_blip() {
         retried! { #[retry(max_attempts = 2)] fn batch(items: &[Flaky]) -> io::Result<()> {
             for item in items {

@@ -31,6 +31,8 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 pub struct Step {
+    /// How many children, from the first, this attempt leaves out.
+    pub skips: usize,
     pub error: Option<ErrorKind>,
     pub applies: bool,
     pub progresses: bool,
@@ -76,7 +78,7 @@ fn call(node: &Node, under_sync: bool, enclosing: &mut Vec<Call>, run: &Run) -> 
     let (mut own, mut failures, mut is_unknown) = (Call::default(), 0, false);
     loop {
         enclosing.push(own);
-        let Step { error, applies, progresses } = body(node, is_sync, enclosing, run);
+        let Step { error, applies, progresses, .. } = body(node, is_sync, enclosing, run);
         own = enclosing.pop().unwrap();
 
         for outer in enclosing.iter_mut() {
@@ -112,9 +114,9 @@ fn call(node: &Node, under_sync: bool, enclosing: &mut Vec<Call>, run: &Run) -> 
 }
 
 fn body(node: &Node, is_sync: bool, calls: &mut Vec<Call>, run: &Run) -> Step {
-    let plain = |error| Step { error, applies: false, progresses: false };
     let step = run.visit(node);
-    for child in &node.children {
+    let plain = |error| Step { error, applies: false, progresses: false, ..step };
+    for child in node.children.iter().skip(step.skips) {
         let error = call(child, is_sync, calls, run);
         if error.is_some() && !child.is_optional {
             return plain(error);

@@ -8,7 +8,7 @@ use retry_runtime::Attempt;
 use super::model::{self, Kind, Node, Run, Step};
 use super::*;
 
-const SEEDS: u64 = 600;
+const SEEDS: u64 = 1500;
 
 fn tree(seed: u64) -> Node {
     grow(&mut SmallRng::seed_from_u64(seed), 4, &mut 0)
@@ -21,6 +21,7 @@ fn grow(random: &mut SmallRng, levels: u32, count: &mut usize) -> Node {
     let errors = [ConnectionRefused, ConnectionRefused, ConnectionRefused, ConnectionReset];
     let failure_rate = [0.1, 0.6, 1.0][random.random_range(0..3)];
     let step = |_| Step {
+        skips: [0, 0, 0, 1, 2][random.random_range(0..5)],
         error: random.random_bool(failure_rate).then(|| match random.random_range(0..30) {
             0 => PermissionDenied,
             draw => errors[draw % errors.len()],
@@ -85,7 +86,7 @@ macro_rules! functions {
 
             $($async)? fn body(node: &Node, run: &Run) -> io::Result<Step> {
                 let step = run.visit(node);
-                for child in &node.children {
+                for child in node.children.iter().skip(step.skips) {
                     let outcome = $descend(child, run)$($await)*;
                     if !child.is_optional {
                         outcome?;

@@ -115,6 +115,7 @@ impl Records for Record {
 
 impl Records for Lazy {
     #[inline]
+    #[cfg_attr(not(feature = "std"), expect(clippy::needless_question_mark))]
     fn record(&mut self) -> Option<&mut Record> {
         Some(self.0.as_mut()?)
     }
