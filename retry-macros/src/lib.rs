@@ -9,6 +9,8 @@ mod analyse;
 mod attribute;
 mod derive;
 mod emit;
+#[cfg(test)]
+mod expansions;
 mod parse;
 mod recover;
 mod retrying;

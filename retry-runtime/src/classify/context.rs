@@ -32,12 +32,12 @@ impl Classify for anyhow::Error {
 
 /// Where a value lies. Context of no size shares its root's address, and sorts before it.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub struct Place {
+pub struct Position {
     address: usize,
     size: usize,
 }
 
-impl Place {
+impl Position {
     pub(super) fn of<T>(value: &T) -> Self {
         Self { address: ptr::from_ref(value).addr(), size: size_of::<T>() }
     }
@@ -48,7 +48,7 @@ impl Place {
 pub(super) struct Contexts<'a> {
     /// Not asked until a link turns up whose type is unknown.
     unasked: Option<&'a anyhow::Error>,
-    found: BTreeMap<Place, Chain<'a>>,
+    found: BTreeMap<Position, Chain<'a>>,
 }
 
 impl<'a> Contexts<'a> {
@@ -63,20 +63,20 @@ impl<'a> Contexts<'a> {
     pub(super) fn behind(&mut self, link: Link<'a>) -> impl Iterator<Item = Chain<'a>> {
         self.ask();
         let address = ptr::from_ref(link).addr();
-        let places = Place { address, size: 0 }..=Place { address, size: usize::MAX };
-        self.found.range(places).map(|(_, chain)| *chain)
+        let positions = Position { address, size: 0 }..=Position { address, size: usize::MAX };
+        self.found.range(positions).map(|(_, chain)| *chain)
     }
 
     fn ask(&mut self) {
         let Some(error) = self.unasked.take() else { return };
         for (place, chain) in registry::in_anyhow(error) {
-            // A type with a rule is found as a link, which leads to its classifier too.
+            // A type with a ruling is found as a link, which leads to its classifier too.
             if chain.link.is_some() || !self.found.contains_key(&place) {
                 self.found.insert(place, chain);
             }
         }
         if let Some(boxed) = error.downcast_ref::<Box<dyn Error + Send + Sync>>() {
-            self.found.insert(Place::of(boxed), Chain::starting_at(Some(boxed.as_ref())));
+            self.found.insert(Position::of(boxed), Chain::starting_at(Some(boxed.as_ref())));
         }
     }
 }

@@ -15,16 +15,16 @@ use std::{
 
 use super::{Chain, Classify, Link, Verdict, pointers};
 #[cfg(feature = "std")]
-use super::{Foreign, context::Place};
+use super::{Foreign, context::Position};
 #[cfg(feature = "std")]
 use crate::rung::Rung;
 
 /// A user's verdict on a link of the type that it was registered for.
-pub(super) type Rule = fn(Link<'_>) -> Verdict;
+pub(super) type Ruling = fn(Link<'_>) -> Verdict;
 
 type InLink = fn(Link<'_>) -> Option<&dyn Classify>;
 #[cfg(feature = "std")]
-type InAnyhow = fn(&anyhow::Error) -> Option<(Place, Chain<'_>)>;
+type InAnyhow = fn(&anyhow::Error) -> Option<(Position, Chain<'_>)>;
 
 /// How to recognise one type.
 pub struct Registration {
@@ -36,7 +36,7 @@ pub struct Registration {
     /// As the type that a type parameter stands for.
     in_any: fn(&dyn Any) -> Option<Chain<'_>>,
     #[cfg(feature = "std")]
-    rule_for: Option<fn(Link<'_>) -> Option<Rule>>,
+    ruling_for: Option<fn(Link<'_>) -> Option<Ruling>>,
 }
 
 #[cfg(feature = "std")]
@@ -50,7 +50,7 @@ impl Registration {
             in_anyhow: |error| Self::finder::<T>().in_anyhow(error),
             in_any: |error| Some(Chain::of_classified(error.downcast_ref::<T>()?)),
             #[cfg(feature = "std")]
-            rule_for: None,
+            ruling_for: None,
         }
     }
 }
@@ -63,20 +63,20 @@ impl Registration {
             in_link,
             in_anyhow,
             in_any: |error| Some(Chain::headed_by(error.downcast_ref::<T>()?, None)),
-            rule_for: None,
+            ruling_for: None,
         }
     }
 
-    /// For a type with a rule from `register!`.
+    /// For a type with a ruling from `register!`.
     pub const fn foreign<T: Foreign<Tag>, Tag>() -> Self {
         Self {
             in_link: |_| None,
             in_anyhow: |error| {
                 let found = error.downcast_ref::<T>()?;
-                Some((Place::of(found), Chain::starting_at(Some(found))))
+                Some((Position::of(found), Chain::starting_at(Some(found))))
             },
             in_any: |error| Some(Chain::starting_at(Some(error.downcast_ref::<T>()?))),
-            rule_for: Some(|link| {
+            ruling_for: Some(|link| {
                 pointers::downcast::<T>(link)?;
                 Some(|link| pointers::downcast(link).map_or(Verdict::unknown(), T::verdict))
             }),
@@ -114,18 +114,18 @@ pub(super) fn classifier(link: Link<'_>) -> Option<&dyn Classify> {
 }
 
 #[cfg(feature = "std")]
-pub(super) fn rule(link: Link<'_>) -> Option<Rule> {
-    inventory::iter::<Registration>().find_map(|known| known.rule_for?(link))
+pub(super) fn ruling(link: Link<'_>) -> Option<Ruling> {
+    inventory::iter::<Registration>().find_map(|known| known.ruling_for?(link))
 }
 
 #[cfg(not(feature = "std"))]
-pub(super) fn rule(_: Link<'_>) -> Option<Rule> {
+pub(super) fn ruling(_: Link<'_>) -> Option<Ruling> {
     None
 }
 
 /// The outermost value of each known type that `error` holds.
 #[cfg(feature = "std")]
-pub(super) fn in_anyhow(error: &anyhow::Error) -> impl Iterator<Item = (Place, Chain<'_>)> {
+pub(super) fn in_anyhow(error: &anyhow::Error) -> impl Iterator<Item = (Position, Chain<'_>)> {
     registrations().filter_map(|known| (known.in_anyhow)(error))
 }
 
@@ -154,9 +154,9 @@ impl<T: Classify + Error + 'static> Rung<1, Unfindable<T>> {
 
 #[cfg(feature = "std")]
 impl<T: Classify + Display + Debug + Send + Sync + 'static> Rung<1, Unfindable<T>> {
-    pub fn in_anyhow<'a>(&self, error: &'a anyhow::Error) -> Option<(Place, Chain<'a>)> {
+    pub fn in_anyhow<'a>(&self, error: &'a anyhow::Error) -> Option<(Position, Chain<'a>)> {
         let found = error.downcast_ref::<T>()?;
-        Some((Place::of(found), Chain::headed_by(found, None)))
+        Some((Position::of(found), Chain::headed_by(found, None)))
     }
 }
 
@@ -166,7 +166,7 @@ impl<T> Unfindable<T> {
         None
     }
 
-    pub fn in_anyhow<'a>(&self, _: &'a anyhow::Error) -> Option<(Place, Chain<'a>)> {
+    pub fn in_anyhow<'a>(&self, _: &'a anyhow::Error) -> Option<(Position, Chain<'a>)> {
         None
     }
 }

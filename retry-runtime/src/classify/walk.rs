@@ -5,41 +5,42 @@ use core::error::Error;
 
 #[cfg(feature = "std")]
 use super::context::Contexts;
-use super::registry::{self, Rule};
+use super::registry::{self, Ruling};
 use super::trail::{Backlog, Visited};
 use super::{Chain, Classify, Link, Verdict, pointers};
 
 /// One error on the walk.
 #[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
+pub(super) struct Visit<'a> {
     pub(super) link: Option<Link<'a>>,
     pub(super) classifier: Option<&'a dyn Classify>,
-    rule: Option<Rule>,
+    ruling: Option<Ruling>,
     source: Option<Link<'a>>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> Visit<'a> {
     fn at(chain: Chain<'a>) -> Self {
         let link = chain.link.map(pointers::stood_for);
         Self {
             link,
             classifier: chain.classifier.or_else(|| registry::classifier(link?)),
-            rule: link.and_then(registry::rule),
+            ruling: link.and_then(registry::ruling),
             source: chain.link.map_or(chain.source, Error::source),
         }
     }
 
-    /// What this error says without its causes. A user's rule for its type is asked first.
+    /// What this error says without its causes. A user's ruling for its type is asked first.
     pub(super) fn own_verdict(self) -> Verdict {
-        let ruled = self.rule.zip(self.link).map_or(Verdict::unknown(), |(rule, link)| rule(link));
+        let ruled =
+            self.ruling.zip(self.link).map_or(Verdict::unknown(), |(ruling, link)| ruling(link));
         self.classifier.map_or(ruled, |error| ruled.or(error.own_verdict()))
     }
 }
 
 #[derive(Default)]
 pub(super) struct Walk<'a> {
-    /// The step last given, whose causes come next.
-    last: Option<Step<'a>>,
+    /// The visit last given, whose causes come next.
+    last: Option<Visit<'a>>,
     /// Kept out of the backlog, so that a chain with no branches allocates nothing.
     next: Option<Chain<'a>>,
     backlog: Backlog<'a>,
@@ -53,12 +54,12 @@ impl<'a> Walk<'a> {
         Self { next: Some(chain), ..Self::default() }
     }
 
-    /// Leaves out the causes of the step last given.
+    /// Leaves out the causes of the visit last given.
     pub(super) fn skip_causes(&mut self) {
         self.last = None;
     }
 
-    fn queue_causes(&mut self, step: Step<'a>) {
+    fn queue_causes(&mut self, visit: Visit<'a>) {
         let earlier = self.backlog.len();
         let mut queue = |chain: Chain<'a>| match self.next {
             _ if chain.is_empty() => {}
@@ -66,17 +67,17 @@ impl<'a> Walk<'a> {
             Some(_) => self.backlog.push(chain),
         };
         // The source of an error that holds another is that one, or a cause of it.
-        let mut source = step.source;
-        if let Some(error) = step.classifier {
+        let mut source = visit.source;
+        if let Some(error) = visit.classifier {
             error.contents(&mut |inner| {
                 source = source.filter(|_| !inner.is_error());
                 queue(inner);
             });
         }
         #[cfg(feature = "std")]
-        match step {
-            Step { classifier: Some(error), .. } => self.contexts.note(error.as_anyhow()),
-            Step { link: Some(link), rule: None, .. } => {
+        match visit {
+            Visit { classifier: Some(error), .. } => self.contexts.note(error.as_anyhow()),
+            Visit { link: Some(link), ruling: None, .. } => {
                 for hidden in self.contexts.behind(link) {
                     // A boxed root has the link's source as its own, while context stands beside it.
                     let its_source = hidden.link.and_then(Error::source);
@@ -93,16 +94,16 @@ impl<'a> Walk<'a> {
 }
 
 impl<'a> Iterator for Walk<'a> {
-    type Item = Step<'a>;
+    type Item = Visit<'a>;
 
-    fn next(&mut self) -> Option<Step<'a>> {
+    fn next(&mut self) -> Option<Visit<'a>> {
         if let Some(last) = self.last.take() {
             self.queue_causes(last);
         }
         loop {
             let chain = self.next.take().or_else(|| self.backlog.pop())?;
             if self.visited.insert(chain) {
-                self.last = Some(Step::at(chain));
+                self.last = Some(Visit::at(chain));
                 return self.last;
             }
         }

@@ -9,14 +9,14 @@ use crate::site::Site;
 const CHAINS: usize = 251;
 
 /// It only grows, which the number of functions and of their `'static` names bounds.
-pub(super) struct PerSite<T>([Link<T>; CHAINS]);
+pub(super) struct PerSite<T>([Next<T>; CHAINS]);
 
-type Link<T> = OnceLock<Box<Entry<T>>>;
+type Next<T> = OnceLock<Box<Entry<T>>>;
 
 struct Entry<T> {
     site: Site,
     value: T,
-    next: Link<T>,
+    next: Next<T>,
 }
 
 impl<T> PerSite<T> {

@@ -9,7 +9,7 @@ use std::io;
 
 use super::examined::{Classified, Examined, TimingOut};
 use super::sight::SourcesOnly;
-use super::trust::{self, Answer, Cause, Certain, Wrapped, answer};
+use super::trust::{Answer, ByCause, ByClass, ByWrapped, Certain, answer};
 use crate::classify::{NotApplied, TransientError, Verdict};
 use crate::engine::Match;
 use crate::error::RetryError;
@@ -134,7 +134,7 @@ ladder!(
 
 impl<E, S, X, T: ClassFilter, F> Top<'_, E, S, (), X, T, F> {
     #[inline]
-    pub fn matches(&self) -> Answer<trust::Class<E>> {
+    pub fn matches(&self) -> Answer<ByClass<E>> {
         answer(T::test(&self.seen.verdict))
     }
 }
@@ -174,7 +174,7 @@ impl<E, S, C, F: Fn(&RetryError) -> bool> OwnTimeout<'_, E, S, C, TimingOut, Ret
 }
 
 impl<E: From<T>, C, X, T, F> Hidden<'_, E, SourcesOnly, C, X, T, F> {
-    pub fn matches(&self) -> Answer<Wrapped<E, T>> {
+    pub fn matches(&self) -> Answer<ByWrapped<E, T>> {
         found(false)
     }
 }
@@ -191,7 +191,7 @@ where
 }
 
 impl<E, S, C, X, T: Error + 'static, F: Fn(&T) -> bool> AsCause<'_, E, S, C, X, T, F> {
-    pub fn matches(&self) -> Answer<Cause<E, T>> {
+    pub fn matches(&self) -> Answer<ByCause<E, T>> {
         found(self.seen.chain.0.any(&self.test))
     }
 }
@@ -207,7 +207,7 @@ where
 }
 
 impl<E, S, C, X, T, F> Unfindable<'_, E, S, C, X, T, F> {
-    pub fn matches(&self) -> Answer<Cause<E, T>> {
+    pub fn matches(&self) -> Answer<ByCause<E, T>> {
         found(false)
     }
 }

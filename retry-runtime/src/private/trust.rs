@@ -45,9 +45,9 @@ impl<E, T: Error> ShowsCause<E, T> for SourcesOnly {}
 pub struct Answer<Basis>(Match, PhantomData<Basis>);
 
 pub struct Certain;
-pub struct Class<E>(E);
-pub struct Wrapped<E, T>(E, T);
-pub struct Cause<E, T>(E, T);
+pub struct ByClass<E>(E);
+pub struct ByWrapped<E, T>(E, T);
+pub struct ByCause<E, T>(E, T);
 
 #[inline]
 pub fn answer<Basis>(matches: Match) -> Answer<Basis> {
@@ -61,7 +61,7 @@ impl Answer<Certain> {
     }
 }
 
-impl<E> Answer<Class<E>> {
+impl<E> Answer<ByClass<E>> {
     pub fn given<Sight: ShowsClass<E, Tag>, Tag>(
         self,
         _: &Inspected<'_, Sight>,
@@ -71,7 +71,7 @@ impl<E> Answer<Class<E>> {
     }
 }
 
-impl<E, T> Answer<Wrapped<E, T>> {
+impl<E, T> Answer<ByWrapped<E, T>> {
     pub fn given<Sight: ShowsWrapped<E, T>>(
         self,
         _: &Inspected<'_, Sight>,
@@ -81,7 +81,7 @@ impl<E, T> Answer<Wrapped<E, T>> {
     }
 }
 
-impl<E, T> Answer<Cause<E, T>> {
+impl<E, T> Answer<ByCause<E, T>> {
     pub fn given<Sight: ShowsCause<E, T>>(
         self,
         _: &Inspected<'_, Sight>,

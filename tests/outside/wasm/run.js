@@ -6,9 +6,9 @@ async function main() {
   const start = performance.now();
   const ids = await call();
   assert.equal(ids.pop(), "busy");
-  assert.ok(performance.now() - start > 1800, "the call ended before its time limit");
-  // Each wait is at least 50 ms. A third attempt shows that the derived verdict held inside anyhow.
-  assert.ok(ids.length >= 3 && ids.length <= 41, `${ids.length} attempts`);
+  assert.ok(performance.now() - start > 1400, "the call ended before its time limit");
+  // Each wait is at least 250 ms. A third attempt shows that the derived verdict held inside anyhow.
+  assert.ok(ids.length >= 3 && ids.length <= 9, `${ids.length} attempts`);
   assert.equal(new Set(ids).size, 1);
   assert.deepEqual(await call(), ["the circuit breaker is open (no attempt ran)"]);
   process.exitCode = 0;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::circuit::Ticket;
+use super::circuit::Pass;
 use super::recovery::Recovery;
 use super::{BreakerState, Health};
 use crate::backoff::random::Jitter;
@@ -56,7 +56,7 @@ impl Throttle {
         }
     }
 
-    pub fn admit(&mut self) -> Option<Ticket> {
+    pub fn admit(&mut self) -> Option<Pass> {
         let now = self.catch_up();
         let share = self.share_to_shed().min(1.0 - self.recovery.least_share_to_send());
         let is_overdue = now.since(self.last_contact) >= LONGEST_SILENCE;
@@ -66,12 +66,12 @@ impl Throttle {
             return None;
         }
         self.last_contact = now;
-        Some(Ticket { epoch: self.epoch, probe: None })
+        Some(Pass { epoch: self.epoch, probe: None })
     }
 
     /// A request is counted when it ends, or a burst of calls in flight would look like failures.
-    pub fn settle(&mut self, ticket: Ticket, health: Option<Health>) {
-        if ticket.epoch == self.epoch && health.is_some() {
+    pub fn settle(&mut self, pass: Pass, health: Option<Health>) {
+        if pass.epoch == self.epoch && health.is_some() {
             self.last_contact = self.catch_up();
             let is_accepted = health == Some(Health::Answering);
             self.buckets[0].add(is_accepted);

@@ -11,7 +11,7 @@ const ZERO_COOL_DOWN_LEASE: Duration = Duration::from_secs(1);
 
 /// What a call was admitted as.
 #[derive(Clone, Copy)]
-pub(super) struct Ticket {
+pub(super) struct Pass {
     /// Counts trips, closings and resets. A result from another epoch is ignored.
     pub epoch: u32,
     /// Which probe of this epoch the call is, if it is one.
@@ -36,9 +36,9 @@ impl Circuit {
         Self { epoch: 0, phase: Phase::Closed, tally, cool_down }
     }
 
-    pub fn admit(&mut self) -> Option<Ticket> {
+    pub fn admit(&mut self) -> Option<Pass> {
         let probe = match self.phase {
-            Phase::Closed => return Some(Ticket { epoch: self.epoch, probe: None }),
+            Phase::Closed => return Some(Pass { epoch: self.epoch, probe: None }),
             Phase::Open { until } if until.has_passed() => 0,
             Phase::HalfOpen { probe, held_until } if held_until.is_none_or(Moment::has_passed) => {
                 probe + 1
@@ -47,12 +47,12 @@ impl Circuit {
         };
         let lease = if self.cool_down.is_zero() { ZERO_COOL_DOWN_LEASE } else { self.cool_down };
         self.phase = Phase::HalfOpen { probe, held_until: Some(Moment::now().after(lease)) };
-        Some(Ticket { epoch: self.epoch, probe: Some(probe) })
+        Some(Pass { epoch: self.epoch, probe: Some(probe) })
     }
 
     /// Takes a call's outcome. `None` is a call that learnt nothing about the dependency.
-    pub fn settle(&mut self, ticket: Ticket, health: Option<Health>) {
-        if ticket.epoch != self.epoch {
+    pub fn settle(&mut self, pass: Pass, health: Option<Health>) {
+        if pass.epoch != self.epoch {
             return;
         }
         match (&mut self.phase, health) {
@@ -62,7 +62,7 @@ impl Circuit {
             // than the cool-down could never close the circuit.
             (Phase::HalfOpen { .. }, Some(Health::Answering)) => self.reset(),
             (Phase::HalfOpen { .. }, Some(Health::Failing)) => self.trip(),
-            (Phase::HalfOpen { probe, held_until }, None) if ticket.probe == Some(*probe) => {
+            (Phase::HalfOpen { probe, held_until }, None) if pass.probe == Some(*probe) => {
                 *held_until = None;
             }
             _ => {}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::circuit::Ticket;
+use super::circuit::Pass;
 use super::shared::Shared;
 use super::summary::Summary;
 use super::{CircuitBreaker, Health};
@@ -21,19 +21,19 @@ pub struct Permit {
 
 struct Report {
     breaker: Arc<Shared>,
-    ticket: Ticket,
+    pass: Pass,
     health: Option<Health>,
 }
 
 impl Report {
-    fn new(breaker: &CircuitBreaker, ticket: Ticket) -> Self {
-        Self { breaker: Arc::clone(breaker.shared()), ticket, health: None }
+    fn new(breaker: &CircuitBreaker, pass: Pass) -> Self {
+        Self { breaker: Arc::clone(breaker.shared()), pass, health: None }
     }
 }
 
 impl Drop for Report {
     fn drop(&mut self) {
-        self.breaker.settle(self.ticket, self.health);
+        self.breaker.settle(self.pass, self.health);
     }
 }
 
@@ -84,9 +84,9 @@ impl Permit {
         }
         if offered.is_granted() {
             self.admission = offered;
-        } else if let Some(ticket) = breaker.shared().admit() {
-            self.admission = Admission(Summary::new(ticket.epoch, true, None));
-            self.report = ticket.probe.map(|_| Report::new(breaker, ticket));
+        } else if let Some(pass) = breaker.shared().admit() {
+            self.admission = Admission(Summary::new(pass.epoch, true, None));
+            self.report = pass.probe.map(|_| Report::new(breaker, pass));
         }
         self.admission.is_granted()
     }
@@ -94,15 +94,15 @@ impl Permit {
     /// Notes how an attempt ended. The last note is the call's outcome.
     pub(crate) fn observe(&mut self, breaker: &CircuitBreaker, name: Name, health: Health) {
         if self.admission.is_granted() {
-            let ticket = Ticket { epoch: self.admission.0.epoch(), probe: None };
-            let report = self.report.get_or_insert_with(|| Report::new(breaker, ticket));
+            let pass = Pass { epoch: self.admission.0.epoch(), probe: None };
+            let report = self.report.get_or_insert_with(|| Report::new(breaker, pass));
             report.health = Some(health);
             report.breaker.name.get_or_init(|| name);
         }
     }
 
     pub(crate) fn is_probe(&self) -> bool {
-        self.report.as_ref().is_some_and(|report| report.ticket.probe.is_some())
+        self.report.as_ref().is_some_and(|report| report.pass.probe.is_some())
     }
 
     /// Reports the outcome so far, and goes on as a new call, if the breaker admits all.

@@ -4,7 +4,7 @@ use std::boxed::Box;
 use std::sync::{OnceLock, PoisonError};
 
 use super::adaptive::Throttle;
-use super::circuit::{Circuit, Ticket};
+use super::circuit::{Circuit, Pass};
 use super::summary::Summary;
 use super::tally::Tally;
 use super::{BreakerState, Health, Rule};
@@ -70,12 +70,12 @@ impl Shared {
         Summary(self.summary.load(Ordering::Acquire))
     }
 
-    pub fn admit(&self) -> Option<Ticket> {
+    pub fn admit(&self) -> Option<Pass> {
         self.update(|machine| either!(machine, inner => inner.admit()))
     }
 
-    pub fn settle(&self, ticket: Ticket, health: Option<Health>) {
-        self.update(|machine| either!(machine, inner => inner.settle(ticket, health)));
+    pub fn settle(&self, pass: Pass, health: Option<Health>) {
+        self.update(|machine| either!(machine, inner => inner.settle(pass, health)));
     }
 
     /// The success of a call that was admitted in `epoch`, and is not a probe.
@@ -90,7 +90,7 @@ impl Shared {
         };
         let counted = self.summary.fetch_update(Ordering::AcqRel, Ordering::Acquire, count_down);
         if counted.is_err_and(|word| Summary(word).needs_lock()) {
-            self.settle(Ticket { epoch, probe: None }, Some(Health::Answering));
+            self.settle(Pass { epoch, probe: None }, Some(Health::Answering));
         }
     }
 

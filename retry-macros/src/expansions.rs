@@ -1,0 +1,49 @@
+//! What the macros write, kept under `expansions/` so that a change to it is read in review.
+//! `UPDATE_EXPECT=1 cargo test -p retry-macros` rewrites the files.
+
+use expect_test::expect_file;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::{attribute, retrying};
+
+#[track_caller]
+fn assert_expands(name: &str, item: syn::Result<TokenStream>) {
+    let formatted = prettyplease::unparse(&syn::parse2(item.unwrap()).unwrap());
+    expect_file![format!("../expansions/{name}.txt")].assert_eq(&formatted);
+}
+
+#[test]
+fn a_sync_function() {
+    let function = quote! {
+        fn read(path: PathBuf) -> io::Result<Vec<u8>> { fs::read(path) }
+    };
+    assert_expands("sync", attribute::expand(quote!(max_attempts = 5), function));
+}
+
+#[test]
+fn an_async_function_with_a_filter() {
+    let options = quote!(max_attempts = 5, backoff = "full_jitter", on = TransientError);
+    let function = quote! {
+        async fn fetch(url: &str) -> anyhow::Result<String> { Ok(get(url).await?) }
+    };
+    assert_expands("filter", attribute::expand(options, function));
+}
+
+#[test]
+fn guards_and_hooks() {
+    let options = quote! {
+        on = TransientError, breaker = BREAKER, budget = BUDGET, attempt_timeout = "2s",
+        on_retry = async |_, _| client.reconnect().await, fallback = |_| Ok(String::new()),
+    };
+    let function = quote! {
+        async fn fetch(client: &mut Client) -> anyhow::Result<String> { client.get().await }
+    };
+    assert_expands("guards_and_hooks", attribute::expand(options, function));
+}
+
+#[test]
+fn an_expression() {
+    let call = retrying::expand(quote!(max_attempts = 10, file.try_lock()));
+    assert_expands("expression", call.map(|call| quote!(fn lock() { let locked = #call; })));
+}
