@@ -6,9 +6,9 @@ mod middleware;
 #[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
 mod redirects;
 
-#[cfg(all(
-    any(feature = "reqwest-middleware", feature = "tower"),
-    not(target_family = "wasm")
+#[cfg(any(
+    feature = "tower",
+    all(feature = "reqwest-middleware", not(target_family = "wasm"))
 ))]
 pub use middleware::HttpRetry;
 #[cfg(feature = "tower")]
