@@ -12,9 +12,12 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | Retry part of a function | [`retrying!`] |
+//! | Retry every request of a client | `http::HttpRetry`, with the feature `reqwest-middleware` or `tower` |
 //! | Set attempts, waits, time limits and hooks | [`retry`], [`Policy`], [`Backoff`] |
 //! | Choose which errors are retried | [`TransientError`], [`NotApplied`], [`PermanentError`], [`macro@Classify`] |
-//! | Keep retries from making an outage worse | [`Budget`], [`CircuitBreaker`], [`Bulkhead`] |
+//! | Keep retries from making an outage worse | [`Budget`], [`CircuitBreaker`], [`Bulkhead`], [`PerKey`] |
+//! | Race a slow attempt | [`Hedge`] |
 //!
 //! Retry only what is safe to repeat. For a write, send [`Attempt::call_id`] as an idempotency key,
 //! or use [`NotApplied`].
