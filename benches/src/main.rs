@@ -1,6 +1,6 @@
 //! The comparison with other retry libraries. It needs valgrind, and prints Markdown tables.
 //!
-//!     cargo bench --manifest-path benches/Cargo.toml [-- limits|calls|threads|waiting|builds]
+//!     cargo bench --manifest-path benches/Cargo.toml [-- limits|calls|threads|waiting|builds|checks]
 
 mod builds;
 mod calls;
@@ -19,12 +19,13 @@ use nix::sys::time::TimeValLike;
 
 type Section = fn() -> anyhow::Result<String>;
 
-const SECTIONS: [(&str, Section); 5] = [
+const SECTIONS: [(&str, Section); 6] = [
     ("limits", calls::check_limits),
     ("calls", calls::table),
     ("threads", threads::table),
     ("waiting", waiting::table),
-    ("builds", builds::tables),
+    ("builds", builds::clean_builds),
+    ("checks", builds::checks),
 ];
 
 fn main() -> anyhow::Result<()> {
@@ -44,7 +45,7 @@ fn main() -> anyhow::Result<()> {
     let tables = chosen.map(|(_, section)| section()).collect::<anyhow::Result<Vec<_>>>()?;
     anyhow::ensure!(
         !tables.is_empty(),
-        "the sections are limits, calls, threads, waiting and builds"
+        "the sections are limits, calls, threads, waiting, builds and checks"
     );
     println!("\n{}", tables.join("\n"));
     Ok(())
