@@ -55,10 +55,22 @@ pin_project_lite::pin_project! {
     }
 }
 
-impl<Call, Run, Body> Attempting<'_, Call, Run, Body> {
-    #[inline]
-    pub(super) fn call(self: Pin<&mut Self>) -> &mut Call {
-        self.project().call
+impl<F: Fallible, R: Records, S: Settings, Run: Running, Body>
+    Attempting<'_, Call<F, R, S, Run>, Run, Body>
+where
+    Body: Future<Output = F::Outcome>,
+{
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn poll_then<T>(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        then: impl FnOnce(&mut Call<F, R, S, Run>, Tried<F>) -> T,
+    ) -> Poll<T> {
+        let this = self.project();
+        let call = &mut **this.call;
+        let body = |_: &mut _, context: &mut Context<'_>| this.body.poll(context).map(F::split);
+        let tried = core::task::ready!(call.poll_attempt(this.running, context, body));
+        Poll::Ready(then(call, tried))
     }
 }
 
@@ -159,8 +171,6 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Tried<F>> {
-        let this = self.project();
-        this.call
-            .poll_attempt(this.running, context, |_, context| this.body.poll(context).map(F::split))
+        self.poll_then(context, |_, tried| tried)
     }
 }

@@ -2,7 +2,7 @@
 //! compiler has much less to check for each function.
 
 use core::pin::Pin;
-use core::task::{Context, Poll, ready};
+use core::task::{Context, Poll};
 
 use super::awaiting::{Attempting, Running};
 use super::{Call, Fallible, Records, Reply, Settings, Step, Tried, Unrecorded};
@@ -86,8 +86,11 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let mut this = self.project();
-        let tried = ready!(this.attempt.as_mut().poll(context));
-        Poll::Ready(this.attempt.call().review(tried, this.judge))
+        let this = self.project();
+        this.attempt.poll_then(
+            context,
+            #[inline(always)]
+            |call, tried| call.review(tried, this.judge),
+        )
     }
 }
