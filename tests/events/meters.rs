@@ -1,6 +1,6 @@
 use metrics_exporter_prometheus::PrometheusBuilder;
 
-use retry_runtime::PerKey;
+use retry_runtime::{Hedge, PerKey};
 
 use super::{CircuitBreaker, Flaky, SECRET, VirtualTime, define_login, io, retry, secs};
 
@@ -71,4 +71,22 @@ fn breakers_that_share_a_name_show_the_worst_state_in_one_series() {
             assert_eq!(gauges(), showing(0));
         });
     });
+}
+
+#[test]
+fn a_hedge_is_counted_and_is_no_retry() {
+    static HEDGE: Hedge = Hedge::after(secs(1));
+
+    #[retry(name = "get", hedge = HEDGE)]
+    async fn get(stalls: &Flaky) -> Option<u32> {
+        match stalls.call() {
+            Ok(copy) => Some(copy),
+            Err(_) => std::future::pending().await,
+        }
+    }
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.enable_time().start_paused(true).build().unwrap();
+    let page = scrape(|| assert_eq!(runtime.block_on(get(&Flaky::failing(1))), Some(2)));
+    assert!(page.contains(r#"retry_hedges_total{name="get"} 1"#), "{page}");
+    assert!(!page.contains("retry_retries_total"), "{page}");
 }

@@ -91,3 +91,14 @@ fn when_the_runtime_shuts_down_in_a_wait() {
     drop(runtime);
     block_on(call);
 }
+
+#[tokio::test(start_paused = true)]
+async fn tokios_timer_can_be_asked_for() {
+    #[retry(backoff = "fixed", base_delay = "1h", sleep = tokio::time::sleep)]
+    async fn call() -> Option<()> {
+        None
+    }
+    let start = Instant::now();
+    call().await;
+    assert_eq!(start.elapsed(), secs(7200));
+}
