@@ -4,7 +4,7 @@
 use std::sync::Mutex;
 
 use retry_runtime::retry;
-use retry_tests::script::timed;
+use retry_tests::time::run;
 
 struct Logger(Mutex<Vec<String>>);
 
@@ -35,7 +35,7 @@ fn events_reach_a_log_logger() {
     static LOGGER: Logger = Logger(Mutex::new(Vec::new()));
     log::set_logger(&LOGGER).unwrap();
     log::set_max_level(log::LevelFilter::Info);
-    timed(lookup);
+    run(lookup);
     let expected = [
         r#"WARN retry: retrying name="log_users::lookup" attempt=1 wait=100ms reason="error""#,
         r#"ERROR retry: giving up name="log_users::lookup" attempt=2 reason="attempts exhausted" cause="error""#,

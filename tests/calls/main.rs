@@ -1,4 +1,5 @@
 //! How many attempts a call makes, how long it waits, and what runs in between.
+#![cfg(feature = "virtual-time")]
 
 mod default_attempts;
 mod failing_hooks;

@@ -1,7 +1,7 @@
 //! `if` after a pattern, in `on` and `except`.
 
 use anyhow::anyhow;
-use retry_tests::script::timed;
+use retry_tests::time::run;
 
 use super::{BoxError, ErrorKind, TransientError, Wrapper, refused, reset, retries, retry};
 
@@ -80,7 +80,7 @@ fn one_that_uses_only_arguments_covers_every_alternative() {
     for error in errors {
         for (is_patient, calls) in [(true, 2), (false, 1)] {
             let mut client = Client { is_patient, calls: 0 };
-            assert!(timed(|| client.call(2, error)).0.is_err());
+            assert!(run(|| client.call(2, error)).is_err());
             assert_eq!(client.calls, calls);
         }
     }

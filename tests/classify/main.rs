@@ -1,6 +1,7 @@
 //! Which errors are retried.
 
 mod chains;
+#[cfg(feature = "virtual-time")]
 mod classify_option;
 mod conditions;
 mod depth;
@@ -33,9 +34,9 @@ macro_rules! retries {
             *calls += 1;
             Err(error())
         }
-        let (time, mut calls) = (retry_runtime::test_util::VirtualTime::new(), [0, 0]);
-        assert!(time.run(|| blocking(&mut calls[0], || $error.into())).is_err());
-        assert!(futures::executor::block_on(time.run_async(awaiting(&mut calls[1], || $error.into()))).is_err());
+        let mut calls = [0, 0];
+        assert!(retry_tests::time::run(|| blocking(&mut calls[0], || $error.into())).is_err());
+        assert!(retry_tests::time::run_async(awaiting(&mut calls[1], || $error.into())).is_err());
         assert_eq!(calls[0], calls[1]);
         calls[0] == 2
     }};

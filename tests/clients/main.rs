@@ -1,4 +1,5 @@
 //! Real client libraries against real peers on loopback. The tests assert what the peer saw.
+#![cfg(feature = "virtual-time")]
 
 #[cfg(feature = "grpc")]
 mod grpc;

@@ -2,6 +2,7 @@
 //! checked against what must hold whatever was drawn.
 
 mod awaiting;
+#[cfg(feature = "virtual-time")]
 mod blocking;
 mod functions;
 mod scenario;

@@ -2,6 +2,7 @@
 //!
 //! The limit on loud events is for each function, across the process. So no two tests that read a
 //! log may make the same function fail.
+#![cfg(feature = "virtual-time")]
 
 #[cfg(feature = "metrics")]
 mod meters;

@@ -1,17 +1,28 @@
 //! Breakers, budgets, bulkheads and timeouts.
+#![cfg_attr(not(feature = "virtual-time"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "virtual-time")]
 mod adaptive_recovery;
+#[cfg(feature = "virtual-time")]
 mod breaker;
+#[cfg(feature = "virtual-time")]
 mod breaker_counts;
+#[cfg(feature = "virtual-time")]
 mod breaker_rules;
+#[cfg(feature = "virtual-time")]
 mod budget;
 mod bulkhead;
+#[cfg(feature = "virtual-time")]
 mod model;
 mod no_time_left;
+#[cfg(feature = "virtual-time")]
 mod ownership;
+#[cfg(feature = "virtual-time")]
 mod per_key;
+#[cfg(feature = "virtual-time")]
 mod polling;
 mod timeout_filters;
+#[cfg(feature = "virtual-time")]
 mod timeouts;
 
 use std::io;
@@ -19,6 +30,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
+#[cfg(feature = "virtual-time")]
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{BreakerState, Budget, Bulkhead, CircuitBreaker, RetryError, retry};
 use retry_tests::script::{Flaky, millis, secs};

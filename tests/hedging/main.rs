@@ -1,6 +1,7 @@
 //! Hedging through the attribute and `retrying!`, on tokio's paused clock.
 
 mod combined;
+#[cfg(feature = "virtual-time")]
 mod percentiles;
 mod races;
 

@@ -3,7 +3,6 @@
 use std::io;
 
 use futures::future::join_all;
-use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{Hedge, TransientError, retry, retrying};
 use retry_tests::script::{Flaky, millis, secs};
 use tokio::time::{sleep, timeout};
@@ -119,6 +118,7 @@ async fn each_copy_gets_its_own_owned_arguments_and_the_call_can_be_spawned() {
     assert_eq!(task.await.unwrap().unwrap(), "copy 2");
 }
 
+#[cfg(feature = "virtual-time")]
 #[test]
 fn virtual_time_brings_the_copy_of_a_stuck_attempt() {
     static HEDGE: Hedge = Hedge::after(secs(3600));
@@ -131,7 +131,7 @@ fn virtual_time_brings_the_copy_of_a_stuck_attempt() {
         }
     }
 
-    let (time, calls) = (VirtualTime::new(), Flaky::failing(0));
+    let (time, calls) = (retry_runtime::test_util::VirtualTime::new(), Flaky::failing(0));
     assert_eq!(futures::executor::block_on(time.run_async(first_hangs(&calls))).unwrap(), 2);
     assert_eq!((time.elapsed(), time.waits()), (secs(3600), vec![]));
 }

@@ -4,13 +4,18 @@
 
 mod bodies;
 mod client;
+#[cfg(feature = "virtual-time")]
 mod grpc;
+#[cfg(feature = "virtual-time")]
 mod guards;
 mod heads;
 mod hedging;
+#[cfg(feature = "virtual-time")]
 mod nesting;
 mod readiness;
+#[cfg(feature = "virtual-time")]
 mod redirects;
+#[cfg(feature = "virtual-time")]
 mod requests;
 mod server;
 

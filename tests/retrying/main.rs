@@ -1,4 +1,5 @@
 //! `retrying!`, in each form that its code can take and each place that it can stand in.
+#![cfg(feature = "virtual-time")]
 
 mod forms;
 mod options;

@@ -18,10 +18,7 @@ use std::io;
 use retry_runtime::retry;
 use retry_tests::in_both_forms;
 use retry_tests::script::Flaky;
-
-fn run<F: Future>(future: F) -> F::Output {
-    futures::executor::block_on(retry_runtime::test_util::VirtualTime::new().run_async(future))
-}
+use retry_tests::time::run_async as run;
 
 fn send<T: Send>(value: T) -> T {
     value

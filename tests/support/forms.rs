@@ -33,7 +33,7 @@ macro_rules! in_one_form {
                 ($d time:expr, $d call:expr) => { $crate::finish_form!([$($async)?] $d time, $d call) };
             }
             macro_rules! finish {
-                ($d call:expr) => { finish_on!(retry_runtime::test_util::VirtualTime::new(), $d call) };
+                ($d call:expr) => { $crate::finish_form!([$($async)?] $d call) };
             }
             macro_rules! settle {
                 ($d call:expr) => { $crate::settle_form!([$($async)?] $d call) };
@@ -47,6 +47,12 @@ macro_rules! in_one_form {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! finish_form {
+    ([] $call:expr) => {
+        $crate::time::run(|| $call)
+    };
+    ([async] $call:expr) => {
+        $crate::time::run_async($call)
+    };
     ([] $time:expr, $call:expr) => {
         $time.run(|| $call)
     };

@@ -7,9 +7,10 @@ mod forms;
 pub mod http_server;
 pub mod logs;
 pub mod script;
+pub mod time;
 
 /// Runs the manual's examples as doctests. The options page is part of the attribute's own docs.
-#[cfg(all(doctest, feature = "config", feature = "http"))]
+#[cfg(all(doctest, feature = "virtual-time", feature = "config", feature = "http"))]
 mod manual {
     macro_rules! pages {
         ($($name:ident: $path:literal),*) => {$(

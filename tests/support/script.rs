@@ -4,8 +4,6 @@ use std::io;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use retry_runtime::test_util::VirtualTime;
-
 /// Fails a set number of times, and then succeeds.
 #[derive(Debug)]
 pub struct Flaky {
@@ -45,8 +43,9 @@ impl Flaky {
 }
 
 /// Runs sync code on a virtual clock, and gives its result and its waits.
+#[cfg(feature = "virtual-time")]
 pub fn timed<R>(code: impl FnOnce() -> R) -> (R, Vec<Duration>) {
-    let time = VirtualTime::new();
+    let time = retry_runtime::test_util::VirtualTime::new();
     (time.run(code), time.waits())
 }
 

@@ -13,7 +13,7 @@ use retry_runtime::{
 
 use super::{Outcome, backon_policy, hand_written_wait, is_reset, operation};
 
-const MINUTE: Duration = Duration::from_secs(60);
+const MINUTE: Duration = Duration::from_mins(1);
 
 static BREAKER: CircuitBreaker = CircuitBreaker::consecutive(5, MINUTE);
 static BREAKERS: PerKey<CircuitBreaker> = PerKey::new(|| CircuitBreaker::consecutive(5, MINUTE));
