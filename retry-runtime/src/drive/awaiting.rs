@@ -120,10 +120,13 @@ impl<F: Fallible, R: Records, S: Settings, Run: Running> Call<F, R, S, Run> {
             }
         }
         let scope = Scope::enter();
-        let polled = running.poll(context, |context| body(self, context));
+        let mut polled = running.poll(context, |context| body(self, context));
         if scope.leave() {
-            let has_succeeded = matches!(polled, Poll::Ready(Ok(_)));
-            R::after_failure(|| self.engine().collect_notes(has_succeeded, S::POLLS));
+            // Passed through, so that no poll has to store it in case this panics.
+            polled = R::after_failure(|| {
+                self.engine().collect_notes(matches!(polled, Poll::Ready(Ok(_))), S::POLLS);
+                polled
+            });
         }
         match (polled, running.timed_out_at()) {
             (Poll::Pending, None) => Poll::Pending,

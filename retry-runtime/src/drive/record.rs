@@ -34,11 +34,9 @@ impl Drop for Lazy {
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
-        fn release(record: &mut Option<Held>) {
-            *record = None;
-        }
+        fn release(_: Option<Held>) {}
         if self.0.is_some() {
-            release(&mut self.0);
+            release(self.0.take());
         }
     }
 }
