@@ -33,12 +33,18 @@ async fn awaiting(flaky: &Flaky) -> io::Result<u32> {
 
 #[test]
 fn a_first_try_success_allocates_nothing() {
-    let (healthy, text) = (Flaky::failing(0), String::from("never cloned"));
-    let allocations = measure(|| {
-        assert!(blocking(Policy::new(), &healthy, text).is_ok());
-        assert!(now(awaiting(&healthy)).is_ok());
-    });
-    assert_eq!(allocations.count_total, 0);
+    let allocations = || {
+        let (healthy, text) = (Flaky::failing(0), String::from("never cloned"));
+        measure(|| {
+            assert!(blocking(Policy::new(), &healthy, text).is_ok());
+            assert!(now(awaiting(&healthy)).is_ok());
+        })
+    };
+    if cfg!(feature = "metrics") {
+        // Each function's first call makes its key.
+        allocations();
+    }
+    assert_eq!(allocations().count_total, 0);
 }
 
 #[test]
@@ -96,4 +102,15 @@ fn a_breakers_memory_is_flat_over_a_million_changes_of_state() {
         let memory = measure(|| time.run(|| (0..333_334).for_each(|_| three_changes())));
         assert!(memory.bytes_current == 0 && memory.bytes_max < 1024, "{memory:?}");
     }
+}
+
+#[test]
+fn an_endless_call_with_its_own_waits_stops_growing() {
+    #[retry(backoff = std::iter::repeat(secs(1)), max_attempts = "unlimited", sleep = |_| (), attempt = attempt)]
+    fn poll(until: u32) -> Option<()> {
+        (attempt.number() == until).then_some(())
+    }
+    let peak = |polls| measure(|| assert_eq!(poll(polls), Some(()))).bytes_max;
+    let short = peak(2_000);
+    assert!(peak(20_000) <= short);
 }

@@ -174,3 +174,17 @@ async fn an_attempt_that_is_always_busy_still_times_out() {
     }
     assert_eq!(ending(spin().await), TIMED_OUT);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_dead_letter_has_time_when_the_total_timeout_refuses_a_wait() {
+    #[retry(
+        total_timeout = "5s", max_attempts = "unlimited", backoff = "fixed", base_delay = "700ms",
+        on_give_up = |_, attempt| { sleep(secs(1)).await; queue.push(attempt.number()); },
+    )]
+    async fn call(flaky: &Flaky, queue: &mut Vec<u32>) -> io::Result<u32> {
+        flaky.call()
+    }
+    let mut queue = vec![];
+    let (result, took) = timed(call(&Flaky::down(), &mut queue)).await;
+    assert_eq!((result.is_err(), took, queue), (true, millis(5900), vec![8]));
+}

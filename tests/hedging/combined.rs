@@ -195,3 +195,16 @@ fn a_copy_is_logged_at_debug_and_its_loser_is_no_failure() {
     assert_eq!(outcome.unwrap(), 1);
     assert_eq!(logs.0, ["DEBUG retry: hedging name=\"hedging::get\""]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_copy_starts_when_the_attempt_has_no_time_left() {
+    let (service, hedge) = (Service::new(&[(1000, None)]), after_50_ms());
+    let outcome = retrying!(
+        hedge = hedge,
+        attempt_timeout = "50ms",
+        max_attempts = 1,
+        service.request().await
+    );
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::TimedOut);
+    assert_eq!(service.spans(), [(0, 50)]);
+}

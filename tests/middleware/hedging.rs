@@ -2,8 +2,8 @@
 
 use futures::channel::mpsc;
 use futures::stream;
-use retry_runtime::Hedge;
 use retry_runtime::http::HttpRetry;
+use retry_runtime::{Hedge, Policy};
 use retry_tests::script::millis;
 use tokio::time::{sleep, timeout};
 
@@ -39,12 +39,14 @@ async fn a_copy_that_fails_leaves_the_first_running_and_a_404_ends_the_call() {
 }
 
 #[tokio::test]
-async fn a_post_with_no_key_gets_no_copy() {
-    for kind in kinds() {
+async fn a_post_gets_no_copy_even_with_a_key() {
+    for (kind, header) in kinds().flat_map(|kind| [(kind, "idempotency-key"), (kind, "other")]) {
         let server = Server::running(&[Act::Hang, status(200)]);
-        let client =
-            kind.with(at_once().hedge(Hedge::after(millis(0))).attempt_timeout(millis(300)));
-        let error = client.post(&server.url()).await.unwrap_err();
+        let once = HttpRetry::new(Policy::new().max_attempts(1));
+        let client = kind.with(once.hedge(Hedge::after(millis(0))).attempt_timeout(millis(300)));
+        let mut post = request("POST", &server.url(), Body::Bytes("order".into()));
+        post.headers_mut().insert(header, 1.into());
+        let error = client.send(post).await.unwrap_err();
         assert_eq!(error.to_string(), "the call timed out (at least one attempt ran)");
         server.idle_after(1).await;
         assert_eq!(server.count(), 1);

@@ -10,7 +10,7 @@ use hyper::{Request, Response};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
 use retry_runtime::http::HttpRetry;
-use retry_runtime::{Backoff, CircuitBreaker, Hedge, Policy};
+use retry_runtime::{Backoff, BreakerState, CircuitBreaker, Hedge, PerKey, Policy};
 use retry_tests::script::{millis, secs};
 use tokio::time::{Instant, sleep};
 use tower::{Service, ServiceBuilder, ServiceExt};
@@ -146,4 +146,17 @@ async fn many_requests_pass_through_a_buffer_and_a_limit_to_a_real_server() {
     let responses = join_all((0..10).map(get)).await;
     assert!(responses.into_iter().all(|response| response.unwrap().status() == 200));
     assert_eq!(server.count(), 18);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_probe_whose_service_cannot_become_ready_does_not_close_the_breaker() {
+    let breakers = PerKey::new(|| CircuitBreaker::consecutive(1, secs(10)));
+    let retry = HttpRetry::new(Policy::new().max_attempts(1)).breaker(breakers.clone());
+    let service = ServiceBuilder::new().layer(retry).service(Strict::new(&[(1, 503)]));
+    let request = || Request::get("http://service:80/").body(String::new()).unwrap();
+    let mut probe = service.clone().ready_oneshot().await.unwrap();
+    assert_eq!(service.oneshot(request()).await.unwrap().status(), 503);
+    sleep(secs(11)).await;
+    probe.call(request()).await.unwrap_err();
+    assert_eq!(breakers.get("service:80").state(), BreakerState::HalfOpen);
 }

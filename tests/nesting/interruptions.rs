@@ -127,3 +127,13 @@ fn calls_nest_in_a_thread_locals_destructor() {
     thread.join().unwrap();
     assert_eq!(SERVICE.calls(), 5);
 }
+
+#[test]
+fn a_sync_retry_that_panics_may_have_applied() {
+    #[retry(backoff = "none", attempt = attempt)]
+    fn write() -> io::Result<()> {
+        assert_eq!(attempt.number(), 1, "after the write");
+        Err(io::ErrorKind::ConnectionRefused.into())
+    }
+    assert_eq!(attempts_of_a_write(|| drop(catch_unwind(write))), 1);
+}

@@ -14,12 +14,16 @@ fn write() -> io::Result<()> {
 #[test]
 fn a_nested_success_allocates_nothing_even_if_it_calls_applied() {
     let healthy = Flaky::failing(0);
-    let allocations = measure(|| {
+    let calls = || {
         retrying!(retrying!(write().and(read(&healthy)))).unwrap();
         let inner = async || retrying!(write().and(fetch(&healthy).await));
         async { retrying!(inner().await) }.now_or_never().unwrap().unwrap();
-    });
-    assert_eq!(allocations.count_total, 0);
+    };
+    if cfg!(feature = "metrics") {
+        // Each function's first call makes its key.
+        calls();
+    }
+    assert_eq!(measure(calls).count_total, 0);
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub struct Delays {
     time_left: Option<Duration>,
     taken: u32,
     previous: Duration,
-    pub(crate) jitter: Jitter,
+    jitter: Jitter,
 }
 
 impl Delays {
@@ -52,18 +52,18 @@ impl Delays {
     }
 
     #[inline]
-    pub(crate) fn is_spent(&self) -> bool {
+    fn is_spent(&self) -> bool {
         self.count.is_some_and(|count| self.taken >= count)
     }
 
     /// Counts `waits` as taken, without computing them.
     #[inline]
-    pub(crate) fn pass(&mut self, waits: u32) {
+    fn pass(&mut self, waits: u32) {
         self.taken = self.taken.saturating_add(waits);
         self.jitter.skip(waits);
     }
 
-    pub(crate) fn take_next(&mut self) -> Duration {
+    fn take_next(&mut self) -> Duration {
         self.previous = self.policy.wait(self.taken, self.previous, &mut self.jitter);
         self.taken = self.taken.saturating_add(1);
         self.previous

@@ -140,7 +140,7 @@ impl Verdict {
         self.is_refusal
     }
 
-    pub(super) const fn refused(mut self) -> Self {
+    pub(crate) const fn refused(mut self) -> Self {
         self.is_refusal = true;
         self
     }

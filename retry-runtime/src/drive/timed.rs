@@ -83,10 +83,15 @@ impl<F: Fallible, R: Records, S: Settings, Run> Call<F, R, S, Run> {
         total_timeout: Option<Duration>,
         hook: Hook,
     ) -> Option<Hook::Output> {
-        let due = match (self.settings.terms().deadlines.call_ends, total_timeout) {
+        let deadlines = self.settings.terms().deadlines;
+        let refused_a_wait =
+            deadlines.total_is_nearest() && self.engine().history().is_out_of_time();
+        let due = match (deadlines.call_ends, total_timeout) {
             // A deadline that was already past as the call began gives nothing to go by.
             (_, Some(Duration::ZERO)) => Moment::NEVER,
-            (due, Some(allowance)) if due.has_passed() => Moment::now().after(allowance),
+            (due, Some(allowance)) if refused_a_wait || due.has_passed() => {
+                Moment::now().after(allowance)
+            }
             (due, _) => due,
         };
         until(due, hook).await

@@ -33,10 +33,10 @@ impl Wait {
         Some(wait)
     }
 
-    /// Takes the wait on this thread.
+    /// Takes the wait on this thread, and leaves it `Over`.
     #[inline]
     pub(super) fn block(&mut self) {
-        let Self::Due(wait) = *self else { return };
+        let Self::Due(wait) = core::mem::replace(self, Self::Over) else { return };
         #[cfg(feature = "test-util")]
         if let Some(simulation) = Simulation::current() {
             return simulation.advance_to(simulation.begin_wait(wait));

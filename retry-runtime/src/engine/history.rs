@@ -99,6 +99,12 @@ impl History {
         self.exposure = Exposure::Unknown;
     }
 
+    /// Whether the call stopped because its next wait did not fit its own time limits.
+    #[cfg(feature = "std")]
+    pub(crate) fn is_out_of_time(&self) -> bool {
+        self.decision.next == Err(StopReason::TimeLimit)
+    }
+
     /// Overrules the proposal.
     pub(crate) fn stop(&mut self, reason: StopReason) {
         (self.decision.next, self.decision.is_expected) = (Err(reason), false);

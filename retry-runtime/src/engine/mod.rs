@@ -1,4 +1,4 @@
-//! What follows an attempt. It takes no wait and writes no log: a driver asks it, and does as told.
+//! What follows an attempt. It takes no wait and reports nothing: a driver asks it, and does as told.
 //!
 //! ```text
 //! loop {
@@ -74,7 +74,8 @@ impl<S: Store> Engine<'_, S> {
     #[cfg(feature = "std")]
     pub fn begin_copy(&mut self, hedge: &Hedge, attempt: Option<&Attempt>) -> Option<Ticket> {
         let held = self.store.get().map(|history| &history.held);
-        if attempt.is_some_and(Attempt::is_applied) || !self.terms.guards.allow_more(held) {
+        let is_too_late = attempt.is_some_and(Attempt::is_applied) || nesting::limit().has_passed();
+        if is_too_late || !self.terms.guards.allow_more(held) {
             return None;
         }
         let ticket = Ticket { due: Moment::NEVER, _place: self.terms.guards.take_place()? };

@@ -63,7 +63,7 @@ impl<'a> Guards<'a> {
             }
         }
         if let Some(budget) = self.budget {
-            Token::call_succeeded(budget);
+            budget.deposit();
         }
     }
 

@@ -38,6 +38,11 @@ impl Deadlines {
         let end = |limit: Option<Duration>| limit.map_or(Moment::NEVER, |limit| now.after(limit));
         Self { last_wait_ends: end(max_elapsed), call_ends: end(total_timeout) }
     }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn total_is_nearest(self) -> bool {
+        self.call_ends <= self.last_wait_ends
+    }
 }
 
 impl Terms<'_> {

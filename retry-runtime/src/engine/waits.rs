@@ -13,6 +13,10 @@ use crate::decision::StopReason;
 /// What a zero wait counts as on a clock that stands still, where a time limit would never come.
 const FROZEN_STEP: Duration = Duration::from_millis(1);
 
+/// How many of a user's waits are kept for a restart, so that an endless call does not grow.
+#[cfg(feature = "std")]
+const KEPT_WAITS: u32 = 1024;
+
 /// The settings that matter only after a failure. Constant ones cost a success nothing.
 pub struct Plan<'a> {
     policy: Policy,
@@ -107,7 +111,7 @@ impl Waits {
         may_restart: bool,
     ) -> Option<Duration> {
         #[cfg(feature = "std")]
-        if may_restart {
+        if may_restart && n < KEPT_WAITS {
             if n as usize == self.own_so_far.len() {
                 self.own_so_far.push(waits.next()?);
             }

@@ -103,7 +103,7 @@ impl Budget {
 
     /// Adds `ratio` of a token.
     #[inline]
-    pub(super) fn deposit(&self) {
+    pub(crate) fn deposit(&self) {
         // A full bucket is only read, so that healthy calls share its cache line.
         if let Some(bucket) = self.bucket.get().filter(|bucket| bucket.deficit.load(Relaxed) > 0) {
             bucket.repay(self.deposit);
@@ -207,12 +207,6 @@ impl Token {
     #[inline]
     pub fn spend(&mut self) {
         self.0 = None;
-    }
-
-    /// Makes the deposit that a success earns.
-    #[inline]
-    pub fn call_succeeded(budget: &Budget) {
-        budget.deposit();
     }
 }
 

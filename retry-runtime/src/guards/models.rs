@@ -115,7 +115,7 @@ fn no_deposit_or_refund_is_lost() {
         let mut unused = Token::NONE;
         assert!(retry_on(&budget) && retry_on(&budget) && unused.reserve(&budget));
         let (refunding, same) = (thread::spawn(move || drop(unused)), budget.clone());
-        let depositing = thread::spawn(move || Token::call_succeeded(&same));
+        let depositing = thread::spawn(move || same.deposit());
         assert!(retry_on(&budget));
         refunding.join().unwrap();
         depositing.join().unwrap();

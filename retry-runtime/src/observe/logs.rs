@@ -63,7 +63,7 @@ fn warn_of_unclassified(site: &Site) {
         "an error with no verdict was not retried. If it is a client's, turn on the feature of \
          retry-runtime for that version: reqwest (0.13), reqwest-0-12, reqwest-middleware (0.5), \
          hyper (1), ureq (3), tonic (0.14), sqlx-* (0.9), sqlx-0-8-*, tokio-postgres (0.7), \
-         redis (1). Otherwise give it one with `classify`, or name it in `except`"
+         redis (1). Otherwise, in a function, give it one with `classify`, or name it in `except`"
     );
 }
 

@@ -8,14 +8,16 @@ use super::per_site::PerSite;
 use crate::site::Site;
 
 /// `counter!` allocates and hashes for a label that is not a literal, and this series is counted on
-/// every successful call. So each function keeps its key.
+/// every successful call. So each function keeps its key, of static parts, which a recorder can
+/// clone for free.
 pub(super) fn called(site: &Site) {
     static KEYS: PerSite<Key> = PerSite::new();
     static METADATA: Metadata<'_> =
         Metadata::new(module_path!(), Level::INFO, Some(module_path!()));
 
     let key = KEYS.get(site, || {
-        Key::from_parts("retry_calls_total", std::vec![Label::new("name", site.name.as_str())])
+        let labels = std::vec![Label::from_static_parts("name", site.name.as_str())];
+        Key::from_static_parts("retry_calls_total", labels.leak())
     });
     metrics::with_recorder(|recorder| recorder.register_counter(key, &METADATA)).increment(1);
 }

@@ -21,9 +21,9 @@ pub use crate::observe::breakers::BreakerState;
 
 /// Stops calling a dependency that keeps failing, and finds out when it is back.
 ///
-/// One call is one outcome, however many attempts it makes. A call counts as a failure when it
-/// times out, gives up on an error that its filter would retry, or is dropped or panics after such
-/// an error. While the breaker is open, calls return
+/// A call is one failure if it ends on a timeout, a transient error or an error that its filter would
+/// retry, or is dropped or panics after one. So is every run of 10 failed attempts in a long call.
+/// While the breaker is open, calls return
 /// [`RetryError::CircuitOpen`](crate::RetryError::CircuitOpen) without running or waiting. After
 /// the cool-down, one call runs one attempt as a probe. Clones share their state.
 ///

@@ -28,6 +28,7 @@ pub(super) trait Transport {
     type Sending: Future;
 
     fn host_key(&self) -> String;
+    fn method(&self) -> &http::Method;
     fn is_safe_to_repeat(&self, config: &Config) -> bool;
     /// Makes the request afresh from what was kept of it.
     fn resend(&mut self) -> Self::Sending;
@@ -124,9 +125,10 @@ impl<T: Transport> Exchange<T> {
         let mut settings = RequestSettings::new(config);
         let key = settings.needs_host_first().then(|| transport.host_key());
         let hedge = key.and_then(|key| {
-            let is_safe_to_repeat = transport.is_safe_to_repeat(&settings.config);
+            // A key is not enough: a server answers a concurrent duplicate with 409, which would win.
+            let is_idempotent = settings.config.is_idempotent(transport.method());
             settings.set_host(&key);
-            let hedge = settings.config.hedges.as_ref().filter(|_| is_safe_to_repeat)?.get(&*key);
+            let hedge = settings.config.hedges.as_ref().filter(|_| is_idempotent)?.get(&*key);
             hedge.begin_call();
             Some(hedge)
         });

@@ -148,6 +148,10 @@ where
         }
     }
 
+    fn method(&self) -> &Method {
+        &self.method
+    }
+
     fn is_safe_to_repeat(&self, config: &Config) -> bool {
         config.is_safe_to_repeat(&self.method, &self.headers)
     }
@@ -180,7 +184,8 @@ where
             }
             // By tower's contract, a service that cannot become ready takes no more requests.
             Err(error) => {
-                reply::failed(Err(error.into()), Verdict::permanent().because("service failed"))
+                let verdict = Verdict::permanent().refused().because("service failed");
+                reply::failed(Err(error.into()), verdict)
             }
         }
     }

@@ -113,7 +113,7 @@ impl HttpRetry {
     }
 
     /// Gives each host a hedge with these settings, or takes it from a [`PerKey`]. Only a request
-    /// that is safe to repeat gets a second copy.
+    /// that is idempotent gets a second copy.
     pub fn hedge(self, hedge: impl Into<PerKey<Hedge>>) -> Self {
         self.with(|config| config.hedges = Some(hedge.into()))
     }
@@ -140,6 +140,11 @@ impl Default for HttpRetry {
 impl Config {
     #[inline]
     fn is_safe_to_repeat(&self, method: &http::Method, headers: &KeptHeaders) -> bool {
-        self.is_all_idempotent || method.is_idempotent() || headers.has_idempotency_key()
+        self.is_idempotent(method) || headers.has_idempotency_key()
+    }
+
+    #[inline]
+    fn is_idempotent(&self, method: &http::Method) -> bool {
+        self.is_all_idempotent || method.is_idempotent()
     }
 }

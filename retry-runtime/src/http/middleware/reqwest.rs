@@ -174,6 +174,10 @@ where
         self.url.host_key()
     }
 
+    fn method(&self) -> &Method {
+        &self.method
+    }
+
     fn is_safe_to_repeat(&self, _: &Config) -> bool {
         self.is_safe_to_repeat
     }
