@@ -5,7 +5,8 @@ use expect_test::expect_file;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::{attribute, retrying};
+use crate::attribute::expand as attribute;
+use crate::retrying::expand as retrying;
 
 #[track_caller]
 fn assert_expands(name: &str, item: syn::Result<TokenStream>) {
@@ -18,7 +19,7 @@ fn a_sync_function() {
     let function = quote! {
         fn read(path: PathBuf) -> io::Result<Vec<u8>> { fs::read(path) }
     };
-    assert_expands("sync", attribute::expand(quote!(max_attempts = 5), function));
+    assert_expands("sync", attribute(quote!(max_attempts = 5), function));
 }
 
 #[test]
@@ -27,7 +28,7 @@ fn an_async_function_with_a_filter() {
     let function = quote! {
         async fn fetch(url: &str) -> anyhow::Result<String> { Ok(get(url).await?) }
     };
-    assert_expands("filter", attribute::expand(options, function));
+    assert_expands("filter", attribute(options, function));
 }
 
 #[test]
@@ -39,11 +40,11 @@ fn guards_and_hooks() {
     let function = quote! {
         async fn fetch(client: &mut Client) -> anyhow::Result<String> { client.get().await }
     };
-    assert_expands("guards_and_hooks", attribute::expand(options, function));
+    assert_expands("guards_and_hooks", attribute(options, function));
 }
 
 #[test]
 fn an_expression() {
-    let call = retrying::expand(quote!(max_attempts = 10, file.try_lock()));
+    let call = retrying(quote!(max_attempts = 10, file.try_lock()));
     assert_expands("expression", call.map(|call| quote!(fn lock() { let locked = #call; })));
 }
