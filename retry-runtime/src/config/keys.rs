@@ -10,7 +10,6 @@ use std::vec::Vec;
 use serde::de::{DeserializeSeed, Deserializer, Error, Visitor};
 
 use super::value::Excerpt;
-use crate::backoff::names::spells;
 
 pub(super) struct Keys {
     /// In snake case.
@@ -23,19 +22,14 @@ impl Keys {
         Self { names, claimed: OnceLock::new() }
     }
 
-    /// Every spelling that is read. `#[serde(flatten)]` hands over only listed keys, so a looser rule
-    /// would have a key work in a plain table and be lost in a flattened one.
-    fn spellings(&self) -> impl Iterator<Item = String> {
-        self.names.iter().flat_map(|name| styles(name))
-    }
-
     /// The keys to take under `#[serde(flatten)]`. Mistakes are among them so that they are refused,
     /// since serde ignores a key that nothing takes.
     pub fn claimed(&'static self) -> &'static [&'static str] {
         self.claimed.get_or_init(|| {
             let mistaken =
                 self.names.iter().flat_map(|name| mistakes(name)).flat_map(|it| styles(&it));
-            let all: BTreeSet<_> = self.spellings().chain(mistaken).collect();
+            let spellings = self.names.iter().flat_map(|name| styles(name));
+            let all: BTreeSet<_> = spellings.chain(mistaken).collect();
             all.into_iter().map(|spelling| &*spelling.leak()).collect()
         })
     }
@@ -88,9 +82,10 @@ impl Visitor<'_> for &'static Keys {
     }
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
-        let name = self.names.iter().copied().find(|name| spells(key, name));
-        name.filter(|_| self.spellings().any(|spelling| spelling == key))
-            .ok_or_else(|| E::unknown_field(&format!("{}", Excerpt(key)), self.names))
+        // `#[serde(flatten)]` hands over only listed keys, so a looser rule would have a key work in a
+        // plain table and be lost in a flattened one.
+        let name = self.names.iter().find(|name| styles(name).iter().any(|style| style == key));
+        name.copied().ok_or_else(|| E::unknown_field(&format!("{}", Excerpt(key)), self.names))
     }
 }
 
