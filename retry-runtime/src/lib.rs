@@ -74,10 +74,10 @@ pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
 /// `on = NotApplied` work with it, also inside `anyhow` or a box.
 ///
 /// Mark a variant or a struct `#[classify(transient)]`, `#[classify(not_applied)]` or
-/// `#[classify(permanent)]`, with `after = field` for a wait that the server asked for. An unmarked
-/// one asks the error that it wraps, and failing that takes the enum's own mark, if any. In place
-/// of a class, `status = field` reads an HTTP status, and `with = function` asks a
-/// `fn(&Self) -> Verdict`.
+/// `#[classify(permanent)]`, with `after = field` for a wait that the server asked for. `throttled`
+/// marks a rate limit, alone or beside `not_applied`. An unmarked one asks the error that it wraps,
+/// and failing that takes the enum's own mark, if any. In place of a class, `status = field` reads
+/// an HTTP status, and `with = function` asks a `fn(&Self) -> Verdict`.
 ///
 /// ```
 /// use retry_runtime::Classify;
@@ -87,7 +87,7 @@ pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
 /// #[derive(Debug, thiserror::Error, Classify)]
 /// enum StoreError {
 ///     #[error("throttled")]
-///     #[classify(transient, after = 0)]
+///     #[classify(throttled, after = 0)]
 ///     Throttled(Duration),
 ///     #[error(transparent)]
 ///     Io(#[from] io::Error),

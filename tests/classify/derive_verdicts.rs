@@ -43,7 +43,7 @@ fn a_status_field_is_read_by_the_http_table() {
 #[test]
 fn a_wait_beside_a_status_is_a_hint_and_makes_it_transient() {
     let limited = ApiError::Limited(403, Some(secs(2))).classify();
-    assert_eq!(limited, Verdict::transient().after(secs(2)).because("http 403"));
+    assert_eq!(limited, Verdict::throttled().after(secs(2)).because("http 403"));
     assert!(ApiError::Limited(403, None).classify().is_permanent());
 }
 

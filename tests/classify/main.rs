@@ -12,6 +12,7 @@ mod foreign;
 #[cfg(feature = "reports")]
 mod reports;
 mod statuses;
+mod throttled;
 mod transparent;
 
 use std::error::Error;

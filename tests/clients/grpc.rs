@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use retry_runtime::test_util::VirtualTime;
-use retry_runtime::{TransientError, retry};
+use retry_runtime::{TransientError, Verdict, retry};
 use retry_tests::script::{millis, refusing_address, secs};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
@@ -135,6 +135,20 @@ async fn retry_info() {
 
     let unreadable = Status::with_details(Code::Unavailable, "busy", vec![0xFF; 9].into());
     assert!(matches!(waits_after(unreadable).await[..], [wait] if wait < secs(7)));
+}
+
+#[tokio::test]
+async fn only_an_exhausted_resource_with_a_wait_is_throttled() {
+    for (code, wait, is_throttled) in [
+        (Code::ResourceExhausted, Some(secs(1)), true),
+        (Code::ResourceExhausted, None, false),
+        (Code::Unavailable, Some(secs(1)), false),
+    ] {
+        let status = Status::with_error_details(code, "busy", ErrorDetails::with_retry_info(wait));
+        let (_, address) = serve(Some(status)).await;
+        let verdict = Verdict::of(&check(endpoint(address).connect_lazy()).await.unwrap_err());
+        assert_eq!((verdict.is_throttled(), verdict.is_not_applied()), (is_throttled, false));
+    }
 }
 
 #[tokio::test]

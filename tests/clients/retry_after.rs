@@ -124,7 +124,7 @@ fn a_rate_limits_reset_counts_once_it_is_spent() {
     for at in ["1700000030", "1700000030000", "30"] {
         assert_eq!(
             reset("0", at),
-            Verdict::transient().after(secs(30)).because("http 403"),
+            Verdict::throttled().after(secs(30)).because("http 403"),
             "{at}"
         );
         assert_eq!(reset("1", at), Verdict::permanent().because("http 403"), "{at}");

@@ -42,6 +42,10 @@ impl<'a> Cases<'a> {
                         format!("`{key}` names a field, so it goes on the variant that has it");
                     return Err(Error::new_spanned(field, problem));
                 }
+                if let Some(word) = &shared.throttled {
+                    let problem = "`throttled` slows other callers, so it goes on each variant that is a rate limit";
+                    return Err(Error::new(word.span(), problem));
+                }
                 let list = item.variants.iter().map(|variant| {
                     let (name, marks) = (&variant.ident, Marks::parse(&variant.attrs)?);
                     let label = format!("{}::{name}", item.ident);

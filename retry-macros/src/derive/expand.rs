@@ -20,8 +20,8 @@ pub fn impls(name: &Ident, generics: &Generics, cases: &Cases<'_>) -> TokenStrea
     let errors = errors.filter(|content| content.needs_error_bound).map(|content| content.ty);
     let verdicts = list.iter().map(|case| verdict_arm(case, shared));
     let contents = list.iter().map(|case| {
-        let default_class = shared.class.as_ref().filter(|_| case.marks.class.is_none());
-        contents::arm(case, generics, default_class.map(|class| labelled(class, case)))
+        let fallback = marked_class(shared, &case.label).filter(|_| case.marks.class.is_none());
+        contents::arm(case, generics, fallback)
     });
     let check =
         cases.rest_on_field_types().then(|| contents::require_verdict(name, cases, generics));
@@ -76,9 +76,11 @@ fn registration(name: &Ident, generics: &Generics) -> TokenStream {
     }
 }
 
-fn labelled(class: &Ident, case: &Case<'_>) -> TokenStream {
-    let (class, label) = (local(&class.to_string()), &case.label);
-    code!(__runtime::Verdict::#class().because(#label))
+/// The verdict that `marks` spell out, if they name a class.
+fn marked_class(marks: &Marks, label: &str) -> Option<TokenStream> {
+    let class = local(&marks.class.as_ref()?.to_string());
+    let throttled = marks.throttled.as_ref().map(|_| code!(.and_throttled()));
+    Some(code!(__runtime::Verdict::#class() #throttled .because(#label)))
 }
 
 /// What a case's marks say, apart from anything that it holds.
@@ -98,8 +100,7 @@ fn verdict_arm(case: &Case<'_>, shared: &Marks) -> TokenStream {
     let verdict = if let Some(field) = &marks.status {
         let status = read(field, "__status", code!(::core::primitive::u16));
         code!(__runtime::Verdict::of_status(#status, #wait))
-    } else if let Some(class) = &marks.class {
-        let verdict = labelled(class, case);
+    } else if let Some(verdict) = marked_class(marks, label) {
         code!(#verdict.after(#wait))
     } else if let Some(function) = marks.with.as_ref().or(shared.with.as_ref()) {
         let function = ascribed(function, &code!(fn(&Self) -> __runtime::Verdict));
@@ -108,7 +109,7 @@ fn verdict_arm(case: &Case<'_>, shared: &Marks) -> TokenStream {
             __verdict.because(__verdict.reason().unwrap_or(#label))
         })
     } else {
-        labelled(&local("unknown"), case)
+        code!(__runtime::Verdict::unknown().because(#label))
     };
     code!(#path { #fields .. } => #verdict,)
 }

@@ -9,12 +9,14 @@ use crate::parse::crate_path;
 use crate::suggest::nearest;
 
 const CLASSES: [&str; 3] = ["transient", "not_applied", "permanent"];
-const KEYS: [&str; 3] = ["after", "status", "with"];
+const KEYS: [&str; 4] = ["after", "status", "throttled", "with"];
 
 #[derive(Default)]
 pub struct Marks {
     /// One of [`CLASSES`], which are also the names of `Verdict`'s constructors.
     pub class: Option<Ident>,
+    /// The word `throttled`, which implies `transient` where no class is written.
+    pub throttled: Option<Ident>,
     /// The field that holds an HTTP status.
     pub status: Option<Member>,
     /// A `fn(&Self) -> Verdict`.
@@ -38,12 +40,19 @@ impl Marks {
             }
             attribute.parse_nested_meta(|meta| marks.parse_one(&meta))?;
         }
+        if let Some(word) = &marks.throttled {
+            let class = marks.class.get_or_insert_with(|| Ident::new("transient", word.span()));
+            if class == "permanent" {
+                let problem = "`throttled` is transient, so it goes alone or with `not_applied`";
+                return Err(Error::new(word.span(), problem));
+            }
+        }
         let may_be_retried = marks.status.is_some()
             || marks.class.as_ref().is_some_and(|class| class != "permanent");
         match &marks.after {
             Some(field) if !may_be_retried => Err(Error::new_spanned(
                 field,
-                "`after` gives the wait before a retry, so it goes with `transient`, `not_applied` or `status`",
+                "`after` gives the wait before a retry, so it goes with `transient`, `throttled`, `not_applied` or `status`",
             )),
             _ => Ok(marks),
         }
@@ -68,6 +77,8 @@ impl Marks {
                 Expr::Lit(quoted) => return Err(Error::new_spanned(quoted, usage)),
                 function => self.with.replace(function).is_some(),
             }
+        } else if word == "throttled" {
+            self.throttled.replace(word.clone()).is_some()
         } else if word == "crate" {
             self.runtime.replace(crate_path(meta.value()?)?).is_some()
         } else if CLASSES.iter().any(|class| word == class) {
@@ -98,6 +109,7 @@ fn unknown(word: &Ident) -> Error {
     let meant = match text.as_str() {
         "retry" | "retryable" | "temporary" => Some("transient"),
         "fatal" | "non_retryable" | "no_retry" => Some("permanent"),
+        "rate_limit" | "rate_limited" | "throttling" => Some("throttled"),
         "retry_after" | "delay" => Some("after"),
         "code" | "http" | "status_code" => Some("status"),
         _ => nearest(&text, CLASSES.into_iter().chain(KEYS)),

@@ -29,10 +29,11 @@ impl Hints {
 
     /// The verdict on a response with this status and these hints.
     pub(crate) fn verdict(self, status: u16) -> Verdict {
+        let usual = Verdict::of_status(status, self.wait);
         match self.should_retry {
             Some(false) => status::verdict_on(status, false).do_not_retry(),
-            Some(true) => status::verdict_on(status, true).after(self.wait),
-            None => Verdict::of_status(status, self.wait),
+            Some(true) => status::verdict_on(status, true).or(usual),
+            None => usual,
         }
     }
 }

@@ -7,26 +7,28 @@ use super::Verdict;
 impl Verdict {
     /// The verdict on an HTTP status, given as a `u16` or a `StatusCode`, with the wait that the
     /// server asked for, if any. A server that names a wait expects another try, so with one any
-    /// error status but 404 and 410 is transient.
+    /// error status but 404 and 410 is transient. A 429 is throttled, and so is a 403 with a wait.
     ///
     /// ```
     /// use retry_runtime::Verdict;
     /// use std::time::Duration;
     ///
     /// assert!(Verdict::of_status(403_u16, None).is_permanent());
-    /// assert!(Verdict::of_status(403_u16, Some(Duration::from_secs(2))).is_transient());
+    /// assert!(Verdict::of_status(403_u16, Some(Duration::from_secs(2))).is_throttled());
     /// ```
     pub fn of_status(status: impl Into<u16>, wait: Option<Duration>) -> Self {
         let status = status.into();
         // "Not there" is an answer, even from a server that sends its limits with every response.
         let is_retry_invited = wait.is_some() && !matches!(status, 404 | 410);
-        verdict_on(status, is_retry_invited).after(wait)
+        let verdict = verdict_on(status, is_retry_invited).after(wait);
+        if status == 403 && wait.is_some() { verdict.and_throttled() } else { verdict }
     }
 }
 
 pub(super) fn verdict_on(status: u16, is_retry_invited: bool) -> Verdict {
     let verdict = match status {
-        421 | 425 | 429 => Verdict::not_applied(),
+        421 | 425 => Verdict::not_applied(),
+        429 => Verdict::not_applied().and_throttled(),
         // A timeout layer answers 408 while the handler behind it may already have acted.
         408 | 500 | 502..=504 | 520..=524 | 529 => Verdict::transient(),
         400..=599 if is_retry_invited => Verdict::transient(),

@@ -36,6 +36,7 @@ pub struct Verdict {
     class: Class,
     pub(crate) hint: Hint,
     reason: Option<&'static str>,
+    is_throttled: bool,
     is_refusal: bool,
     /// Set once the causes have been asked, so that nested errors are not each walked again.
     pub(super) covers_causes: bool,
@@ -43,7 +44,14 @@ pub struct Verdict {
 
 impl Verdict {
     const fn new(class: Class) -> Self {
-        Self { class, hint: Hint::None, reason: None, is_refusal: false, covers_causes: false }
+        Self {
+            class,
+            hint: Hint::None,
+            reason: None,
+            is_throttled: false,
+            is_refusal: false,
+            covers_causes: false,
+        }
     }
 
     /// Trying again may work. The operation may have taken effect.
@@ -56,6 +64,13 @@ impl Verdict {
     #[inline]
     pub const fn not_applied() -> Self {
         Self::new(Class::NotApplied)
+    }
+
+    /// Transient, because the caller is over the server's rate limit and should slow down. If it is
+    /// also known to have had no effect, write `Verdict::not_applied().and_throttled()`.
+    #[inline]
+    pub const fn throttled() -> Self {
+        Self::transient().and_throttled()
     }
 
     /// Trying again will fail the same way.
@@ -78,6 +93,12 @@ impl Verdict {
     /// Adds the server's hint: the next attempt waits at least this long. `None` changes nothing.
     pub fn after(mut self, wait: impl Into<Option<Duration>>) -> Self {
         self.hint = wait.into().map_or(self.hint, Hint::After);
+        self
+    }
+
+    /// Adds that the caller is over the server's rate limit. The class stays as it is.
+    pub const fn and_throttled(mut self) -> Self {
+        self.is_throttled = true;
         self
     }
 
@@ -112,6 +133,20 @@ impl Verdict {
         matches!(self.class, Class::Permanent)
     }
 
+    /// Whether nothing gave the error a class.
+    #[inline]
+    #[must_use]
+    pub const fn is_unknown(&self) -> bool {
+        matches!(self.class, Class::Unknown)
+    }
+
+    /// Whether the caller is over a rate limit. A cause can say so, unless the error is permanent.
+    #[inline]
+    #[must_use]
+    pub const fn is_throttled(&self) -> bool {
+        self.is_throttled
+    }
+
     /// The wait that the server asked for.
     #[must_use]
     pub const fn retry_after(&self) -> Option<Duration> {
@@ -126,12 +161,6 @@ impl Verdict {
     #[must_use]
     pub const fn reason(&self) -> Option<&'static str> {
         self.reason
-    }
-
-    /// Whether nothing gave the error a class.
-    #[inline]
-    pub(crate) const fn is_unknown(&self) -> bool {
-        matches!(self.class, Class::Unknown)
     }
 
     /// Whether a nested call's own guard turned it away, which says nothing of a service's health.
@@ -152,6 +181,7 @@ impl Verdict {
             class: decided.class,
             hint: if self.hint == Hint::None { cause.hint } else { self.hint },
             reason: decided.reason.or(other.reason),
+            is_throttled: self.is_throttled || (cause.is_throttled && !self.is_permanent()),
             is_refusal: self.is_refusal || cause.is_refusal,
             covers_causes: self.covers_causes || cause.covers_causes,
         }
@@ -161,7 +191,8 @@ impl Verdict {
 /// Equal verdicts have the same class, hint and reason.
 impl PartialEq for Verdict {
     fn eq(&self, other: &Self) -> bool {
-        (self.class, self.hint, self.reason) == (other.class, other.hint, other.reason)
+        (self.class, self.hint, self.reason, self.is_throttled)
+            == (other.class, other.hint, other.reason, other.is_throttled)
     }
 }
 

@@ -44,13 +44,14 @@ impl Classify for Status {
             },
             None => self.get_details_retry_info().and_then(|info| info.retry_delay),
         };
-        match verdict.reason() {
-            // A server that says when to come back expects the caller to.
-            Some(reason) if wait.is_some() && !verdict.is_permanent() => {
-                Verdict::transient().because(reason).after(wait)
-            }
-            _ => verdict.after(wait),
-        }
+        // A server that says when to come back expects the caller to.
+        let invited = match self.code() {
+            _ if wait.is_none() => Verdict::unknown(),
+            // Without a wait, this code may as well mean a full disk or too large a message.
+            Code::ResourceExhausted => Verdict::throttled(),
+            _ => Verdict::transient(),
+        };
+        verdict.or(invited).after(wait)
     }
 }
 
@@ -97,7 +98,7 @@ fn of_broken_reply(status: &Status) -> Option<Verdict> {
         .find_map(|lead| message.split_once(lead))?;
     let page = StatusCode::from_bytes(code.as_bytes().get(..3)?).ok()?.classify();
     // A server that did some work may be passing on the status of a call of its own.
-    Some(if page.is_not_applied() { Verdict::transient().because(page.reason()?) } else { page })
+    Some(if page.is_not_applied() { Verdict::transient().or(page) } else { page })
 }
 
 fn of_code(code: Code) -> Verdict {
