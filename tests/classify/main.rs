@@ -9,6 +9,8 @@ mod derive;
 mod derive_verdicts;
 mod filters;
 mod foreign;
+#[cfg(feature = "redis")]
+mod redis;
 #[cfg(feature = "reports")]
 mod reports;
 mod statuses;

@@ -5,7 +5,8 @@ use std::net::SocketAddr;
 use h2::Reason;
 use h2::server::SendResponse;
 use hyper::body::Bytes;
-use tokio::net::TcpListener;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::grpc::{class_at, endpoint};
 use crate::http_clients::{Client, Request};
@@ -46,11 +47,54 @@ async fn of_all_resets_only_a_refused_stream_was_not_applied() {
         (Reason::CANCEL, Class::Transient),
     ] {
         let address = serve(move |mut respond| respond.send_reset(reason)).await;
-        let request = Request { is_http2: true, ..Request::to(format!("http://{address}")) };
-        for client in Client::ALL.into_iter().filter(|client| *client != Client::Ureq) {
-            assert_eq!(client.class_of(&request).await, class, "{client:?}: {reason:?}");
-        }
-        assert_eq!(class_at(endpoint(address)).await, class, "tonic: {reason:?}");
+        assert_class(address, class, &format!("{reason:?}")).await;
+    }
+}
+
+async fn assert_class(address: SocketAddr, class: Class, case: &str) {
+    let request = Request { is_http2: true, ..Request::to(format!("http://{address}")) };
+    for client in Client::ALL.into_iter().filter(|client| *client != Client::Ureq) {
+        assert_eq!(client.class_of(&request).await, class, "{client:?}: {case}");
+    }
+    assert_eq!(class_at(endpoint(address)).await, class, "tonic: {case}");
+}
+
+/// Answers the first request's headers with `frames`, and closes. h2's own server cannot be made to
+/// leave out a stream that it has seen.
+async fn answer_with(mut socket: TcpStream, frames: Vec<u8>) -> std::io::Result<()> {
+    const SETTINGS: [u8; 9] = [0, 0, 0, 4, 0, 0, 0, 0, 0];
+    const HEADERS: u8 = 1;
+
+    socket.write_all(&SETTINGS).await?;
+    let (mut preface, mut head) = ([0; 24], [0; 9]);
+    socket.read_exact(&mut preface).await?;
+    while head[3] != HEADERS {
+        socket.read_exact(&mut head).await?;
+        socket.read_exact(&mut vec![0; u16::from_be_bytes([head[1], head[2]]).into()]).await?;
+    }
+    socket.write_all(&frames).await?;
+    socket.shutdown().await?;
+    socket.read_to_end(&mut Vec::new()).await.map(drop)
+}
+
+#[tokio::test]
+async fn only_a_stream_that_a_graceful_goaway_leaves_out_was_not_applied() {
+    const STATUS_200: [u8; 10] = [0, 0, 1, 1, 4, 0, 0, 0, 1, 0x88];
+    let goaway = |last, code| vec![0, 0, 8, 7, 0, 0, 0, 0, 0, 0, 0, 0, last, 0, 0, 0, code];
+    for (case, frames, class) in [
+        ("left out", goaway(0, 0), Class::NotApplied),
+        ("included", goaway(1, 0), Class::Transient),
+        ("included, with an error", goaway(1, 2), Class::Transient),
+        ("answered, then left out", [&STATUS_200[..], &goaway(0, 0)].concat(), Class::Transient),
+    ] {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        tokio::spawn(async move {
+            while let Ok((socket, _)) = listener.accept().await {
+                tokio::spawn(answer_with(socket, frames.clone()));
+            }
+        });
+        assert_class(address, class, case).await;
     }
 }
 

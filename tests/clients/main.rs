@@ -11,10 +11,14 @@ mod http2;
 mod http_clients;
 #[cfg(feature = "http-clients")]
 mod http_matrix;
+#[cfg(feature = "http")]
+mod quotas;
 #[cfg(feature = "http-clients")]
 mod redirects;
 #[cfg(feature = "redis")]
 mod redis;
+#[cfg(feature = "redis-cluster")]
+mod redis_cluster;
 #[cfg(feature = "http")]
 mod retry_after;
 mod sockets;

@@ -77,14 +77,14 @@ async fn a_past_date_or_an_unreadable_value_leaves_the_schedules_wait() {
     }
 }
 
-fn verdict(status: u16, headers: &[(&'static str, &str)]) -> Verdict {
+pub fn verdict(status: u16, headers: &[(&'static str, &str)]) -> Verdict {
     let headers =
         headers.iter().map(|(name, value)| (HeaderName::from_static(name), value.parse().unwrap()));
     let headers: HeaderMap = headers.collect();
     Verdict::of(&StatusError::check(status.try_into().unwrap(), &headers).unwrap_err())
 }
 
-fn hint(headers: &[(&'static str, &str)]) -> Option<Duration> {
+pub fn hint(headers: &[(&'static str, &str)]) -> Option<Duration> {
     verdict(429, headers).retry_after()
 }
 
@@ -93,6 +93,7 @@ const SENT: (&str, &str) = ("date", "Sun, 06 Nov 1994 08:49:37 GMT");
 #[test]
 fn milliseconds_win_over_seconds_if_they_can_be_read() {
     assert_eq!(hint(&[("retry-after-ms", "1500"), ("retry-after", "2")]), Some(millis(1500)));
+    assert_eq!(hint(&[("x-ms-retry-after-ms", "500"), ("retry-after", "2")]), Some(millis(500)));
     assert_eq!(hint(&[("retry-after-ms", "0.5")]), Some(Duration::from_micros(500)));
     assert_eq!(hint(&[("retry-after-ms", "-1"), ("retry-after", "2")]), Some(secs(2)));
 }
@@ -112,24 +113,6 @@ fn a_leap_second() {
     ] {
         assert_eq!(hint(&[SENT, ("retry-after", date)]), Some(secs(23)), "{date}");
     }
-}
-
-#[test]
-fn a_rate_limits_reset_counts_once_it_is_spent() {
-    let reset = |remaining, at| {
-        // 1,700,000,000 seconds after the epoch.
-        let sent = ("date", "Tue, 14 Nov 2023 22:13:20 GMT");
-        verdict(403, &[sent, ("x-ratelimit-remaining", remaining), ("x-ratelimit-reset", at)])
-    };
-    for at in ["1700000030", "1700000030000", "30"] {
-        assert_eq!(
-            reset("0", at),
-            Verdict::throttled().after(secs(30)).because("http 403"),
-            "{at}"
-        );
-        assert_eq!(reset("1", at), Verdict::permanent().because("http 403"), "{at}");
-    }
-    assert_eq!(reset("0", "1699999999").retry_after(), Some(Duration::ZERO));
 }
 
 #[tokio::test]

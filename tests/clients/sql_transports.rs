@@ -96,9 +96,44 @@ async fn overload_pgbouncer<C: Client>(url: &str) {
 
 #[tokio::test]
 #[ignore = "needs a database server"]
-async fn an_overloaded_pgbouncer_applied_nothing() {
+async fn pgbouncer_applied_nothing_when_overloaded_but_may_have_at_its_timeout() {
     let url = std::env::var("RETRY_TEST_PGBOUNCER_URL").expect("run under .ci/with-databases");
     overload_pgbouncer::<sqlx::PgConnection>(&url).await;
     overload_pgbouncer::<sqlx_0_8::PgConnection>(&url).await;
     overload_pgbouncer::<tokio_postgres::Client>(&url).await;
+
+    // This changes a setting that the above rely on, so it cannot be a test of its own.
+    let mut admin =
+        tokio_postgres::Client::open(&url.replace("/pooled", "/pgbouncer")).await.unwrap();
+    admin.run("SET query_timeout = '0.1'").await.unwrap();
+    let slow = async || Ok(sqlx::PgConnection::open(&url).await?.run("SELECT pg_sleep(5)").await?);
+    let class = class_of(slow).await;
+    admin.run("SET query_timeout = 0").await.unwrap();
+    assert_eq!(class, Class::Transient, "the server had the statement");
+}
+
+#[tokio::test]
+async fn what_a_pgbouncer_says_when_it_is_full_or_stopping() {
+    for (message, class) in [
+        ("client connections exceeded (max_db_client_connections)", Class::NotApplied),
+        ("client connections exceeded (max_user_client_connections)", Class::NotApplied),
+        ("bouncer resources exhaustion", Class::NotApplied),
+        ("pooler is shutting down", Class::NotApplied),
+        ("suspend_timeout", Class::Transient),
+        ("query_timeout", Class::Transient),
+        ("unsupported startup parameter: options", Class::Permanent),
+    ] {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("postgres://me@{}/db", listener.local_addr().unwrap());
+        let fields = format!("SFATAL\0C08P01\0M{message}\0\0");
+        let length = u32::try_from(fields.len() + 4).unwrap().to_be_bytes();
+        let reply = [b"E", &length[..], fields.as_bytes()].concat();
+        tokio::spawn(async move {
+            while let Ok((mut socket, _)) = listener.accept().await {
+                socket.write_all(&reply).await.unwrap();
+                let _ = socket.read_to_end(&mut Vec::new()).await;
+            }
+        });
+        assert_eq!(class_of_opening::<tokio_postgres::Client>(&url).await, class, "{message}");
+    }
 }

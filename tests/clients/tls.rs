@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rcgen::{CertifiedKey, KeyPair};
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
@@ -89,16 +89,22 @@ async fn a_refused_client_certificate_is_permanent() {
 }
 
 #[tokio::test]
-async fn a_peer_that_closes_in_the_handshake_applied_nothing() {
-    let hang_up =
-        async |mut stream: TcpStream| assert!(stream.read(&mut [0; 4096]).await.unwrap() > 0);
+async fn a_peer_that_closes_or_has_an_internal_error_in_the_handshake_applied_nothing() {
+    const INTERNAL_ERROR_ALERT: &[u8] = &[21, 3, 3, 0, 2, 2, 80];
+
     let root = Some(identity().cert.der().clone());
-    for client in Client::ALL {
-        let post =
-            async |url| client.post(Request { root: root.clone(), ..Request::to(url) }).await;
-        // ureq does not say that it was still connecting.
-        let class = if client == Client::Ureq { Class::Transient } else { Class::NotApplied };
-        assert_eq!(class_against(hang_up, post).await, class, "{client:?}");
+    for answer in [&[], INTERNAL_ERROR_ALERT] {
+        let peer = async |mut stream: TcpStream| {
+            assert!(stream.read(&mut [0; 4096]).await.unwrap() > 0);
+            stream.write_all(answer).await.unwrap();
+        };
+        for client in Client::ALL {
+            let post =
+                async |url| client.post(Request { root: root.clone(), ..Request::to(url) }).await;
+            // ureq does not say that it was still connecting.
+            let class = if client == Client::Ureq { Class::Transient } else { Class::NotApplied };
+            assert_eq!(class_against(&peer, post).await, class, "{client:?}: {answer:?}");
+        }
     }
 }
 

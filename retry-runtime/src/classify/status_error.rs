@@ -41,11 +41,11 @@ impl StatusError {
         self.status
     }
 
-    /// The wait that `retry-after-ms`, `Retry-After` or a spent rate limit asked for, counted from
+    /// The wait that `Retry-After`, a header like it or a spent rate limit asked for, counted from
     /// when the response was checked. A past date is no wait, and an unreadable value is `None`.
     #[must_use]
     pub fn retry_after(&self) -> Option<Duration> {
-        self.hints.wait
+        self.hints.usual_verdict(self.status.as_u16()).retry_after()
     }
 }
 
@@ -60,7 +60,7 @@ impl fmt::Debug for StatusError {
         formatter
             .debug_struct("StatusError")
             .field("status", &self.status)
-            .field("retry_after", &self.hints.wait)
+            .field("retry_after", &self.retry_after())
             .finish_non_exhaustive()
     }
 }

@@ -174,6 +174,15 @@ impl Verdict {
         self
     }
 
+    /// Takes back "not applied", where the error turns out not to prove it.
+    #[allow(dead_code, reason = "only some clients need it")]
+    pub(crate) const fn maybe_applied(mut self) -> Self {
+        if self.is_not_applied() {
+            self.class = Class::Transient;
+        }
+        self
+    }
+
     /// Fills in what this verdict leaves open from that of a cause.
     pub(crate) fn or(self, cause: Self) -> Self {
         let (decided, other) = if self.is_unknown() { (cause, self) } else { (self, cause) };

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::io;
+use std::string::ToString;
 
 use redis::{ErrorKind, RedisError, ServerError, ServerErrorKind};
 
@@ -9,28 +10,67 @@ use super::transport::{self, CONNECT_FAILED, CONNECTION_LOST};
 use crate::classify::{Chain, Classify, Registered, Verdict};
 
 const ACCESS_DENIED: Verdict = Verdict::permanent().because("access denied");
-const BAD_COMMAND: Verdict = Verdict::permanent().because("bad command");
+const BAD_CONFIGURATION: Verdict = Verdict::permanent().because("bad configuration");
+const TOO_MANY_CONNECTIONS: Verdict = Verdict::not_applied().because("too many connections");
+const BUSY: Verdict = Verdict::not_applied().because("redis busy");
+
+/// Whether anything in the build has turned on redis's feature `cluster`. If so, the glob import
+/// shadows the empty type of the same name.
+#[allow(dead_code, unused_imports, clippy::wildcard_imports, reason = "only one type is used")]
+const HAS_CLUSTER_CLIENT: bool = {
+    mod cluster {
+        pub struct ClusterClient;
+    }
+    {
+        use redis::*;
+        size_of::<cluster::ClusterClient>() > 0
+    }
+};
+
+/// A cluster client sends a command again by itself when its reply is lost, and reports one command's
+/// error as a whole pipeline's. Its errors look like any other client's, so where it may be in use,
+/// none of them proves that nothing was applied.
+fn unless_clustered(verdict: Verdict) -> Verdict {
+    if HAS_CLUSTER_CLIENT { verdict.maybe_applied() } else { verdict }
+}
 
 impl Registered for ServerError {}
 
 /// The verdict on the reply to one command.
 impl Classify for ServerError {
     fn classify(&self) -> Verdict {
-        let turned_away = |reason| Verdict::not_applied().because(reason);
         let details = self.details().unwrap_or_default();
-        match self.code() {
-            "LOADING" => turned_away("redis loading"),
-            "BUSY" => turned_away("redis busy"),
-            "READONLY" => turned_away("read-only"),
-            "MASTERDOWN" | "CLUSTERDOWN" | "NOREPLICAS" => turned_away("redis unavailable"),
-            "MOVED" | "ASK" | "TRYAGAIN" => turned_away("redis slot moved"),
-            "ERR" if details.starts_with("max number of clients") => {
-                turned_away("too many connections")
+        match (self.code(), details.strip_prefix("Transaction discarded because of: ")) {
+            // Only a hand-written `EXEC` gives this as its error, and that needs a plain connection.
+            ("EXECABORT", Some(cause)) => {
+                let (code, details) = cause.split_once(' ').unwrap_or((cause, ""));
+                of_reply(code, details)
             }
-            "NOAUTH" | "NOPERM" | "WRONGPASS" => ACCESS_DENIED,
-            "ERR" | "WRONGTYPE" | "CROSSSLOT" => BAD_COMMAND,
-            _ => Verdict::unknown(),
+            // A script that is stopped keeps what it did until then.
+            (code, _) if details.contains(" script: ") => of_reply(code, details).maybe_applied(),
+            (code, _) => unless_clustered(of_reply(code, details)),
         }
+    }
+}
+
+fn of_reply(code: &str, details: &str) -> Verdict {
+    let turned_away = |reason| Verdict::not_applied().because(reason);
+    let interrupted = Verdict::transient().because("redis failover");
+    match code {
+        "LOADING" => turned_away("redis loading"),
+        "BUSY" => BUSY,
+        "READONLY" | "REDIRECT" => turned_away("read-only"),
+        "MASTERDOWN" | "CLUSTERDOWN" | "NOREPLICAS" => turned_away("redis unavailable"),
+        "MOVED" | "ASK" | "TRYAGAIN" => turned_away("redis slot moved"),
+        "UNBLOCKED" if details.contains("instance state changed") => interrupted,
+        "ERR" if details.starts_with("max number of clients") => TOO_MANY_CONNECTIONS,
+        // A script's command was turned away. Before Redis 7, its code is only in the text.
+        "ERR" if details.contains("-READONLY ") || details.contains("the cluster is down") => {
+            interrupted
+        }
+        "NOAUTH" | "NOPERM" | "WRONGPASS" => ACCESS_DENIED,
+        "ERR" | "WRONGTYPE" | "CROSSSLOT" => Verdict::permanent().because("bad command"),
+        _ => Verdict::unknown(),
     }
 }
 
@@ -42,7 +82,10 @@ impl Classify for RedisError {
         if let Some(reply) = cause.and_then(|cause| cause.downcast_ref::<ServerError>()) {
             return reply.classify();
         }
-        match (cause, self.kind()) {
+        if let Some(verdict) = of_message(&self.to_string()) {
+            return verdict;
+        }
+        unless_clustered(match (cause, self.kind()) {
             // This counts a Unix socket that is missing, as it is while the server restarts.
             _ if self.is_connection_refusal() => CONNECT_FAILED,
             (Some(cause), ErrorKind::Io) => {
@@ -65,14 +108,39 @@ impl Classify for RedisError {
                 ErrorKind::InvalidClientConfig
                 | ErrorKind::EmptySentinelList
                 | ErrorKind::RESP3NotSupported,
-            ) => Verdict::permanent().because("bad configuration"),
+            ) => BAD_CONFIGURATION,
             (
                 _,
                 ErrorKind::MasterNameNotFoundBySentinel | ErrorKind::NoValidReplicasFoundBySentinel,
-            ) => CONNECT_FAILED,
+            ) => return CONNECT_FAILED,
             _ => Verdict::unknown(),
-        }
+        })
     }
+}
+
+/// For the errors in which the client keeps only the text of the server's reply, or none of it.
+fn of_message(message: &str) -> Option<Verdict> {
+    let starts = |start| message.starts_with(start);
+    let has_any = |words: &[&str]| words.iter().any(|word| message.contains(word));
+    if starts("Invalid response when parsing multi response") {
+        // The server refused an `atomic()` pipeline's `EXEC`, as it does after a failover.
+        return Some(Verdict::transient().because("transaction discarded"));
+    }
+    if starts("It failed to check startup nodes") || starts("Failed to create initial connections")
+    {
+        let is_denied = has_any(&["WRONGPASS", "NOAUTH", "AuthenticationFailed"]);
+        return is_denied.then_some(ACCESS_DENIED);
+    }
+    if !starts("Redis server refused to switch database") {
+        return None;
+    }
+    let causes = [
+        ("max number of clients", TOO_MANY_CONNECTIONS),
+        ("Redis is busy", BUSY),
+        ("Authentication required", ACCESS_DENIED),
+        ("DB index is out of range", BAD_CONFIGURATION),
+    ];
+    causes.into_iter().find_map(|(text, verdict)| message.contains(text).then_some(verdict))
 }
 
 /// A pipeline reports only the commands that failed, and the others took effect. A transaction that
@@ -85,7 +153,7 @@ fn of_batch(error: &RedisError) -> Verdict {
     else {
         return Verdict::unknown();
     };
-    if worst.is_not_applied() && error.kind() != ErrorKind::Server(ServerErrorKind::ExecAbort) {
+    if worst.is_transient() && error.kind() != ErrorKind::Server(ServerErrorKind::ExecAbort) {
         return Verdict::transient().because("pipeline partly failed");
     }
     worst

@@ -2,7 +2,7 @@
 //! the whole transaction, so retry from `begin`.
 #![allow(dead_code, reason = "each client asks only some of these")]
 
-use super::transport::{CONNECT_FAILED, CONNECTION_LOST};
+use super::transport::{CONNECT_FAILED, CONNECTION_LOST, TIMED_OUT};
 use crate::classify::Verdict;
 
 const SERIALIZATION_FAILURE: Verdict = Verdict::not_applied().because("serialization failure");
@@ -44,11 +44,21 @@ pub fn of_postgres(sqlstate: &str, message: &str) -> Verdict {
 fn of_pgbouncer(message: &str) -> Option<Verdict> {
     const STARTS: &[(&str, Verdict)] = &[
         ("no more connections allowed", TOO_MANY_CONNECTIONS),
+        ("client connections exceeded", TOO_MANY_CONNECTIONS),
+        ("bouncer resources exhaustion", CONNECT_FAILED),
+        ("no memory for", CONNECT_FAILED),
+        ("pooler is shutting down", CONNECT_FAILED),
         // The client waited for a server, and was never given one.
         ("query_wait_timeout", POOL_TIMEOUT),
         ("client_login_timeout", CONNECT_FAILED),
         ("server login has been failing", CONNECT_FAILED),
         ("pgbouncer cannot connect to server", CONNECT_FAILED),
+        // The rest can strike a statement that the server has.
+        ("query_timeout", TIMED_OUT),
+        ("query timeout", TIMED_OUT),
+        ("transaction timeout", TIMED_OUT),
+        ("suspend_timeout", CONNECTION_LOST),
+        ("out of memory", CONNECTION_LOST),
         ("server conn crashed?", CONNECTION_LOST),
         ("server shutting down", CONNECTION_LOST),
         ("client_idle_timeout", CONNECTION_LOST),

@@ -98,7 +98,7 @@ fn of_broken_reply(status: &Status) -> Option<Verdict> {
         .find_map(|lead| message.split_once(lead))?;
     let page = StatusCode::from_bytes(code.as_bytes().get(..3)?).ok()?.classify();
     // A server that did some work may be passing on the status of a call of its own.
-    Some(if page.is_not_applied() { Verdict::transient().or(page) } else { page })
+    Some(page.maybe_applied())
 }
 
 fn of_code(code: Code) -> Verdict {

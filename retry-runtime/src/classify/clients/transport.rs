@@ -28,7 +28,7 @@ pub fn has_transient_io(cause: Option<Link<'_>>) -> bool {
 /// The verdict on a connection that was never made.
 pub fn of_failed_connect(cause: Option<Link<'_>>) -> Verdict {
     // These come first, since their messages can hold a host's name, which may be any word.
-    if has_transient_io(cause) || messages(cause).any(|message| message == "dns error") {
+    if is_passing_fault(cause) || messages(cause).any(|message| message == "dns error") {
         return CONNECT_FAILED;
     }
     if Chain::starting_at(cause).any(is_from_rustls) {
@@ -47,12 +47,18 @@ pub fn of_failed_connect(cause: Option<Link<'_>>) -> Verdict {
 
 /// The verdict on a failed TLS handshake, for a client that reports it as such.
 pub fn of_failed_handshake(cause: Option<Link<'_>>) -> Verdict {
-    if has_transient_io(cause) { CONNECT_FAILED } else { TLS_REFUSED }
+    if is_passing_fault(cause) { CONNECT_FAILED } else { TLS_REFUSED }
+}
+
+fn is_passing_fault(cause: Option<Link<'_>>) -> bool {
+    has_transient_io(cause) || messages(cause).any(|message| is_internal_alert(&message))
 }
 
 /// The verdict on an I/O error of a client that does not say what it was doing.
 pub fn of_socket(error: &io::Error) -> Verdict {
-    if is_from_rustls(error) || is_certificate_alert(error) {
+    if is_internal_alert(&error.to_string()) {
+        CONNECTION_LOST
+    } else if is_from_rustls(error) || is_certificate_alert(error) {
         TLS_REFUSED
     } else {
         error.classify()
@@ -74,17 +80,23 @@ pub fn of_open_socket(error: &io::Error) -> Verdict {
 /// Under TLS 1.3 a server refuses the client's certificate after the client has seen the handshake
 /// end, so the alert arrives in place of the reply.
 pub fn is_certificate_alert(error: &io::Error) -> bool {
-    let Some(payload) = error.get_ref() else { return false };
+    let alerts = ["certificate", "unknownca", "accessdenied", "decrypterror"];
+    error.get_ref().is_some_and(|payload| names_alert(&payload.to_string(), &alerts))
+}
+
+/// The peer's own trouble, such as a lack of memory, and no refusal of this client.
+fn is_internal_alert(message: &str) -> bool {
+    names_alert(message, &["internalerror"])
+}
+
+/// Whether `message` reports a TLS alert from the peer, whose name has one of these words.
+fn names_alert(message: &str, words: &[&str]) -> bool {
     // rustls writes `UnknownCA`, and OpenSSL "unknown ca".
-    let message = payload.to_string().to_lowercase().replace(' ', "");
+    let message = message.to_lowercase().replace(' ', "");
     ["receivedfatalalert:", "tlsv1alert", "tlsv13alert", "sslv3alert", "ssl/tlsalert"]
         .iter()
         .filter_map(|mark| Some(message.split_once(mark)?.1))
-        .any(|alert| {
-            ["certificate", "unknownca", "accessdenied", "decrypterror"]
-                .iter()
-                .any(|word| alert.contains(word))
-        })
+        .any(|alert| words.iter().any(|word| alert.contains(word)))
 }
 
 /// No TLS stack is a dependency, so rustls is known by how it wraps its errors.
