@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 /// It gives up after five minutes of failures. An event starts that time, and the waits, afresh. So
 /// does a connection that lasted a minute with only heartbeats.
-#[retry(on = TransientError, max_elapsed = "5m", reset_after = "1m", attempt = attempt, keep = cursor)]
+#[retry(on = TransientError, max_elapsed = "5m", reset_after = "1m", attempt = attempt, keep = (cursor, events))]
 async fn subscribe(
     feed: SocketAddr,
     mut cursor: u64,

@@ -48,3 +48,20 @@ fn an_expression() {
     let call = retrying(quote!(max_attempts = 10, file.try_lock()));
     assert_expands("expression", call.map(|call| quote!(fn lock() { let locked = #call; })));
 }
+
+/// An editor completes a line only if its expansion begins as that of the finished line does.
+#[test]
+fn an_unfinished_line_expands_as_the_finished_one() {
+    let expand = |code: &str| retrying(code.parse().unwrap()).unwrap().to_string();
+    for code in [
+        "client.NAME",
+        "on = Busy, fetch(client.NAME).await,",
+        "{ fill(&mut out)?; let page = client.NAME; page }",
+        "|| client.NAME",
+        "async { client.NAME }",
+        "async move || -> io::Result<()> { client.NAME }",
+    ] {
+        let [finished, unfinished] = [code, &code.replace("NAME", "")].map(expand);
+        assert_eq!(finished.replace("NAME", "").replace(' ', ""), unfinished.replace(' ', ""));
+    }
+}

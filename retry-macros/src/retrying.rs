@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use syn::Result;
 
-use crate::analyse::{Bindings, Call, Gives, Snippet, Surroundings};
+use crate::analyse::{Bindings, Call, Gives, Opening, Snippet, Surroundings};
 use crate::emit::{self, Emitted};
 use crate::parse::Invocation;
 
@@ -13,7 +13,8 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let is_async = snippet.gives != Gives::Outcome;
     let around =
         Surroundings { options, returns: &snippet.returns, is_async, may_borrow_options: false };
-    let call = Call::new(around, &snippet.body, &mut Bindings::default())?;
+    let mut call = Call::new(around, &snippet.body, &mut Bindings::default())?;
+    call.opening = Opening::of_snippet(&snippet.body, &invocation.kept)?;
 
     let items = emit::items(options);
     let is_in_place = matches!(snippet.gives, Gives::Outcome | Gives::AwaitedOutcome);

@@ -53,6 +53,12 @@ pub fn is_punct(token: Option<&TokenTree>, wanted: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted)
 }
 
+/// Whether the next token names a field or a method: `tokens` end in a `.`, and not in `..`.
+pub fn ends_in_member_dot(tokens: &[TokenTree]) -> bool {
+    let mut last = tokens.iter().rev();
+    is_punct(last.next(), '.') && !is_punct(last.next(), '.')
+}
+
 pub fn is_word(token: Option<&TokenTree>, wanted: &str) -> bool {
     matches!(token, Some(TokenTree::Ident(ident)) if ident == wanted)
 }

@@ -17,7 +17,7 @@ in_both_forms! {
     fn the_hooks_error_ends_the_call_and_reaches_the_last_hooks() {
         maybe_async! {
             #[retry(
-                max_attempts = 9,
+                max_attempts = 9, keep = log,
                 on_retry = |_, _| token = refresh(tokens)?,
                 on_give_up = |error, attempt| log.push(format!("{} {attempt} {:?}", error.is::<fmt::Error>(), attempt.stop_reason())),
                 fallback = |error| Err(error.context("fell back")),

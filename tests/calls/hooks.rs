@@ -120,7 +120,7 @@ in_both_forms! {
     #[test]
     fn the_body_sees_its_number_and_the_time_left() {
         maybe_async! {
-            #[retry(attempt = this, max_attempts = 3, max_elapsed = "10s", backoff = "fixed", base_delay = "3s")]
+            #[retry(keep = seen, attempt = this, max_attempts = 3, max_elapsed = "10s", backoff = "fixed", base_delay = "3s")]
             fn call(seen: &mut Vec<(u32, u64)>) -> Option<()> {
                 seen.push((this.number(), this.time_left()?.as_secs()));
                 None
@@ -134,7 +134,7 @@ in_both_forms! {
     #[test]
     fn a_call_id_lasts_one_call_and_ignores_the_seed() {
         maybe_async! {
-            #[retry(attempt = attempt, on_give_up = |_, last| ids.push(last.call_id()))]
+            #[retry(keep = ids, attempt = attempt, on_give_up = |_, last| ids.push(last.call_id()))]
             fn call(ids: &mut Vec<retry_runtime::Uuid>) -> Option<()> { ids.push(attempt.call_id()); None }
         }
         let mut ids = vec![];

@@ -62,7 +62,7 @@ in_both_forms! {
     #[test]
     fn progress_restarts_max_elapsed() {
         maybe_async! {
-            #[retry(attempt = attempt, max_elapsed = "10s", backoff = "fixed", base_delay = "4s")]
+            #[retry(keep = left, attempt = attempt, max_elapsed = "10s", backoff = "fixed", base_delay = "4s")]
             fn call(left: &mut Vec<u64>) -> io::Result<()> {
                 left.push(attempt.time_left().unwrap().as_secs());
                 work(attempt, &[3])

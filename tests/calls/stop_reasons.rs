@@ -56,7 +56,7 @@ in_both_forms! {
         static BREAKER: CircuitBreaker = CircuitBreaker::consecutive(1, secs(3600));
         static BULKHEAD: Bulkhead = Bulkhead::new(1);
         maybe_async! {
-            #[retry(bulkhead = BULKHEAD)]
+            #[retry(keep = seen, bulkhead = BULKHEAD)]
             fn while_full(seen: &mut Vec<(StopReason, u32)>) -> anyhow::Result<()> { settle!(crowded(seen)).or(Ok(())) }
         }
         maybe_async! {
@@ -75,7 +75,7 @@ in_both_forms! {
     fn only_on_give_up_is_given_a_reason_and_only_on_retry_a_wait() {
         maybe_async! {
             #[retry(
-                attempt = attempt,
+                attempt = attempt, keep = seen,
                 max_attempts = 2,
                 on_retry = |_, at| seen.push((at.wait().is_some(), at.stop_reason().is_some())),
                 on_give_up = |_, at| seen.push((at.wait().is_some(), at.stop_reason().is_some())),

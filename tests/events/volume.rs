@@ -64,7 +64,7 @@ in_both_forms! {
     fn an_event_says_when_a_hint_set_the_wait() {
         with_and_without_hooks! {
             maybe_async! {
-                #[retry(max_attempts = 4, backoff = "fixed", base_delay = "2s")]
+                #[retry(keep = hints, max_attempts = 4, backoff = "fixed", base_delay = "2s")]
                 fn call(hints: &mut Vec<u64>) -> Result<(), TransientError> {
                     let error = TransientError::new("busy");
                     Err(match hints.pop() { Some(hint) => error.after(secs(hint)), None => error })

@@ -27,7 +27,7 @@ in_both_forms! {
     fn a_probe_that_is_not_ready_closes_the_breaker_and_goes_on() {
         with_and_without_hooks! {
             maybe_async! {
-                #[retry(breaker = breaker, until = |call| *call == 3)]
+                #[retry(keep = seen, breaker = breaker, until = |call| *call == 3)]
                 fn poll(breaker: &CircuitBreaker, flaky: &Flaky, seen: &mut Vec<BreakerState>) -> io::Result<u32> {
                     seen.push(breaker.state());
                     flaky.call()

@@ -142,7 +142,7 @@ in_each_loop! {
             #[retry(fallback = |_| Ok(0), on_give_up = |_, at| reasons.extend(at.stop_reason()))]
             fn cached(service: &Flaky, reasons: &mut Vec<StopReason>) -> io::Result<u32> { service.call() }
         }
-        retried! { #[retry()] fn outer(service: &Flaky, reasons: &mut Vec<StopReason>) -> io::Result<()> {
+        retried! { #[retry(keep = reasons)] fn outer(service: &Flaky, reasons: &mut Vec<StopReason>) -> io::Result<()> {
             ended!(cached(service, reasons))?;
             refused()
         }}

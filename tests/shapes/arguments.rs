@@ -1,6 +1,9 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::Write;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::{Flaky, Unique, in_both_forms, io, retry};
 
@@ -126,7 +129,7 @@ in_both_forms! {
     #[test]
     fn changes_through_a_unique_reference_stay() {
         maybe_async! {
-            #[retry]
+            #[retry(keep = (direct, aliased, optional))]
             fn log(flaky: &Flaky, direct: &mut Vec<u8>, aliased: Sink<'_>, optional: Option<&mut Vec<u8>>) -> io::Result<u32> {
                 write_dot(direct)?;
                 write_dot(aliased)?;
@@ -211,6 +214,49 @@ in_both_forms! {
             }
         }
         assert_eq!(finish!(either(&Flaky::failing(2), 0)).unwrap(), 4);
+    }
+
+    #[test]
+    fn what_is_not_held_for_another_attempt_can_be_given_up() {
+        maybe_async! {
+            #[retry(fallback = |_| { drop(sender); Ok(Rc::into_inner(last).unwrap() + receiver.iter().sum::<u32>()) })]
+            fn total(flaky: &Flaky, sender: Sender<u32>, receiver: Receiver<u32>, last: Rc<u32>) -> io::Result<u32> {
+                let sender = sender.clone();
+                sender.send(1).unwrap();
+                drop(sender);
+                flaky.call()
+            }
+        }
+        let (sender, receiver) = channel();
+        assert_eq!(finish!(total(&Flaky::down(), sender, receiver, Rc::new(100))).unwrap(), 103);
+    }
+
+    #[test]
+    fn a_request_builder_is_cloned_or_else_only_borrowed() {
+        #[derive(Clone)]
+        struct PutFluentBuilder(String);
+        impl PutFluentBuilder { fn send(self) -> String { self.0 } }
+        struct RequestBuilder(String);
+        impl RequestBuilder { fn try_clone(&self) -> Self { Self(self.0.clone()) } }
+        maybe_async! {
+            #[retry]
+            fn both(flaky: &Flaky, put: PutFluentBuilder, get: RequestBuilder) -> io::Result<String> {
+                Ok(format!("{}{}{}", put.send(), get.try_clone().0, flaky.call()?))
+            }
+        }
+        assert_eq!(finish!(both(&Flaky::failing(2), PutFluentBuilder("a".into()), RequestBuilder("b".into()))).unwrap(), "ab3");
+    }
+
+    #[test]
+    fn a_kept_arc_is_not_shared() {
+        maybe_async! {
+            #[retry(keep = count)]
+            fn bump(flaky: &Flaky, mut count: Arc<u32>) -> io::Result<u32> {
+                *Arc::get_mut(&mut count).unwrap() += 1;
+                flaky.call().map(|_| *count)
+            }
+        }
+        assert_eq!(finish!(bump(&Flaky::failing(2), Arc::new(10))).unwrap(), 13);
     }
 
     #[test]

@@ -101,7 +101,7 @@ in_both_forms! {
     #[test]
     fn references_and_copies_need_no_clone() {
         maybe_async! {
-            #[retry]
+            #[retry(keep = context)]
             fn step(flaky: &Flaky, context: Context<'_>, shared: Arc<Unique>) -> io::Result<u32> {
                 record(context.log, context.name);
                 let Stage::Sent(count) = context.stage;
@@ -146,7 +146,7 @@ in_both_forms! {
             #[retry]
             fn check(flaky: &Flaky, Partial { first, #[cfg(all(unix, not(unix)))] second }: Partial) -> io::Result<u32> {
                 #[cfg(all(unix, not(unix)))]
-                drop(second);
+                joined(vec![second]);
                 Ok(first + flaky.call()?)
             }
         }

@@ -60,7 +60,7 @@ mod no_prelude {
 
     #[::retry_runtime::retry(on = ::retry_runtime::TransientError, name = "sync", log_error, until = |_| true)]
     pub fn blocking(flaky: &super::Flaky, text: ::std::string::String) -> Outcome {
-        ::std::mem::drop(text);
+        ::std::hint::black_box(text);
         flaky.call()
     }
 

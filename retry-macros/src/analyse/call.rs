@@ -67,21 +67,21 @@ impl<'a> Call<'a> {
             let Given { key, value: hook } = given;
             let Hook::Closure(closure) = hook else {
                 let opening = Opening::default();
-                return HookScope { key, hook, opening, is_async: false, can_fail: false };
+                return Ok(HookScope { key, hook, opening, is_async: false, can_fail: false });
             };
             let runs_last = last_hook.is_some_and(|last| last.key == *key);
             let usage = Usage::of_expression(&closure.body, &[]);
             let is_async = closure.is_marked_async || usage.awaits;
             let facts = ScopeFacts { is_async, ..facts };
             let opening =
-                Opening::of_hook(&closure.parameters, &closure.body, runs_last, bindings, facts);
+                Opening::of_hook(&closure.parameters, &closure.body, runs_last, bindings, facts)?;
             let states_outcome =
                 closure.output.as_deref().is_some_and(|ty| !matches!(ty, Type::Tuple(_)));
             let can_fail = key == "on_retry" && (usage.first_try.is_some() || states_outcome);
-            HookScope { key, hook, opening, is_async, can_fail }
+            Ok(HookScope { key, hook, opening, is_async, can_fail })
         });
-        let call =
-            Self { options, returns, is_async, body, opening, guards, hooks: hooks.collect() };
+        let hooks = hooks.collect::<Result<_>>()?;
+        let call = Self { options, returns, is_async, body, opening, guards, hooks };
         validate(&call).map(|()| call)
     }
 

@@ -5,11 +5,11 @@ use quote::ToTokens;
 use syn::{Expr, Pat, Result};
 
 use super::kind::Written;
-use super::streams::Check;
+use super::streams::StreamCheck;
 use super::usage::FieldMove;
 use super::way::{Way, kept_way, may_be_consumed_by_method, own_way};
-use super::{Binding, Bindings, Kind, Usage, refusals};
-use crate::tokens::any_word;
+use super::{Binding, Bindings, Kind, Usage, mentions, refusals, streams};
+use crate::tokens::{any_word, is_capitalised};
 
 /// What the function and its options say about a scope.
 #[derive(Clone, Copy, Default)]
@@ -43,7 +43,7 @@ pub struct Handover {
     /// The user's own `mut`, which moves to that variable.
     pub declared_mut: Option<Span>,
     pub hold: Option<Hold>,
-    pub stream_check: Option<Check>,
+    pub stream_checks: Vec<StreamCheck>,
     pub field_moves: Vec<FieldMove>,
 }
 
@@ -63,6 +63,13 @@ impl Opening {
     ) -> Result<Self> {
         refusals::check_names(bindings, facts)?;
         let usage = Usage::of_block(body, &bindings.0);
+        let suspects = bindings.0.iter().filter(|it| streams::may_be_stream(it));
+        let suspects: Vec<_> = suspects.map(|binding| binding.name.to_string()).collect();
+        let mentions = if suspects.is_empty() {
+            Vec::new()
+        } else {
+            mentions::find(body.stream(), &|word| suspects.contains(&word.to_string()))
+        };
         let mut opening = Self::default();
         for binding in &mut bindings.0 {
             let used = usage.of(&binding.name);
@@ -86,14 +93,36 @@ impl Opening {
                 used.consumed && binding.declared_mut.is_none() && !binding.source.is_needed_as_is;
             let target =
                 binding.source.written.filter(|_| is_copied).and_then(Written::conversion_target);
-            opening.add(Handover {
+            let mut stream_checks = StreamCheck::of_argument(binding, used, &mentions, body);
+            stream_checks.retain(|_| !is_kept && is_named());
+            let handover = Handover {
                 conversion: target.map(ToTokens::to_token_stream),
                 declared_mut: binding.declared_mut,
-                stream_check: Check::of(binding, used).filter(|_| !is_kept && is_named()),
+                stream_checks,
                 ..Handover::new(binding, way, &usage, facts)
-            });
+            };
+            refusals::check_release(binding, used, &handover)?;
+            opening.add(handover);
         }
         Ok(opening)
+    }
+
+    /// For the code of a `retrying!`, which uses its variables in place, and so needs only checks.
+    pub fn of_snippet(body: &Group, kept: &[Ident]) -> Result<Self> {
+        let mentions = mentions::find(body.stream(), &|it| it != "self" && !is_capitalised(it));
+        refusals::check_kept_captures(kept, &mentions)?;
+        let checks = StreamCheck::of_captures(&mentions, body).into_iter();
+        let handovers = checks.filter(|it| !kept.contains(&it.variable)).map(|check| Handover {
+            name: check.variable.clone(),
+            attributes: TokenStream::new(),
+            conversion: None,
+            way: None,
+            declared_mut: None,
+            hold: None,
+            stream_checks: vec![check],
+            field_moves: Vec::new(),
+        });
+        Ok(Self { handovers: handovers.collect() })
     }
 
     /// The hook that `runs_last` may use the arguments up.
@@ -103,7 +132,7 @@ impl Opening {
         runs_last: bool,
         bindings: &mut Bindings<'_>,
         facts: ScopeFacts<'_>,
-    ) -> Self {
+    ) -> Result<Self> {
         let usage = Usage::of_closure(parameters, body, &bindings.0);
         let mut opening = Self::default();
         for binding in &mut bindings.0 {
@@ -121,14 +150,15 @@ impl Opening {
             if runs_last {
                 handover.field_moves.clear();
             }
+            refusals::check_release(binding, used, &handover)?;
             opening.add(handover);
         }
-        opening
+        Ok(opening)
     }
 
     fn add(&mut self, handover: Handover) {
-        let Handover { way, hold, stream_check, field_moves, .. } = &handover;
-        if way.is_some() || hold.is_some() || stream_check.is_some() || !field_moves.is_empty() {
+        let Handover { way, hold, stream_checks, field_moves, .. } = &handover;
+        if way.is_some() || hold.is_some() || !stream_checks.is_empty() || !field_moves.is_empty() {
             self.handovers.push(handover);
         }
     }
@@ -144,7 +174,7 @@ impl Handover {
             declared_mut: None,
             conversion: None,
             hold: is_held.then(|| hold(binding, facts)).flatten(),
-            stream_check: None,
+            stream_checks: Vec::new(),
             field_moves: if way.is_none() { usage.field_moves(&binding.name) } else { Vec::new() },
             way,
         }

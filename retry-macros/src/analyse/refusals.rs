@@ -1,10 +1,12 @@
 //! The mistakes with arguments that syntax alone shows.
 
+use proc_macro2::Ident;
 use syn::{Error, Result};
 
+use super::mentions::{Change, Mention};
 use super::returns::Loan;
 use super::usage::Use;
-use super::{Binding, Bindings, Kind, ScopeFacts, streams};
+use super::{Binding, Bindings, Handover, Kind, ScopeFacts, streams};
 
 pub fn check_names(bindings: &Bindings<'_>, facts: ScopeFacts<'_>) -> Result<()> {
     if let Some(name) = facts.attempt_name.filter(|name| bindings.find(name).is_some()) {
@@ -34,6 +36,43 @@ pub fn check_names(bindings: &Bindings<'_>, facts: ScopeFacts<'_>) -> Result<()>
         )),
         None => Ok(()),
     }
+}
+
+/// In `retrying!`, `keep` only allows a buffer to grow.
+pub fn check_kept_captures(kept: &[Ident], mentions: &[Mention]) -> Result<()> {
+    let is_changed = |name: &Ident| {
+        mentions.iter().any(|it| it.variable == *name && it.change != Change::Nothing)
+    };
+    let Some(name) = kept.iter().find(|name| !is_changed(name)) else {
+        return Ok(());
+    };
+    let problem = format!(
+        "in `retrying!`, `keep` names a buffer that each attempt may add to, and this code adds nothing to `{name}`; remove it from `keep`"
+    );
+    Err(Error::new(name.span(), problem))
+}
+
+/// Giving up a clone or a loan releases nothing: a channel stays open, and an `Arc` stays shared.
+pub fn check_release(binding: &Binding<'_>, used: Use, handover: &Handover) -> Result<()> {
+    let is_owned = !matches!(binding.kind, Kind::Copied | Kind::Unique | Kind::WrappedUnique);
+    let is_original = handover.way.is_none() && handover.field_moves.is_empty();
+    let Some(release) = used.release.filter(|_| is_owned && !is_original) else {
+        return Ok(());
+    };
+    let name = if binding.source.is_receiver { "self".into() } else { binding.name.to_string() };
+    let (effect, alternative) = if release.is_drop {
+        (
+            "drop only a copy, and close or release nothing",
+            ". If nothing waits for that, remove the `drop`",
+        )
+    } else {
+        ("always find it shared", "")
+    };
+    let problem = format!(
+        "`#[retry]` holds on to `{name}` for the next attempt, so this would {effect}; remove the attribute, \
+         put `retrying!(..)` around the part that can be repeated, and do this outside it{alternative}"
+    );
+    Err(Error::new(release.span, problem))
 }
 
 /// The borrow checker refuses to return a unique borrow from a loop, in words that name no fix.

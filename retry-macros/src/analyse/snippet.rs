@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::{Error, Expr, ExprClosure, Result, ReturnType};
 
 use super::{Returns, Usage};
-use crate::parse::{Invocation, key};
+use crate::parse::Invocation;
 use crate::tokens::{ends, has_word};
 
 pub struct Snippet {
@@ -26,12 +26,7 @@ pub enum Gives {
 }
 
 impl Snippet {
-    pub fn new(Invocation { options, code }: &Invocation) -> Result<Self> {
-        if let Some(keep) = key(&options.keep) {
-            let problem =
-                "`retrying!` clones nothing, so changes to a variable stay anyway; remove `keep`";
-            return Err(Error::new(keep.span(), problem));
-        }
+    pub fn new(Invocation { code, .. }: &Invocation) -> Result<Self> {
         match code {
             Expr::Closure(closure) => Self::of_closure(closure),
             Expr::Async(future) => Self::build(

@@ -14,6 +14,8 @@ pub struct Source<'a> {
     pub written: Option<Written<'a>>,
     /// Whether it is `self`, under any name.
     pub is_receiver: bool,
+    /// Whether a pattern takes it out of a type that has a lifetime, so that it may be a `&mut`.
+    pub is_part_of_borrower: bool,
     /// Whether the result or the body asks for its very type parameter, so that a reference will not do.
     pub is_needed_as_is: bool,
     /// How the result borrows from it, if it is a `&mut`.
@@ -25,6 +27,7 @@ impl<'a> Source<'a> {
         kind: Kind::Other,
         written: None,
         is_receiver: false,
+        is_part_of_borrower: false,
         is_needed_as_is: false,
         loan_to_result: None,
     };
@@ -63,7 +66,10 @@ impl<'a> Source<'a> {
             (_, Some((types, generics)), Some((at, count))) if types.len() == count => {
                 Self::of(Written { ty: &types[at], generics })
             }
-            _ => Self::UNKNOWN,
+            _ => {
+                let borrows = self.written.is_some_and(|written| types::borrows(written.ty));
+                Self { is_part_of_borrower: borrows || self.is_part_of_borrower, ..Self::UNKNOWN }
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 use retry_runtime::retry;
 
-#[retry(keep = lines)]
-fn log(lines: &mut Vec<u32>) -> Option<u32> {
-    lines.pop()
+#[retry(keep = count)]
+fn next(count: &mut u32) -> Option<u32> {
+    *count += 1;
+    Some(*count)
 }
 
 fn main() {
-    let _ = log(&mut vec![]);
+    let _ = next(&mut 0);
 }

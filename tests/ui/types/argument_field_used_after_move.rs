@@ -2,7 +2,7 @@ use retry_runtime::retry;
 
 #[retry]
 async fn name(pair: (String, u32)) -> Option<usize> {
-    drop(pair.0);
+    Box::new(pair.0);
     Some(pair.0.len())
 }
 

@@ -2,7 +2,7 @@ use retry_runtime::retry;
 
 #[retry]
 fn fetch(name: String) -> std::io::Result<u32> {
-    drop(name);
+    Box::new(name);
     Ok("one")
 }
 

@@ -23,7 +23,10 @@ impl Usage {
             Expr::Paren(paren) => self.expression(&paren.expr, need),
             Expr::Field(field) => self.field(field, need),
             Expr::Index(index) => {
-                self.expression(&index.expr, need.of_owner());
+                // Handing on an element, such as a `&File`, counts as handing on the collection.
+                let is_handed_on = matches!(need, Need::Value | Need::Borrow);
+                let need = if is_handed_on { Need::Borrow } else { need.of_owner() };
+                self.expression(&index.expr, need);
                 self.values([&*index.index]);
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
@@ -53,9 +56,11 @@ impl Usage {
             Expr::Call(call) => {
                 let is_once = self.kind_of(&call.func) == Some(Kind::ConsumedByCall);
                 self.expression(&call.func, if is_once { Need::Value } else { Need::Call });
+                self.note_if_release(call);
                 self.values(&call.args);
             }
             Expr::MethodCall(call) => self.method_call(call),
+            Expr::Verbatim(unparsed) => self.loose_tokens(unparsed.clone()),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Await(awaited) => {
                 self.values([&*awaited.base]);
@@ -138,13 +143,13 @@ impl Usage {
     }
 
     fn if_else(&mut self, branch: &ExprIf) {
-        let outer = self.shadowed.len();
+        let outer = self.locals.len();
         self.values([&*branch.cond]);
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
-        let bound = self.shadowed.split_off(outer);
+        let bound = self.locals.split_off(outer);
         self.branches([true, false], |usage, holds| {
             if holds {
-                usage.shadowed.extend_from_slice(&bound);
+                usage.locals.extend_from_slice(&bound);
                 usage.statements(&branch.then_branch.stmts);
             } else {
                 usage.values(otherwise);

@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Macro, Token};
 
 use super::{Need, Usage};
-use crate::tokens::{is_capitalised, is_punct, is_word};
+use crate::tokens::{ends_in_member_dot, is_capitalised, is_punct, is_word};
 
 /// Most macros, like `format!` and `assert_eq!`, borrow their arguments. These take them.
 const CONSUMING: &[&str] = &["dbg", "pin", "pin_mut", "join", "try_join"];
@@ -93,7 +93,12 @@ impl Usage {
                     let is_call = group.delimiter() == Delimiter::Parenthesis
                         && matches!(before, Some(TokenTree::Ident(word)) if !is_capitalised(word));
                     match is_call.then(|| comma_separated(group.stream())).flatten() {
-                        Some(arguments) => self.values(&arguments),
+                        Some(arguments) => {
+                            if is_word(before, "drop") && !ends_in_member_dot(&tokens[..at - 1]) {
+                                arguments.iter().for_each(|it| self.note_release(it, true));
+                            }
+                            self.values(&arguments);
+                        }
                         None => self.loose_tokens(group.stream()),
                     }
                 }

@@ -10,6 +10,7 @@ mod glance;
 mod macros;
 mod methods;
 mod patterns;
+mod releases;
 
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use syn::parse::Parser;
@@ -34,12 +35,23 @@ pub struct Use {
     pub is_awaited_as_stream: bool,
     /// Whether a mention may come after an `.await`.
     pub may_outlast_await: bool,
+    /// The first call that gives it up.
+    pub release: Option<releases::Release>,
 }
 
 struct Variable {
     name: String,
     kind: Kind,
+    /// Whether the method of this name is known to take it by value.
+    is_consumed_by: fn(&str) -> bool,
     used: Use,
+}
+
+#[derive(Clone)]
+struct Local {
+    name: String,
+    /// The index of the variable that was moved into it, by `let local = variable;`.
+    moved_from: Option<usize>,
 }
 
 #[derive(Default)]
@@ -54,7 +66,8 @@ pub struct Usage {
     /// Its first `return`, or `break` or `continue` that aims at something outside it.
     pub first_escape: Option<Span>,
     targets: Vec<exits::Target>,
-    shadowed: Vec<String>,
+    /// The variables that the code has declared, and that are in scope.
+    locals: Vec<Local>,
     /// Inside a `move` closure or block, where every mention consumes.
     in_move: bool,
     candidates: Vec<fields::Candidate>,
@@ -99,6 +112,10 @@ impl Usage {
         let variables = bindings.into_iter().map(|binding| Variable {
             name: binding.name.to_string(),
             kind: binding.kind,
+            is_consumed_by: match binding.source.written {
+                Some(written) => methods::known_to_take_self(written.ty),
+                None => |_| false,
+            },
             used: Use::default(),
         });
         Self { variables: variables.collect(), ..Self::default() }
@@ -181,7 +198,7 @@ impl Usage {
 
     fn variable(&mut self, name: &str) -> Option<&mut Variable> {
         let variable = self.variables.iter_mut().find(|variable| variable.name == name)?;
-        self.shadowed.iter().all(|shadow| shadow != name).then_some(variable)
+        self.locals.iter().all(|local| local.name != name).then_some(variable)
     }
 
     /// The variable that `expression` is, if it is one.
@@ -198,14 +215,14 @@ impl Usage {
 
     fn bind(&mut self, pattern: &Pat) {
         patterns::for_each_variable(pattern, &mut |variable| {
-            self.shadowed.push(variable.ident.to_string());
+            self.locals.push(Local { name: variable.ident.to_string(), moved_from: None });
         });
     }
 
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
-        let outer = self.shadowed.len();
+        let outer = self.locals.len();
         visit(self);
-        self.shadowed.truncate(outer);
+        self.locals.truncate(outer);
     }
 
     fn statements(&mut self, statements: &[Stmt]) {
@@ -219,7 +236,7 @@ impl Usage {
                                 usage.values([&**otherwise]);
                             });
                         }
-                        usage.bind(&local.pat);
+                        usage.bind_let(local);
                     }
                     Stmt::Expr(expression, _) => usage.expression(expression, Need::Value),
                     Stmt::Macro(call) => usage.macro_call(&call.mac),

@@ -3,7 +3,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::fields;
-use crate::analyse::{Check, Handover, Hold, Lending, SELF_ALIAS, Way};
+use crate::analyse::{
+    Change, Evidence, Handover, Hold, Lending, SELF_ALIAS, StreamCheck, Subject, Way,
+};
 
 pub fn hold(Handover { name, attributes, hold, .. }: &Handover) -> Option<TokenStream> {
     hold.map(|hold| match hold {
@@ -21,26 +23,31 @@ pub fn conversion(Handover { name, attributes, conversion, .. }: &Handover) -> O
 
 /// Code that is there only for rustc to refuse.
 pub fn checks(variable: &Handover) -> Option<TokenStream> {
-    let Handover { name, attributes, stream_check, .. } = variable;
+    let Handover { attributes, stream_checks, .. } = variable;
     let mut checks = fields::original_moves(variable);
-    if let Some(check) = stream_check {
-        let span = name.span();
-        let (target, is_known) = match check {
-            Check::Unique { is_known } => {
-                (code_at!(span=> __retry::Target::of(&*#name)), *is_known)
-            }
-            Check::Wrapped { is_known } => {
-                let ladder = plain_ladder(name);
-                (code_at!(span=> #ladder.target()), *is_known)
-            }
-            Check::Shared(handle) => {
-                (code_at!(span=> __retry::Target::<&#handle>::ladder()), false)
-            }
-        };
-        let sort = if is_known { code!(known_stream) } else { code!(sort) };
-        checks.extend(code_at!(span=> #target.#sort().refuse_if_stream();));
-    }
+    checks.extend(stream_checks.iter().map(stream_check));
     (!checks.is_empty()).then(|| code!(#attributes if false { #checks }))
+}
+
+fn stream_check(StreamCheck { variable, fields, subject, evidence }: &StreamCheck) -> TokenStream {
+    let (span, place) = (variable.span(), code!(#variable #(#fields)*));
+    let target = match subject {
+        Subject::Itself => code_at!(span=> __retry::Target::of(&#place)),
+        Subject::Referent => code_at!(span=> __retry::Target::of(&*#place)),
+        Subject::WrappedReferent => {
+            code_at!(span=> __retry::Argument::<_, (), false>::of(&#place).target())
+        }
+        Subject::SharedHandle(handle) => code_at!(span=> __retry::Target::<&#handle>::ladder()),
+    };
+    let kind = match evidence {
+        Evidence::KnownStream => code!(known_stream()),
+        Evidence::KnownBuffer => code!(known_buffer()),
+        Evidence::IfBuffer => code!(changed().buffer_kind()),
+        Evidence::ByType(Change::Nothing) => code!(unchanged().kind()),
+        Evidence::ByType(Change::Elements) => code!(elements_changed().kind()),
+        Evidence::ByType(_) => code!(changed().kind()),
+    };
+    code_at!(span=> #target.#kind.refuse();)
 }
 
 pub fn rebinding(variable: &Handover) -> Option<TokenStream> {

@@ -17,8 +17,9 @@ use crate::rung::Rung;
 #[diagnostic::on_unimplemented(
     message = "each attempt needs its own copy of this, and `{Self}` is not `Clone`",
     label = "the body uses this up",
-    note = "derive `Clone` for the type, or add `+ Clone` to its bounds",
-    note = "or take a reference to it, or a closure that makes a new one for each attempt",
+    note = "make it in the body (a request, say, from a client and a URL), or take a closure that makes one",
+    note = "or, if the type is yours or generic, derive `Clone` or add `+ Clone` to its bounds",
+    note = "or take it by `&`, if a reference will do or it has a `try_clone()`",
     note = "or, in place of the attribute, put `retrying!(..)` around the part that can be repeated"
 )]
 pub trait Repeatable<Unknown> {}
@@ -122,7 +123,7 @@ impl<'a, T: Reborrow<'a>, Outer, const KEEP: bool> ByReborrow<T, Outer, KEEP> {
         argument.reborrow()
     }
 
-    pub fn target(&self) -> streams::Ladder<T::Target> {
+    pub fn target(&self) -> streams::IfCollection<T::Target> {
         Target::ladder()
     }
 }
@@ -175,7 +176,7 @@ impl<T, const KEEP: bool> Refused<T, KEEP> {
     }
 
     /// It is not a unique reference, so there is nothing behind it to check.
-    pub fn target(self) -> streams::Ladder<()> {
+    pub fn target(self) -> streams::IfCollection<()> {
         Target::ladder()
     }
 }

@@ -1,6 +1,11 @@
-//! Refusing a reader, a writer or an iterator that a failed attempt would leave part-way.
+//! Refusing a stream or a buffer that a failed attempt would leave part-way.
+//!
+//! Generated code has `Target::of(&*argument).changed().kind().refuse()` under `if false`. The
+//! first two methods choose by type, and the last does not compile for a stream or a buffer.
 
 use core::marker::PhantomData;
+#[cfg(feature = "std")]
+use std::{boxed::Box, collections::VecDeque, string::String, vec::Vec};
 
 use crate::rung::Rung;
 
@@ -11,80 +16,169 @@ use crate::rung::Rung;
     note = "or, in place of the attribute, put `retrying!(..)` around the part that can be repeated",
     note = "or, if going on is right, as when the body rewinds it first, name it in `keep = ..`"
 )]
-pub trait Rewound<Unknown> {}
+pub trait RewoundBetweenAttempts<Unknown> {}
 
-/// What a reference leads to. Used as `Target::of(&*argument).sort().refuse_if_stream()`.
-pub struct Target<T: ?Sized>(PhantomData<fn(&T)>);
+#[diagnostic::on_unimplemented(
+    message = "a failed attempt would leave its changes in this `{Self}`, and the next would repeat them",
+    label = "what an attempt adds to this, or takes from it, is not undone",
+    note = "collect the output in a new variable inside the attempt and return that, or begin with `.clear()`",
+    note = "or, if the code only reads or overwrites it, use `&` or a slice",
+    note = "or, if each attempt should go on from the last, as with a log or a resumed download, name this variable in the option `keep = ..`"
+)]
+pub trait ClearedBetweenAttempts<Unknown> {}
 
 pub struct Stream<T: ?Sized>(PhantomData<fn(&T)>);
-pub struct NoStream;
+pub struct Buffer<T: ?Sized>(PhantomData<fn(&T)>);
+pub struct Harmless;
 
 impl<T: ?Sized> Stream<T> {
-    pub fn refuse_if_stream<Unknown>(&self)
+    pub fn refuse<Unknown>(&self)
     where
-        T: Rewound<Unknown>,
+        T: RewoundBetweenAttempts<Unknown>,
     {
     }
 }
 
-impl NoStream {
-    pub fn refuse_if_stream(&self) {}
+impl<T: ?Sized> Buffer<T> {
+    pub fn refuse<Unknown>(&self)
+    where
+        T: ClearedBetweenAttempts<Unknown>,
+    {
+    }
 }
 
-pub type Ladder<T> = Rung<7, IfRead<T>>;
+impl Harmless {
+    pub fn refuse(&self) {}
+}
+
+pub trait Collection {
+    type Element;
+    /// What to check if anything may change: a buffer itself, or the elements of a slice.
+    type Changed: ?Sized;
+}
+
+pub trait Growable {}
+
+macro_rules! collections {
+    ($([$($generics:tt)*] $collection:ty => $element:ty, $changed:ty;)*) => {$(
+        impl<$($generics)*> Collection for $collection {
+            type Element = $element;
+            type Changed = $changed;
+        }
+    )*};
+}
+
+collections! {
+    [T] [T] => T, T;
+    [T, const N: usize] [T; N] => T, T;
+}
+#[cfg(feature = "std")]
+collections! {
+    [T] Box<[T]> => T, T;
+    [T] Vec<T> => T, Self;
+    [T] VecDeque<T> => T, Self;
+    [] String => char, Self;
+}
+
+#[cfg(feature = "std")]
+impl<T> Growable for Vec<T> {}
+#[cfg(feature = "std")]
+impl<T> Growable for VecDeque<T> {}
+#[cfg(feature = "std")]
+impl Growable for String {}
+impl<T: ?Sized + Growable> Growable for &mut T {}
+
+/// What an argument refers to.
+pub struct Target<T: ?Sized>(PhantomData<fn(&T)>);
+pub type IfCollection<T> = Rung<1, Target<T>>;
+
+/// Each method is named for what the body does, and gives the part of the collection to check.
+impl<T: ?Sized + Collection> IfCollection<T> {
+    pub fn unchanged(&self) -> IfGrowable<()> {
+        kinds()
+    }
+
+    pub fn elements_changed(&self) -> IfGrowable<T::Element> {
+        kinds()
+    }
+
+    pub fn changed(&self) -> IfGrowable<T::Changed> {
+        kinds()
+    }
+}
+
+impl<T: ?Sized> Target<T> {
+    pub fn of(_: &T) -> IfCollection<T> {
+        Self::ladder()
+    }
+
+    pub fn ladder() -> IfCollection<T> {
+        Rung(Self(PhantomData))
+    }
+
+    // The macro knows only the methods of collections, so any use of another type may change it.
+    pub fn unchanged(&self) -> IfGrowable<T> {
+        kinds()
+    }
+
+    pub fn elements_changed(&self) -> IfGrowable<T> {
+        kinds()
+    }
+
+    pub fn changed(&self) -> IfGrowable<T> {
+        kinds()
+    }
+
+    /// For a stream whose trait this crate may be unable to name.
+    pub fn known_stream(&self) -> Stream<T> {
+        Stream(PhantomData)
+    }
+
+    /// For a buffer whose type this crate may be unable to name.
+    pub fn known_buffer(&self) -> Buffer<T> {
+        Buffer(PhantomData)
+    }
+}
+
+// Each trait needs a rung of its own, since one type can implement several of them.
+type IfGrowable<T> = Rung<7, IfRead<T>>;
 type IfRead<T> = Rung<6, IfWrite<T>>;
 type IfWrite<T> = Rung<5, IfAsyncRead<T>>;
 type IfAsyncRead<T> = Rung<4, IfAsyncWrite<T>>;
 type IfAsyncWrite<T> = Rung<3, IfTextWrite<T>>;
 type IfTextWrite<T> = Rung<2, IfIterator<T>>;
-type IfIterator<T> = Rung<1, Target<T>>;
+type IfIterator<T> = Rung<1, Otherwise<T>>;
+pub struct Otherwise<T: ?Sized>(PhantomData<fn(&T)>);
 
-impl<T: ?Sized> Target<T> {
-    pub fn of(_: &T) -> Ladder<T> {
-        Self::ladder()
-    }
-
-    pub fn ladder() -> Ladder<T> {
-        Rung(Rung(Rung(Rung(Rung(Rung(Rung(Self(PhantomData))))))))
-    }
-
-    pub fn sort(&self) -> NoStream {
-        NoStream
-    }
-
-    /// In place of `sort`, for a stream whose trait this crate cannot name.
-    pub fn known_stream(&self) -> Stream<T> {
-        Stream(PhantomData)
-    }
+fn kinds<T: ?Sized>() -> IfGrowable<T> {
+    Rung(Rung(Rung(Rung(Rung(Rung(Rung(Otherwise(PhantomData))))))))
 }
 
-// These are writers too, but they are passed as collections, whose changes plainly stay.
-#[cfg(feature = "std")]
-impl Ladder<std::vec::Vec<u8>> {
-    pub fn sort(&self) -> NoStream {
-        NoStream
-    }
-}
-
-#[cfg(feature = "std")]
-impl Ladder<std::string::String> {
-    pub fn sort(&self) -> NoStream {
-        NoStream
-    }
-}
-
-macro_rules! streams {
-    ($($rung:ident: $stream:path),*) => {$(
-        impl<T: ?Sized + $stream> $rung<T> {
-            pub fn sort(&self) -> Stream<T> {
-                Stream(PhantomData)
+macro_rules! kinds {
+    ($method:ident: $($rung:ident if $bound:path => $kind:ident),*) => {$(
+        impl<T: ?Sized + $bound> $rung<T> {
+            pub fn $method(&self) -> $kind<T> {
+                $kind(PhantomData)
             }
         }
     )*};
 }
 
-streams!(IfIterator: Iterator, IfTextWrite: core::fmt::Write);
+kinds!(kind: IfGrowable if Growable => Buffer);
+kinds!(kind: IfIterator if Iterator => Stream, IfTextWrite if core::fmt::Write => Stream);
 #[cfg(feature = "std")]
-streams!(IfRead: std::io::Read, IfWrite: std::io::Write);
+kinds!(kind: IfRead if std::io::Read => Stream, IfWrite if std::io::Write => Stream);
 #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
-streams!(IfAsyncRead: tokio::io::AsyncRead, IfAsyncWrite: tokio::io::AsyncWrite);
+kinds!(kind: IfAsyncRead if tokio::io::AsyncRead => Stream, IfAsyncWrite if tokio::io::AsyncWrite => Stream);
+// `BytesMut` cannot be named here, but it implements `fmt::Write`.
+kinds!(buffer_kind: IfGrowable if Growable => Buffer, IfTextWrite if core::fmt::Write => Buffer);
+
+impl<T: ?Sized> Otherwise<T> {
+    pub fn kind(&self) -> Harmless {
+        Harmless
+    }
+
+    pub fn buffer_kind(&self) -> Harmless {
+        Harmless
+    }
+}

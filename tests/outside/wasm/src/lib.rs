@@ -23,6 +23,7 @@ struct Busy;
     on = TransientError,
     breaker = BREAKER,
     attempt = attempt,
+    keep = ids,
 )]
 async fn failing(ids: &mut Vec<String>) -> anyhow::Result<()> {
     ids.push(attempt.call_id().to_string());
