@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use reqwest::StatusCode;
-use retry_runtime::http::{ResponseExt, write_redirects};
+use retry_runtime::http::RequestExt;
 use retry_runtime::{TransientError, retry};
 use retry_tests::http_server::{Reply, Server};
 
@@ -16,12 +16,13 @@ use retry_tests::http_server::{Reply, Server};
 async fn charge(client: &reqwest::Client, url: &str, cents: u64) -> anyhow::Result<String> {
     // The quotes are part of the header's value.
     let key = format!("\"{}\"", attempt.call_id());
-    let response =
-        client.post(url).header("idempotency-key", key).body(cents.to_string()).send().await?;
-    if response.status() == StatusCode::CONFLICT {
-        return Err(TransientError::new("an earlier attempt is still running").into());
+    let request = client.post(url).header("idempotency-key", key).body(cents.to_string());
+    match request.send_write().await {
+        Err(error) if error.status() == Some(StatusCode::CONFLICT) => {
+            Err(TransientError::new("an earlier attempt is still running").into())
+        }
+        outcome => Ok(outcome?.text().await?),
     }
-    Ok(response.check_status()?.text().await?)
 }
 
 #[tokio::main]
@@ -43,7 +44,7 @@ async fn main() -> anyhow::Result<()> {
     })
     .await?;
 
-    let client = reqwest::Client::builder().redirect(write_redirects()).no_proxy().build()?;
+    let client = reqwest::Client::builder().no_proxy().build()?;
     println!("=> {}", charge(&client, &bank.url, 1999).await?);
     let payments = charged.lock().expect("no panic under the lock").len();
     println!("{} requests, {payments} charge", bank.received().len());

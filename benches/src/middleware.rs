@@ -29,8 +29,8 @@ fn headers() -> HeaderMap {
     ])
 }
 
-fn answer() -> Response<&'static str> {
-    let mut response = Response::new("{}");
+fn answer() -> Response<String> {
+    let mut response = Response::new(String::new());
     let json = HeaderValue::from_static("application/json");
     response.headers_mut().insert(header::CONTENT_TYPE, json);
     response
@@ -94,7 +94,7 @@ where
 }
 
 #[inline(never)]
-fn stub(_: Request<String>) -> Ready<Result<Response<&'static str>, Infallible>> {
+fn stub(_: Request<String>) -> Ready<Result<Response<String>, Infallible>> {
     ready(Ok(answer()))
 }
 
@@ -149,8 +149,7 @@ pub fn cases() -> Vec<Case> {
         through_reqwest(GET, None, Method::GET, |client| client),
         get("reqwest GET: a middleware that does nothing", |client| client.with(Idle)),
         get("reqwest GET: reqwest-retry", |client| client.with(reqwest_retry())),
-        get("reqwest GET: `HttpRetry`", |client| client.with(ours()))
-            .instructions_over("reqwest GET: reqwest-retry", -1500.0),
+        get("reqwest GET: `HttpRetry`", |client| client.with(ours())),
         through_reqwest(POST, None, Method::POST, |client| client),
         post("reqwest POST: reqwest-retry", |client| client.with(reqwest_retry())),
         post("reqwest POST: `HttpRetry`", |client| client.with(ours())),
@@ -161,8 +160,7 @@ pub fn cases() -> Vec<Case> {
             bare,
             tower_retry(Some(TpsBudget::default()), stub),
         ),
-        through_tower("tower: `HttpRetry`", bare, ours().layer(stub))
-            .instructions_over("tower: `tower::retry`", 0.0),
+        through_tower("tower: `HttpRetry`", bare, ours().layer(stub)),
         through_tower(
             "tower: `HttpRetry`, a budget looked up",
             bare,

@@ -12,7 +12,10 @@ use crate::grpc::{class_at, endpoint};
 use crate::http_clients::{Client, Request};
 use crate::tries::Class;
 
-async fn serve(reply: impl Fn(SendResponse<Bytes>) + Copy + Send + 'static) -> SocketAddr {
+/// Each connection gets its own copy of `reply`.
+pub async fn serve(
+    mut reply: impl FnMut(SendResponse<Bytes>) + Copy + Send + 'static,
+) -> SocketAddr {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     tokio::spawn(async move {

@@ -11,7 +11,7 @@ use hyper::body::Bytes;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::legacy::connect::{Connect, HttpConnector, dns};
 use hyper_util::rt::TokioExecutor;
-use retry_runtime::http::{ResponseExt, write_redirects};
+use retry_runtime::http::{RequestExt, ResponseExt, UreqRequestExt, write_redirects};
 use retry_tests::script::secs;
 use tokio::task::spawn_blocking;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
@@ -42,8 +42,11 @@ pub struct Request {
     /// The only certificate to trust, if any.
     pub root: Option<CertificateDer<'static>>,
     pub is_http2: bool,
-    /// Whether to limit redirects as the manual advises for a write.
-    pub guards_writes: bool,
+    /// Whether to send with the client's own method, and not with `send_write`.
+    pub is_bare: bool,
+    pub uses_write_redirects: bool,
+    pub body: Vec<u8>,
+    pub content_type: Option<&'static str>,
 }
 
 impl Request {
@@ -66,7 +69,7 @@ macro_rules! builder {
         if $request.is_http2 {
             builder = builder.http2_prior_knowledge();
         }
-        if $request.guards_writes {
+        if $request.uses_write_redirects {
             builder = builder.redirect(write_redirects());
         }
         builder.dns_resolver(Arc::new(NoNames))
@@ -90,6 +93,21 @@ macro_rules! reqwest_0_12 {
     }};
 }
 
+/// Sends with `send_write`, or if the request is bare with `send` and this check of the status.
+macro_rules! send {
+    ($client:ident, $request:ident, $check:ident $(, $await:tt)?) => {{
+        let mut post = $client.post(&$request.url).body($request.body.clone());
+        if let Some(content_type) = $request.content_type {
+            post = post.header("content-type", content_type);
+        }
+        if $request.is_bare {
+            post.send()$(.$await)??.$check()?
+        } else {
+            post.send_write()$(.$await)??
+        }
+    }};
+}
+
 impl Client {
     pub const ALL: [Self; 7] = [
         Self::Reqwest,
@@ -106,20 +124,19 @@ impl Client {
     }
 
     pub async fn post(self, request: Request) -> anyhow::Result<Vec<u32>> {
-        let url = request.url.clone();
         Ok(match self {
             Self::Reqwest => {
                 let client = reqwest_0_13!(reqwest::Client, request);
-                client.post(url).send().await?.check_status()?.json().await?
+                send!(client, request, check_status, await).json().await?
             }
             Self::Reqwest012 => {
                 let client = reqwest_0_12!(reqwest_0_12::Client, request);
-                client.post(url).send().await?.error_for_status()?.json().await?
+                send!(client, request, error_for_status, await).json().await?
             }
             Self::Middleware => {
                 let client = reqwest_0_13!(reqwest::Client, request);
                 let client = reqwest_middleware::ClientBuilder::new(client).build();
-                client.post(url).send().await?.error_for_status()?.json().await?
+                send!(client, request, error_for_status, await).json().await?
             }
             Self::Hyper => tokio::time::timeout(request.timeout(), with_hyper(&request)).await??,
             blocking => spawn_blocking(move || blocking.post_blocking(&request)).await??,
@@ -128,17 +145,21 @@ impl Client {
 
     /// These stream the body into the parser, which hides a fault in other ways than `json` does.
     fn post_blocking(self, request: &Request) -> anyhow::Result<Vec<u32>> {
-        let url = &request.url;
         Ok(match self {
             Self::ReqwestBlocking => {
                 let client = reqwest_0_13!(reqwest::blocking::Client, request);
-                serde_json::from_reader(client.post(url).send()?.error_for_status()?)?
+                serde_json::from_reader(send!(client, request, error_for_status))?
             }
             Self::Reqwest012Blocking => {
                 let client = reqwest_0_12!(reqwest_0_12::blocking::Client, request);
-                client.post(url).send()?.check_status()?.json()?
+                send!(client, request, check_status).json()?
             }
-            _ => ureq_agent(request)?.post(url).send_empty()?.body_mut().read_json()?,
+            _ => {
+                let (post, body) = (ureq_agent(request)?.post(&request.url), &request.body[..]);
+                let mut response =
+                    if request.is_bare { post.send(body)? } else { post.send_write(body)? };
+                response.body_mut().read_json()?
+            }
         })
     }
 }
@@ -176,13 +197,10 @@ async fn through(
 
 fn ureq_agent(request: &Request) -> anyhow::Result<ureq::Agent> {
     let roots = request.root.iter().map(|root| ureq::tls::Certificate::from_der(root).to_owned());
-    let mut config = ureq::Agent::config_builder()
+    let config = ureq::Agent::config_builder()
         .tls_config(ureq::tls::TlsConfig::builder().root_certs(roots.into()).build())
         .proxy(request.proxy.as_deref().map(ureq::Proxy::new).transpose()?)
         .timeout_global(Some(request.timeout()));
-    if request.guards_writes {
-        config = config.max_redirects(0);
-    }
     Ok(ureq::Agent::with_parts(config.build(), DefaultConnector::new(), NoNames))
 }
 

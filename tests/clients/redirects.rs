@@ -1,12 +1,18 @@
 //! A write that is applied and then redirected must not be repeated for the second request's fault.
 
+use std::io::{BufRead, BufReader, Write};
+use std::sync::mpsc;
+
+use retry_runtime::Verdict;
+use retry_runtime::http::{RequestExt, ResponseExt, StatusError, WriteError};
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{NotApplied, retry};
 use retry_tests::http_server::{Reply, Server};
-use retry_tests::script::refusing_address;
+use retry_tests::script::{refusing_address, secs};
 
+use crate::http::client;
 use crate::http_clients::{Client, Request};
-use crate::tries::Class;
+use crate::tries::{Class, class_of};
 
 /// hyper follows no redirects.
 fn following_clients() -> impl Iterator<Item = Client> {
@@ -26,60 +32,184 @@ async fn write(client: Client, request: &Request) -> anyhow::Result<Vec<u32>> {
     client.post(request.clone()).await
 }
 
-#[tokio::test]
-async fn a_guarded_write_is_sent_once_whatever_it_is_redirected_to() {
-    let (_socket, refusing) = refusing_address().unwrap();
-    let limited = Server::replying([Reply::status(429, &[])]).await.unwrap();
-    for location in [&format!("http://{refusing}"), &limited.url] {
-        for status in [301, 302, 303] {
-            for client in following_clients() {
-                let server = redirecting(status, location).await;
-                let request = Request { guards_writes: true, ..Request::to(&server.url) };
-                // The redirect is the response, and it holds no JSON.
-                assert!(VirtualTime::new().run_async(write(client, &request)).await.is_err());
-                assert_eq!(server.received().len(), 1, "{client:?}: {status}");
-            }
-        }
-    }
-    assert!(limited.received().is_empty());
+/// `send_write` watches a different part of each.
+fn posts_to(url: &str) -> [Request; 3] {
+    let order = Request { body: "order".into(), ..Request::to(url) };
+    [Request::to(url), order.clone(), Request { content_type: Some("text/x-order"), ..order }]
+}
+
+fn posts_received(server: &Server) -> usize {
+    server.received().iter().filter(|request| request.method() == "POST").count()
 }
 
 #[tokio::test]
-async fn a_guarded_write_follows_307_and_308_and_is_retried_there() {
-    for status in [307, 308] {
-        for client in reqwest_clients() {
-            let moved =
-                Server::replying([Reply::status(429, &[]), Reply::ok("[7]")]).await.unwrap();
-            let server = redirecting(status, &moved.url).await;
-            let request = Request { guards_writes: true, ..Request::to(&server.url) };
-            assert_eq!(VirtualTime::new().run_async(write(client, &request)).await.unwrap(), [7]);
-            let methods: Vec<_> = moved.received().iter().map(|got| got.method().clone()).collect();
-            assert_eq!(methods, ["POST", "POST"], "{client:?}: {status}");
+async fn a_write_is_sent_once_whatever_it_is_redirected_to() {
+    let (_socket, refusing) = refusing_address().unwrap();
+    for location in [&format!("http://{refusing}"), "http://receipts.invalid", "/receipt", "/"] {
+        for (status, client) in following_clients().flat_map(|it| [(301, it), (302, it), (303, it)])
+        {
+            let redirect = Reply::status(status, &[("location", location)]);
+            let server = Server::start(move |request, _| match request.method().as_str() {
+                "POST" => redirect.clone(),
+                _ => Reply::status(429, &[]),
+            });
+            let server = server.await.unwrap();
+            for (request, is_bare) in
+                posts_to(&server.url).into_iter().flat_map(|it| [(it.clone(), true), (it, false)])
+            {
+                let request = Request { is_bare, ..request };
+                assert!(VirtualTime::new().run_async(write(client, &request)).await.is_err());
+            }
+            assert_eq!(posts_received(&server), 6, "{client:?}: {status} to {location}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_write_is_sent_once_when_its_redirect_comes_before_its_body_is_read() {
+    for client in reqwest_clients() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/", listener.local_addr().unwrap());
+        let (report, connections) = mpsc::channel();
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten().take(6) {
+                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+                let is_post = head[0].starts_with("POST");
+                let status = if is_post { "303 See Other\r\nlocation: /" } else { "429 Busy" };
+                let reply = format!("HTTP/1.1 {status}\r\ncontent-length: 0\r\n\r\n");
+                // The connection stays open, with the upload unread.
+                report.send((is_post, stream.try_clone().unwrap())).unwrap();
+                stream.write_all(reply.as_bytes()).unwrap();
+            }
+        });
+        let request =
+            Request { body: vec![0; 16 << 20], timeout: Some(secs(10)), ..Request::to(url) };
+        let error = VirtualTime::new().run_async(write(client, &request)).await.unwrap_err();
+        assert_eq!(error.to_string(), "HTTP status 429 Too Many Requests", "{client:?}");
+        assert_eq!(connections.try_iter().filter(|(is_post, _)| *is_post).count(), 1, "{client:?}");
+    }
+}
+
+#[cfg(feature = "grpc")]
+#[tokio::test]
+async fn http2_hides_no_redirect_and_loses_no_proof() {
+    let reply = |redirects: bool| {
+        let mut has_redirected = !redirects;
+        move |mut respond: h2::server::SendResponse<_>| {
+            let status = if std::mem::replace(&mut has_redirected, true) { 429 } else { 303 };
+            let head = hyper::Response::builder().status(status).header("location", "/");
+            respond.send_response(head.body(()).unwrap(), true).unwrap();
+        }
+    };
+    for (redirects, class) in [(true, Class::Transient), (false, Class::NotApplied)] {
+        let address = crate::http2::serve(reply(redirects)).await;
+        for request in posts_to(&format!("http://{address}")) {
+            let request = Request { is_http2: true, ..request };
+            for client in reqwest_clients() {
+                assert_eq!(client.class_of(&request).await, class, "{client:?}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn only_send_write_proves_that_a_429_or_a_refusal_was_not_applied() {
+    let (_socket, refusing) = refusing_address().unwrap();
+    let limited = Server::replying([Reply::status(429, &[])]).await.unwrap();
+    for request in [posts_to(&format!("http://{refusing}")), posts_to(&limited.url)].concat() {
+        for client in following_clients() {
+            assert_eq!(client.class_of(&request).await, Class::NotApplied, "{client:?}");
+            let bare = Request { is_bare: true, ..request.clone() };
+            assert_eq!(client.class_of(&bare).await, Class::Transient, "{client:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn check_status_doubts_a_429_from_ureq_and_not_one_from_hyper() {
+    let verdict = |error: StatusError| Verdict::of(&error);
+    let limited = || hyper::Response::builder().status(429);
+    let ureqs = limited().body(ureq::Body::builder().data("")).unwrap();
+    let ureqs = verdict(ureqs.check_status().unwrap_err());
+    assert!(ureqs.is_transient() && ureqs.is_throttled() && !ureqs.is_not_applied());
+    assert!(verdict(limited().body(()).unwrap().check_status().unwrap_err()).is_not_applied());
+}
+
+#[tokio::test]
+async fn a_transparent_wrapper_neither_adds_proof_nor_loses_it() {
+    #[derive(Debug, thiserror::Error)]
+    enum SdkError {
+        #[error(transparent)]
+        Bare(#[from] reqwest::Error),
+        #[error(transparent)]
+        Write(#[from] WriteError),
+    }
+    let (_socket, refusing) = refusing_address().unwrap();
+    let post = || client().post(format!("http://{refusing}"));
+    let bare = async || Ok(post().send().await.map_err(SdkError::from)?);
+    assert_eq!(class_of(bare).await, Class::Transient);
+    let watched = async || Ok(post().send_write().await.map_err(SdkError::from)?);
+    assert_eq!(class_of(watched).await, Class::NotApplied);
+}
+
+#[tokio::test]
+async fn a_write_error_shows_the_status_the_hint_and_the_clients_error() {
+    let limited = Server::replying([Reply::status(429, &[("retry-after", "7")])]).await.unwrap();
+    let error = client().post(&limited.url).send_write().await.unwrap_err();
+    assert_eq!(error.status().unwrap(), 429);
+    assert_eq!(Verdict::of(&error).retry_after(), Some(secs(7)));
+
+    let (_socket, refusing) = refusing_address().unwrap();
+    let error = client().post(format!("http://{refusing}")).send_write().await.unwrap_err();
+    assert!(error.get_ref().downcast_ref::<reqwest::Error>().unwrap().is_connect());
+    assert!(format!("{:#}", anyhow::Error::from(error)).contains("the write was not applied"));
+}
+
+#[tokio::test]
+async fn a_write_follows_307_and_308_and_is_retried_there() {
+    for (status, client) in reqwest_clients().flat_map(|client| [(307, client), (308, client)]) {
+        let moved = Server::replying([Reply::status(429, &[]), Reply::ok("[7]")]).await.unwrap();
+        let server = redirecting(status, &moved.url).await;
+        let request = Request { body: "order".into(), ..Request::to(&server.url) };
+        assert_eq!(VirtualTime::new().run_async(write(client, &request)).await.unwrap(), [7]);
+        let bodies: Vec<_> = moved.received().iter().map(|got| got.body().clone()).collect();
+        assert_eq!(bodies, ["order", "order"], "{client:?}: {status}");
+    }
+}
+
+#[tokio::test]
+async fn a_patch_that_is_answered_with_302_gives_no_proof() {
+    let (_socket, refusing) = refusing_address().unwrap();
+    let limited = Server::replying([Reply::status(429, &[])]).await.unwrap();
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    for location in [&format!("http://{refusing}"), &limited.url] {
+        let server = redirecting(302, location).await;
+        let patch = async || Ok(client.patch(&server.url).body("edit").send_write().await?);
+        assert_eq!(class_of(patch).await, Class::Transient, "{location}");
+    }
+}
+
+#[tokio::test]
+async fn write_redirects_follows_no_301_302_or_303() {
+    let target = Server::replying([Reply::ok("[]")]).await.unwrap();
+    for (status, client) in reqwest_clients().flat_map(|it| [(301, it), (302, it), (303, it)]) {
+        let server = redirecting(status, &target.url).await;
+        let request = Request { uses_write_redirects: true, ..Request::to(&server.url) };
+        // The redirect is the response, and it holds no JSON.
+        assert!(client.post(request).await.is_err(), "{client:?}: {status}");
+    }
+    assert!(target.received().is_empty());
 }
 
 #[tokio::test]
 async fn a_redirect_loop_is_permanent() {
-    for (status, guards_writes) in [(302, false), (307, true)] {
+    for (status, is_bare) in [(302, true), (307, false)] {
         let server = redirecting(status, "/").await;
-        let request = Request { guards_writes, ..Request::to(&server.url) };
-        for client in reqwest_clients() {
+        let request =
+            Request { is_bare, uses_write_redirects: !is_bare, ..Request::to(&server.url) };
+        for client in following_clients() {
             assert_eq!(client.class_of(&request).await, Class::Permanent, "{client:?}: {status}");
-        }
-    }
-    let server = redirecting(302, "/").await;
-    assert_eq!(Client::Ureq.class_of(&Request::to(&server.url)).await, Class::Permanent);
-}
-
-#[tokio::test]
-async fn a_default_reqwest_shows_a_failed_connection_to_somewhere_else() {
-    let (_socket, refusing) = refusing_address().unwrap();
-    for location in [&format!("http://{refusing}"), "http://receipts.invalid"] {
-        let server = redirecting(303, location).await;
-        for client in reqwest_clients() {
-            let class = client.class_of(&Request::to(&server.url)).await;
-            assert_eq!(class, Class::Transient, "{client:?}: {location}");
         }
     }
 }
@@ -90,7 +220,7 @@ async fn a_port_that_the_resolver_chose_is_no_sign_of_a_redirect() {
     let client = reqwest::Client::builder().no_proxy().resolve("service.invalid", refusing);
     let client = client.build().unwrap();
     for url in ["http://service.invalid", &format!("http://service.invalid:{}", refusing.port())] {
-        let class = crate::tries::class_of(async || Ok(client.post(url).send().await?)).await;
+        let class = class_of(async || Ok(client.post(url).send_write().await?)).await;
         assert_eq!(class, Class::NotApplied, "{url}");
     }
 }

@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use retry_runtime::http::{HttpRetry, HttpRetryService};
 use retry_runtime::test_util::VirtualTime;
-use retry_runtime::{CircuitBreaker, Hedge, Verdict};
+use retry_runtime::{Backoff, CircuitBreaker, Hedge, Policy, Verdict};
 use retry_tests::script::{millis, secs};
 use tokio::sync::oneshot;
+use tonic::metadata::MetadataMap;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Channel, Endpoint, Server};
 use tonic::{Code, Request, Response, Status};
@@ -23,6 +24,7 @@ use crate::{at_once, patient};
 struct Service {
     faults: Vec<Option<Status>>,
     received: Mutex<Vec<String>>,
+    metadata: Mutex<Vec<MetadataMap>>,
 }
 
 #[tonic::async_trait]
@@ -34,6 +36,7 @@ impl Health for Service {
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<HealthCheckResponse>, Status> {
         let number = self.count();
+        self.metadata.lock().unwrap().push(request.metadata().clone());
         self.received.lock().unwrap().push(request.into_inner().service);
         match self.faults.get(number) {
             Some(Some(status)) => Err(status.clone()),
@@ -177,4 +180,41 @@ async fn channels_under_one_layer_have_guards_of_their_own() {
     let refusal = check(dead, String::new()).await.unwrap_err();
     assert_eq!(Verdict::of(&refusal).reason(), Some("nested circuit open"));
     assert_eq!(check(healthy, String::new()).await.unwrap(), 1);
+}
+
+fn with_deadline(limit: std::time::Duration) -> Request<HealthCheckRequest> {
+    let mut request = Request::new(HealthCheckRequest::default());
+    request.set_timeout(limit);
+    request
+}
+
+#[tokio::test]
+async fn a_deadline_bounds_the_whole_call_and_each_attempt_sends_what_is_left() {
+    let faults = failing(Code::Unavailable, 9);
+    let (service, port) = (Arc::new(Service { faults, ..Service::default() }), Port::new());
+    let _server = service.serve(&port);
+    let policy = Policy::new().max_attempts(9).backoff(Backoff::Fixed).base_delay(secs(20));
+    let mut client = client(&endpoint(&port), HttpRetry::new(policy).idempotent());
+    let outcome = VirtualTime::new().run_async(client.check(with_deadline(secs(50)))).await;
+    assert_eq!(outcome.unwrap_err().code(), Code::Unavailable);
+
+    let sent = |name| {
+        let metadata = service.metadata.lock().unwrap();
+        Vec::from_iter(
+            metadata.iter().map(|it| it.get(name).map_or("", |it| it.to_str().unwrap()).to_owned()),
+        )
+    };
+    assert_eq!(sent("grpc-timeout"), ["50000000u", "30000000u", "10000000u"]);
+    assert_eq!(sent("grpc-previous-rpc-attempts"), ["", "1", "2"]);
+}
+
+#[tokio::test]
+async fn a_deadline_that_passes_in_an_attempt_gives_the_status_that_tonic_does() {
+    let (service, port) =
+        (Arc::new(Service { faults: vec![None; 9], ..Service::default() }), Port::new());
+    let _server = service.serve(&port);
+    let mut client = client(&endpoint(&port), patient().idempotent());
+    let status = client.check(with_deadline(millis(200))).await.unwrap_err();
+    assert_eq!((status.code(), status.message()), (Code::Cancelled, "Timeout expired"));
+    assert!(service.count() <= 1);
 }

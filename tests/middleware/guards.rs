@@ -1,13 +1,13 @@
 //! One dead host beside a healthy one.
 
-use retry_runtime::http::ResponseExt;
+use retry_runtime::http::{HttpRetry, ResponseExt};
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{BreakerState, Budget, CircuitBreaker, PerKey, TransientError, retry};
 use retry_tests::script::secs;
 
 use crate::at_once;
 use crate::client::{Client, kinds};
-use crate::server::{Server, status};
+use crate::server::{Server, status, with_header};
 
 async fn get_times(times: usize, client: &Client, server: &Server, time: &VirtualTime) {
     for _ in 0..times {
@@ -16,17 +16,31 @@ async fn get_times(times: usize, client: &Client, server: &Server, time: &Virtua
 }
 
 #[tokio::test]
-async fn each_host_has_a_budget_of_its_own_by_default() {
+async fn with_no_budget_every_request_gets_its_attempts_and_its_waits() {
+    for kind in kinds() {
+        let script = vec![[with_header(503, "retry-after", "1"), status(200)]; 40].concat();
+        let (server, client) = (Server::running(&script), kind.with(HttpRetry::default()));
+        let time = VirtualTime::new();
+        for _ in 0..40 {
+            assert!(time.run_async(client.get(&server.url())).await.unwrap().starts_with("200"));
+        }
+        assert_eq!(time.waits().iter().filter(|wait| **wait >= secs(1)).count(), 40);
+
+        let dead = Server::running(&[status(503)]);
+        get_times(20, &client, &dead, &time).await;
+        assert_eq!(dead.count(), 60);
+    }
+}
+
+#[tokio::test]
+async fn each_host_has_a_budget_of_its_own() {
     for kind in kinds() {
         let (dead, flaky) =
             (Server::running(&[status(503)]), Server::running(&[status(503), status(200)]));
-        let (client, time) = (kind.with(at_once()), VirtualTime::new());
+        let (client, time) = (kind.with(at_once().budget(Budget::standard())), VirtualTime::new());
         get_times(20, &client, &dead, &time).await;
         assert_eq!(dead.count(), 20 + 10);
         assert_eq!(time.run_async(client.get(&flaky.url())).await.unwrap(), "200 1");
-
-        get_times(20, &kind.with(at_once().no_budget()), &dead, &time).await;
-        assert_eq!(dead.count(), 30 + 60);
     }
 }
 
@@ -35,7 +49,8 @@ async fn answers_earn_retries_back() {
     for kind in kinds() {
         let script =
             [vec![status(503); 15], vec![status(200); 5], vec![status(404); 5], vec![status(503)]];
-        let (server, client) = (Server::running(&script.concat()), kind.with(at_once()));
+        let (server, client) =
+            (Server::running(&script.concat()), kind.with(at_once().budget(Budget::standard())));
         get_times(5 + 10 + 1, &client, &server, &VirtualTime::new()).await;
         assert_eq!(server.count(), 15 + 10 + 2);
     }

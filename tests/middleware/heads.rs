@@ -10,10 +10,10 @@ use crate::server::{Server, status};
 
 #[tokio::test]
 async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
-    let seen = std::sync::Mutex::new(Vec::new());
-    let service = tower::service_fn(|request: Request<String>| {
-        seen.lock().unwrap().push(format!("{request:?} {:?}", request.extensions().get::<u8>()));
-        async { Response::builder().status(503).body(()) }
+    let (report, seen) = std::sync::mpsc::channel();
+    let service = tower::service_fn(move |request: Request<String>| {
+        report.send(format!("{request:?} {:?}", request.extensions().get::<u8>())).unwrap();
+        async { Response::builder().status(503).body(String::new()) }
     });
     let mut secret = hyper::header::HeaderValue::from_static("secret");
     secret.set_sensitive(true);
@@ -27,7 +27,7 @@ async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
         .await
         .unwrap();
     let first = r#"Request { method: PUT, uri: /a?b, version: HTTP/2.0, headers: {"x": "1", "x": "2", "y": Sensitive}, body: "text" } Some(7)"#;
-    assert_eq!(*seen.lock().unwrap(), [first; 3]);
+    assert_eq!(Vec::from_iter(seen.try_iter()), [first; 3]);
 }
 
 #[tokio::test]
@@ -47,8 +47,9 @@ async fn reqwest_sends_a_retry_to_the_very_same_url() {
 #[tokio::test]
 async fn one_host_has_one_key_however_its_url_is_written() {
     let budgets = PerKey::new(|| Budget::new(100, 0.0));
-    let stub =
-        tower::service_fn(async |_: Request<String>| Response::builder().status(503).body(()));
+    let stub = tower::service_fn(async |_: Request<String>| {
+        Response::builder().status(503).body(String::new())
+    });
     let service = ServiceBuilder::new().layer(at_once().budget(budgets.clone())).service(stub);
     for url in [
         "https://host.test/a",

@@ -18,7 +18,8 @@ fn hedged() -> HttpRetry {
 #[tokio::test]
 async fn the_winners_body_stays_readable_and_the_loser_is_dropped() {
     for kind in kinds() {
-        let (server, client) = (Server::running(&[Act::Hang, Act::SlowBody]), kind.with(hedged()));
+        let (server, client) =
+            (Server::running(&[Act::Hang, Act::SlowBody(200)]), kind.with(hedged()));
         assert_eq!(client.get(&server.url()).await.unwrap(), "200 slow body");
         server.idle_after(2).await;
         assert_eq!(server.count(), 2);

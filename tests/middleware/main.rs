@@ -4,6 +4,7 @@
 
 mod bodies;
 mod client;
+mod connections;
 #[cfg(feature = "virtual-time")]
 mod grpc;
 #[cfg(feature = "virtual-time")]
@@ -11,12 +12,15 @@ mod guards;
 mod heads;
 mod hedging;
 #[cfg(feature = "virtual-time")]
+mod hooks;
+#[cfg(feature = "virtual-time")]
 mod nesting;
 mod readiness;
 #[cfg(feature = "virtual-time")]
 mod redirects;
 #[cfg(feature = "virtual-time")]
 mod requests;
+mod safety;
 mod server;
 
 use retry_runtime::http::HttpRetry;
@@ -32,5 +36,5 @@ fn at_once() -> HttpRetry {
 /// Retries until the server is back.
 fn patient() -> HttpRetry {
     let policy = Policy::new().max_attempts(1000).backoff(Backoff::Fixed);
-    HttpRetry::new(policy.base_delay(retry_tests::script::millis(30))).no_budget()
+    HttpRetry::new(policy.base_delay(retry_tests::script::millis(30)))
 }

@@ -37,8 +37,7 @@ async fn retries_do_not_multiply_and_only_the_host_that_ran_out_is_held_back() {
 async fn a_host_that_answers_again_gets_its_retries_back() {
     for kind in kinds() {
         let script = [vec![status(503); 3], vec![status(200), status(503), status(200)]];
-        let (server, client) =
-            (Server::running(&script.concat()), kind.with(at_once().no_budget()));
+        let (server, client) = (Server::running(&script.concat()), kind.with(at_once()));
         let outcome = retrying!(backoff = "none", max_attempts = 2, {
             get_ok(&client, &server).await?;
             get_ok(&client, &server).await
@@ -79,8 +78,8 @@ async fn an_enclosing_write_learns_that_a_redirected_post_may_have_been_applied(
 #[tokio::test]
 async fn a_function_beneath_the_layer_neither_multiplies_nor_hides_an_unknown_outcome() {
     for (method, calls) in [("GET", 3 + 1 + 1), ("POST", 3)] {
-        let flaky = Flaky::down();
-        let service = service_fn(|_: Request<String>| async {
+        let flaky: &Flaky = Box::leak(Box::new(Flaky::down()));
+        let service = service_fn(move |_: Request<String>| async move {
             retrying!(async { flaky.call() }).await.unwrap_err();
             Err::<Response<String>, _>(io::Error::from(ErrorKind::ConnectionRefused))
         });

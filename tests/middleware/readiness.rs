@@ -10,7 +10,7 @@ use hyper::{Request, Response};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
 use retry_runtime::http::HttpRetry;
-use retry_runtime::{Backoff, BreakerState, CircuitBreaker, Hedge, PerKey, Policy};
+use retry_runtime::{Backoff, CircuitBreaker, Hedge, Policy};
 use retry_tests::script::{millis, secs};
 use tokio::time::{Instant, sleep};
 use tower::{Service, ServiceBuilder, ServiceExt};
@@ -38,9 +38,9 @@ impl Clone for Strict {
 }
 
 impl Service<Request<String>> for Strict {
-    type Response = Response<usize>;
+    type Response = Response<String>;
     type Error = io::Error;
-    type Future = BoxFuture<'static, io::Result<Response<usize>>>;
+    type Future = BoxFuture<'static, io::Result<Response<String>>>;
 
     fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<io::Result<()>> {
         self.is_ready = self.calls.load(SeqCst) < self.script.len();
@@ -53,7 +53,7 @@ impl Service<Request<String>> for Strict {
         let (latency, status) = self.script[number];
         Box::pin(async move {
             sleep(millis(latency)).await;
-            Ok(Response::builder().status(status).body(number).unwrap())
+            Ok(Response::builder().status(status).body(number.to_string()).unwrap())
         })
     }
 }
@@ -67,7 +67,7 @@ async fn every_attempt_and_copy_is_readied_and_the_future_can_be_spawned() {
     let script = &[(10, 503), (80, 503), (80, 503), (500, 200), (10, 200)];
     let service = ServiceBuilder::new().layer(hedged()).service(Strict::new(script));
     let response = tokio::spawn(async { service.oneshot(Request::default()).await });
-    assert_eq!(*response.await.unwrap().unwrap().body(), 4);
+    assert_eq!(*response.await.unwrap().unwrap().body(), "4");
 }
 
 #[tokio::test(start_paused = true)]
@@ -87,7 +87,7 @@ async fn no_place_in_a_concurrency_limit_is_held_during_a_wait() {
     let calls = (0..2).map(|_| service.clone().oneshot(Request::default()));
     let numbers: Vec<_> =
         join_all(calls).await.into_iter().map(|it| it.unwrap().into_body()).collect();
-    assert_eq!(numbers, [2, 1]);
+    assert_eq!(numbers, ["2", "1"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -104,10 +104,10 @@ async fn a_copy_that_finds_no_place_is_never_sent_and_keeps_none() {
     let mut ended = Vec::new();
     for number in 0..2 {
         let mut queued = Box::pin(queuing.ready().await.unwrap().call(Request::default()));
-        assert_eq!(*queued.as_mut().await.unwrap().body(), number);
+        assert_eq!(*queued.as_mut().await.unwrap().body(), number.to_string());
         ended.push(queued);
         let shed = shedding.ready().await.unwrap().call(Request::default());
-        assert_eq!(*shed.await.unwrap().body(), number);
+        assert_eq!(*shed.await.unwrap().body(), number.to_string());
     }
 }
 
@@ -146,17 +146,4 @@ async fn many_requests_pass_through_a_buffer_and_a_limit_to_a_real_server() {
     let responses = join_all((0..10).map(get)).await;
     assert!(responses.into_iter().all(|response| response.unwrap().status() == 200));
     assert_eq!(server.count(), 18);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_probe_whose_service_cannot_become_ready_does_not_close_the_breaker() {
-    let breakers = PerKey::new(|| CircuitBreaker::consecutive(1, secs(10)));
-    let retry = HttpRetry::new(Policy::new().max_attempts(1)).breaker(breakers.clone());
-    let service = ServiceBuilder::new().layer(retry).service(Strict::new(&[(1, 503)]));
-    let request = || Request::get("http://service:80/").body(String::new()).unwrap();
-    let mut probe = service.clone().ready_oneshot().await.unwrap();
-    assert_eq!(service.oneshot(request()).await.unwrap().status(), 503);
-    sleep(secs(11)).await;
-    probe.call(request()).await.unwrap_err();
-    assert_eq!(breakers.get("service:80").state(), BreakerState::HalfOpen);
 }

@@ -1,27 +1,94 @@
 //! reqwest follows redirects beneath the middleware, which sees only how the last request ended.
 
 use futures::stream;
-use hyper::Version;
+use hyper::{Request, Version};
+use retry_runtime::Verdict;
+use retry_runtime::http::RequestExt;
 
 use crate::at_once;
-use crate::client::{Body, Kind, Library, kinds, request};
+use crate::client::{Body, Kind, Library, kinds, request, reqwest_client};
 use crate::server::{Act, Server, status, with_header};
 
 fn reqwest_kinds() -> impl Iterator<Item = Kind> {
     kinds().filter(|kind| kind.0 == Library::Reqwest)
 }
 
-fn bodies() -> [Body; 3] {
-    [Body::Bytes("order".into()), Body::Bytes("".into()), Body::of_chunks(stream::iter(["order"]))]
+/// Each is watched by another header: its type, its length, or its being chunked.
+fn posts(url: &str) -> Vec<Request<Body>> {
+    let bodies = || {
+        [
+            Body::Bytes("order".into()),
+            Body::Bytes("".into()),
+            Body::of_chunks(stream::iter(["order"])),
+        ]
+    };
+    let typed = bodies()
+        .map(|body| Request::post(url).header("content-type", "text/x-order").body(body).unwrap());
+    bodies().into_iter().map(|body| request("POST", url, body)).chain(typed).collect()
+}
+
+/// A fresh server for each kind of `POST`.
+fn cases(script: &[Act]) -> impl Iterator<Item = (Server, Request<Body>)> {
+    (0..posts("/").len()).map(|index| {
+        let server = Server::running(script);
+        let post = posts(&server.url()).swap_remove(index);
+        (server, post)
+    })
+}
+
+#[tokio::test]
+async fn any_post_that_was_turned_away_with_no_redirect_is_sent_again() {
+    for kind in reqwest_kinds() {
+        for (server, post) in cases(&[status(429), status(200)]) {
+            assert_eq!(kind.with(at_once()).send(post).await.unwrap(), "200 1");
+            assert!(matches!(&server.bodies()[..], [Some(a), Some(b)] if a == b));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_multipart_post_is_sent_again_after_a_429_and_not_after_a_redirect() {
+    let redirected = [with_header(303, "location", "/"), status(429)];
+    for kind in reqwest_kinds() {
+        for (script, posts) in [([status(429), status(200)], 2), (redirected.clone(), 1)] {
+            let (server, client) =
+                (Server::running(&script), reqwest_client(kind.1).with(at_once()));
+            let form = reqwest::multipart::Form::new().text("title", "notes");
+            client.build().post(server.url()).multipart(form).send().await.unwrap();
+            assert_eq!(server.lines().iter().filter(|line| *line == "POST /").count(), posts);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_post_is_not_repeated_when_its_redirect_comes_before_its_body_is_read() {
+    for kind in reqwest_kinds() {
+        let server = Server::running(&[Act::RedirectUnread, status(429)]);
+        let post = request("POST", &server.url(), Body::Bytes(vec![0; 16 << 20].into()));
+        assert_eq!(kind.with(at_once()).send(post).await.unwrap(), "429 1");
+        assert_eq!(server.lines(), ["POST /", "GET /"]);
+    }
+}
+
+#[tokio::test]
+async fn send_write_above_the_middleware_has_proof_only_without_a_redirect() {
+    let client = reqwest_client(Version::HTTP_11).with(at_once()).build();
+    for (server, is_proven) in [
+        (Server::running(&[status(429)]), true),
+        (Server::stopped(&[]), true),
+        (Server::running(&[with_header(303, "location", "/"), status(429)]), false),
+    ] {
+        let error = client.post(server.url()).body("order").send_write().await.unwrap_err();
+        assert_eq!(Verdict::of(&error).is_not_applied(), is_proven, "{error}");
+    }
 }
 
 #[tokio::test]
 async fn a_post_is_not_repeated_when_its_redirect_is_turned_away() {
     for kind in reqwest_kinds() {
         for (code, target) in [(303, "/receipt"), (303, "/"), (302, "/"), (301, "/")] {
-            for body in bodies() {
-                let server = Server::running(&[with_header(code, "location", target), status(429)]);
-                let answer = kind.with(at_once()).send(request("POST", &server.url(), body)).await;
+            for (server, post) in cases(&[with_header(code, "location", target), status(429)]) {
+                let answer = kind.with(at_once()).send(post).await;
                 assert_eq!(answer.unwrap(), "429 1");
                 assert_eq!(server.lines(), ["POST /".into(), format!("GET {target}")]);
             }
@@ -31,21 +98,21 @@ async fn a_post_is_not_repeated_when_its_redirect_is_turned_away() {
 
 #[tokio::test]
 async fn a_post_is_not_repeated_when_its_redirect_leads_to_a_dead_host() {
-    for (kind, body) in reqwest_kinds().flat_map(|kind| bodies().map(|body| (kind, body))) {
-        let dead = Server::stopped(&[]);
-        let server = Server::running(&[with_header(303, "location", &dead.url())]);
-        kind.with(at_once()).send(request("POST", &server.url(), body)).await.unwrap_err();
-        assert_eq!(server.lines(), ["POST /"]);
+    let dead = Server::stopped(&[]);
+    for kind in reqwest_kinds() {
+        for (server, post) in cases(&[with_header(303, "location", &dead.url())]) {
+            kind.with(at_once()).send(post).await.unwrap_err();
+            assert_eq!(server.lines(), ["POST /"]);
+        }
     }
 }
 
 #[tokio::test]
 async fn a_post_is_not_repeated_when_the_server_stops_after_redirecting_it() {
-    for body in bodies() {
-        let server = Server::running(&[Act::RedirectAndStop]);
+    for (server, post) in cases(&[Act::RedirectAndStop]) {
         let client = Kind(Library::Reqwest, Version::HTTP_11).with(at_once());
         let time = retry_runtime::test_util::VirtualTime::new();
-        time.run_async(client.send(request("POST", &server.url(), body))).await.unwrap_err();
+        time.run_async(client.send(post)).await.unwrap_err();
         assert_eq!((server.count(), time.waits()), (1, vec![]));
     }
 }
@@ -73,7 +140,7 @@ async fn a_get_is_retried_from_its_first_url() {
 #[tokio::test]
 async fn a_fragment_or_a_password_is_not_taken_for_a_redirect() {
     let server = Server::running(&[status(429), status(200)]);
-    let client = crate::client::reqwest_client(Version::HTTP_11).with(at_once()).build();
+    let client = reqwest_client(Version::HTTP_11).with(at_once()).build();
     let url = format!("http://user:password@{}/#part", server.port.address());
     assert_eq!(client.post(url).send().await.unwrap().status(), 200);
 }

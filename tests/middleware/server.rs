@@ -58,8 +58,12 @@ pub enum Act {
     Hang,
     /// Answers with this status, and a body that never ends.
     Endless(u16),
-    /// Answers 200, and sends its body later.
-    SlowBody,
+    /// Answers with this status, and sends its body later.
+    SlowBody(u16),
+    /// Answers with this status, and a body of unknown length that goes on as fast as it is read.
+    Flood(u16),
+    /// Answers with a 303 to the same URL, and holds the body without reading it.
+    RedirectUnread,
     /// Sends each frame of the body back as it comes.
     Echo,
     /// Stops listening, and answers with a 303 to the same URL on a connection that it closes.
@@ -149,6 +153,10 @@ impl Server {
         self.received().len()
     }
 
+    pub fn connection_count(&self) -> usize {
+        self.state.connections.lock().unwrap().len()
+    }
+
     pub fn lines(&self) -> Vec<String> {
         self.received().into_iter().map(|request| request.line).collect()
     }
@@ -202,6 +210,13 @@ impl State {
             Act::Echo => {
                 return answer(Response::new(body.map_err(io::Error::other).boxed_unsync()));
             }
+            Act::RedirectUnread => {
+                self.connections.lock().unwrap().spawn(async move {
+                    let _unread = body;
+                    std::future::pending().await
+                });
+                return Ok(response.status(303).header("location", "/").body(numbered).unwrap());
+            }
             Act::Interrupt(status) => {
                 body.frame().await;
                 tokio::spawn(async move { self.read(number, body).await.map(|()| drop(open)) });
@@ -222,12 +237,16 @@ impl State {
                     std::future::pending().await
                 })))
             }
-            Act::SlowBody => {
-                response.body(streamed(stream::iter(["slow ", "body"]).then(async |chunk| {
+            Act::Flood(status) => {
+                let chunks = stream::repeat("flood").inspect(move |_| _ = &open);
+                response.status(status).body(streamed(chunks))
+            }
+            Act::SlowBody(status) => response.status(status).body(streamed(
+                stream::iter(["slow ", "body"]).then(async |chunk| {
                     tokio::time::sleep(millis(20)).await;
                     chunk
-                })))
-            }
+                }),
+            )),
             Act::RedirectAndStop => {
                 end_tasks(&self.listening).await;
                 response

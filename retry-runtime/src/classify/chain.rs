@@ -57,6 +57,8 @@ impl<'a> Chain<'a> {
         let (mut walk, mut verdict) = (Walk::new(self), Verdict::unknown());
         while let Some(step) = walk.next() {
             let own = step.own_verdict();
+            #[cfg(feature = "std")]
+            let own = super::hidden_reqwest::doubt(own, step.link, self);
             if own.covers_causes {
                 walk.skip_causes();
             }

@@ -6,6 +6,8 @@ mod clients;
 mod context;
 #[cfg(feature = "error-stack")]
 mod error_stack;
+#[cfg(feature = "std")]
+mod hidden_reqwest;
 #[cfg(feature = "http")]
 pub(crate) mod hints;
 #[cfg(feature = "std")]
@@ -22,6 +24,8 @@ pub(crate) mod status_error;
 mod trail;
 mod verdict;
 mod walk;
+#[cfg(feature = "http")]
+pub(crate) mod write_error;
 
 use core::error::Error;
 

@@ -100,6 +100,10 @@ const BUILT_IN: &[Registration] = &[
     Registration::of::<crate::error::RetryError>(),
     #[cfg(feature = "http")]
     Registration::of::<super::status_error::StatusError>(),
+    #[cfg(feature = "http")]
+    Registration::of::<super::write_error::WriteError>(),
+    #[cfg(feature = "http")]
+    Registration::of::<super::write_error::Judged>(),
 ];
 
 fn registrations() -> impl Iterator<Item = &'static Registration> {

@@ -16,21 +16,31 @@ use super::{Classify, Link, Registered, Verdict};
 pub struct StatusError {
     status: StatusCode,
     hints: Hints,
+    may_be_redirected: bool,
     /// `None` in the copy that the stand-in itself holds.
     stand_in: Option<Box<StandIn<Self>>>,
 }
 
 impl StatusError {
     /// The check behind [`check_status`](crate::http::ResponseExt::check_status), for another type
-    /// of response, or for one whose body is still to be read.
+    /// of response, or for one whose body is still to be read. It takes the caller's word that the
+    /// status answers their own request, and not one that a redirect led to.
     ///
     /// # Errors
     /// If the status is 4xx or 5xx.
     pub fn check(status: StatusCode, headers: &HeaderMap) -> Result<(), Self> {
+        Self::check_reply(status, headers, false)
+    }
+
+    pub(crate) fn check_reply(
+        status: StatusCode,
+        headers: &HeaderMap,
+        may_be_redirected: bool,
+    ) -> Result<(), Self> {
         if status.is_client_error() || status.is_server_error() {
             let hints = Hints::read(headers);
-            let stand_in = Box::new(StandIn(Self { status, hints, stand_in: None }));
-            return Err(Self { status, hints, stand_in: Some(stand_in) });
+            let error = Self { status, hints, may_be_redirected, stand_in: None };
+            return Err(Self { stand_in: Some(Box::new(StandIn(error.clone()))), ..error });
         }
         Ok(())
     }
@@ -75,7 +85,8 @@ impl Registered for StatusError {}
 
 impl Classify for StatusError {
     fn classify(&self) -> Verdict {
-        self.hints.verdict(self.status.as_u16())
+        let verdict = self.hints.verdict(self.status.as_u16());
+        if self.may_be_redirected { verdict.unproven() } else { verdict }
     }
 }
 

@@ -9,6 +9,8 @@ use super::{Chain, Classify, Registered};
 enum Class {
     Unknown,
     Transient,
+    /// Transient. It would be "not applied", but the client may have followed a redirect.
+    Unproven,
     NotApplied,
     Permanent,
 }
@@ -117,7 +119,7 @@ impl Verdict {
     /// Whether `on = TransientError` retries the error. True for one that was not applied, too.
     #[must_use]
     pub const fn is_transient(&self) -> bool {
-        matches!(self.class, Class::Transient | Class::NotApplied)
+        matches!(self.class, Class::Transient | Class::Unproven | Class::NotApplied)
     }
 
     /// Whether `on = NotApplied` retries the error.
@@ -179,6 +181,31 @@ impl Verdict {
     pub(crate) const fn maybe_applied(mut self) -> Self {
         if self.is_not_applied() {
             self.class = Class::Transient;
+        }
+        self
+    }
+
+    /// For the error of a client that follows redirects. The request that failed may be the `GET`
+    /// after an applied write, so "not applied" becomes transient, until there is proof.
+    #[cfg(feature = "std")]
+    pub(crate) const fn unproven(mut self) -> Self {
+        if self.is_not_applied() {
+            self.class = Class::Unproven;
+        }
+        self
+    }
+
+    /// Whether only a possible redirect keeps the error from being "not applied".
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    pub(crate) const fn is_unproven(&self) -> bool {
+        matches!(self.class, Class::Unproven)
+    }
+
+    /// Settles an unproven verdict, by whether a redirect has been ruled out.
+    #[cfg(feature = "http")]
+    pub(crate) const fn with_proof(mut self, is_direct: bool) -> Self {
+        if self.is_unproven() {
+            self.class = if is_direct { Class::NotApplied } else { Class::Transient };
         }
         self
     }

@@ -28,9 +28,9 @@ pub use settings::{At, Settings};
 use wait::Wait;
 #[cfg(feature = "_middleware")]
 pub(crate) use {
-    awaiting::Running,
     race::{Copies, Race},
     timed::Ticketed,
+    timer::Timer,
 };
 
 use crate::decision::StopReason;

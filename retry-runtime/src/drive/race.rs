@@ -101,29 +101,6 @@ impl<H: Deref<Target = Hedge>, Body: Future> Race<H, Body> {
         Self { first: None, stage: Stage::Unpolled, stopwatch: Stopwatch { hedge, began: None } }
     }
 
-    /// A race whose first copy is made now.
-    #[cfg(feature = "_middleware")]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn begin(hedge: Option<H>, first: impl FnOnce() -> Body) -> Self {
-        let mut stopwatch = Stopwatch { hedge, began: None };
-        Self { stage: Stage::until(stopwatch.start()), first: Some(first()), stopwatch }
-    }
-
-    #[cfg(feature = "_middleware")]
-    #[inline]
-    pub fn is_hedged(&self) -> bool {
-        self.stopwatch.hedge.is_some()
-    }
-
-    /// Drops the copies, so that the next poll begins another attempt.
-    #[cfg(feature = "_middleware")]
-    pub fn reset(self: Pin<&mut Self>) {
-        let mut this = self.project();
-        this.stopwatch.stop();
-        this.first.set(None);
-        *this.stage = Stage::Unpolled;
-    }
-
     #[inline]
     pub fn poll<F: Fallible, R: Records, S: Settings, Run>(
         mut self: Pin<&mut Self>,

@@ -83,22 +83,6 @@ impl<F, R, S, Running> Call<F, R, S, Running> {
         Call::new(self.fallible, self.records, add(self.settings))
     }
 
-    #[cfg(feature = "_middleware")]
-    #[inline]
-    pub(crate) fn settings(&mut self) -> &mut S {
-        &mut self.settings
-    }
-
-    /// Whether the next attempt begins only when it is polled.
-    #[cfg(feature = "_middleware")]
-    #[inline]
-    pub(crate) fn is_deferred(&mut self) -> bool
-    where
-        R: super::Records,
-    {
-        self.records.record().is_some()
-    }
-
     #[inline]
     pub fn name(self, name: &'static str) -> Call<F, R, Named<S>, Running> {
         self.with(|before| Named(before, Name(name)))

@@ -3,8 +3,8 @@
 /// A redirect policy for a reqwest client that sends writes: it follows only 307 and 308, which say
 /// that the request was not handled. Any other redirect is returned as the response.
 ///
-/// By default reqwest follows the 303 that answers an applied `POST`. If that second request is
-/// refused or gets a 429, the error looks as if the `POST` had, and `on = NotApplied` repeats it.
+/// With it, a 429 cannot come from the `GET` that follows an applied write, so the response can go
+/// to [`StatusError::check`](super::StatusError::check). `send_write` needs no such policy for a `POST`.
 ///
 /// ```
 /// # #[cfg(feature = "reqwest")]

@@ -11,11 +11,11 @@ macro_rules! classify {
         impl Registered for $error {}
 
         /// The order matters: a connect timeout is also a timeout, and a body that was cut short
-        /// also a decode error.
+        /// also a decode error. Any failure may be that of a request which a redirect led to.
         impl Classify for $error {
             fn classify(&self) -> Verdict {
                 if let Some(status) = self.status() {
-                    return status.classify();
+                    return status.classify().unproven();
                 }
                 if self.is_builder() {
                     return BAD_REQUEST;
@@ -33,13 +33,13 @@ macro_rules! classify {
                             usual_port: url.port_or_known_default(),
                         })
                     });
-                    return connect::of_failure(asked, self.source());
+                    return connect::of_failure(asked, self.source()).unproven();
                 }
                 if self.is_timeout() {
                     return TIMED_OUT;
                 }
                 match of_exchange(self.source()) {
-                    Some(verdict) => verdict,
+                    Some(verdict) => verdict.unproven(),
                     None if self.is_decode() => of_undecoded(self.source()),
                     // A browser does not say why a fetch failed.
                     None if cfg!(target_family = "wasm") && self.is_request() => {
@@ -59,11 +59,12 @@ classify!(reqwest_0_12::Error);
 
 fn of_undecoded(cause: Option<Link<'_>>) -> Verdict {
     let verdict = Chain::starting_at(cause).verdict();
-    if verdict.is_transient() { verdict } else { UNDECODABLE_BODY }
+    if verdict.is_transient() { verdict.unproven() } else { UNDECODABLE_BODY }
 }
 
-/// A connection that fails after a redirect says nothing of the request that was redirected. reqwest
-/// reports it under the first URL, so a redirect shows only where that URL cannot have led here.
+/// reqwest reports a failed connection under the first URL, so a redirect shows only where that URL
+/// cannot have led here. It is the only sign of a 301 or 302 that answered a `PATCH`, whose body
+/// reqwest keeps and sends on.
 #[cfg(not(target_family = "wasm"))]
 mod connect {
     use std::format;

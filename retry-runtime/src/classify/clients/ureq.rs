@@ -16,9 +16,10 @@ const TOO_LARGE: Verdict = Verdict::permanent().because("too large");
 
 impl Registered for Error {}
 
+/// Any failure may be that of a request which a redirect led to.
 impl Classify for Error {
     fn classify(&self) -> Verdict {
-        match self {
+        let verdict = match self {
             Self::StatusCode(code) => of_status(*code),
             Self::HostNotFound
             | Self::ConnectionFailed
@@ -40,7 +41,8 @@ impl Classify for Error {
             Self::BodyExceedsLimit(_) | Self::LargeResponseHeader(..) => TOO_LARGE,
             Self::Json(error) => of_json(error),
             _ => of_optional_variant(&self.to_string()),
-        }
+        };
+        verdict.unproven()
     }
 
     fn wrapped(&self) -> Option<Link<'_>> {

@@ -33,7 +33,7 @@ impl Timer {
     };
 
     #[inline]
-    pub(super) fn new(due: Moment) -> Self {
+    pub(crate) fn new(due: Moment) -> Self {
         Self {
             due,
             real: None,
@@ -46,7 +46,7 @@ impl Timer {
         self.due
     }
 
-    pub(super) fn poll(&mut self, context: &mut Context<'_>) -> Poll<()> {
+    pub(crate) fn poll(&mut self, context: &mut Context<'_>) -> Poll<()> {
         #[cfg(feature = "test-util")]
         if let Some(timer) = &mut self.simulated {
             return timer.poll_idle(context);

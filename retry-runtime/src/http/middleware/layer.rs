@@ -1,33 +1,51 @@
 //! `HttpRetry` as a tower layer.
 
 use std::boxed::Box;
+use std::future::poll_fn;
 use std::pin::Pin;
 use std::string::String;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Poll};
-use std::{fmt, format};
+use std::{format, mem};
 
-use http::{Extensions, Method, Request, Response, Uri, Version};
+use http::{Extensions, HeaderMap, Method, Uri, Version};
+use http_body::Body;
 use tower_layer::Layer;
 use tower_service::Service;
 
-use super::exchange::{Exchange, Transport};
-use super::headers::KeptHeaders;
-use super::reply::{self, Reply};
+use super::request::Request;
 use super::request_body::{Kept, RequestBody};
-use super::{Config, HttpRetry, hosts};
-use crate::classify::{Verdict, of_service};
+use super::safety::Safety;
+use super::transport::{Reply, Response, Transport, response_head};
+use super::{HttpRetry, exchange, grpc, hosts};
+use crate::classify::{Link, Verdict, of_service};
 use crate::error::RetryError;
 
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
+pub(super) type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// `Send`, except on the web, whose clients are not.
+#[cfg(not(target_family = "wasm"))]
+mod threads {
+    pub use Send as MaybeSend;
+    pub type AnyFuture<T> = dyn Future<Output = T> + Send;
+}
+
+#[cfg(target_family = "wasm")]
+mod threads {
+    pub trait MaybeSend {}
+    impl<T> MaybeSend for T {}
+    pub type AnyFuture<T> = dyn Future<Output = T>;
+}
+
+use threads::{AnyFuture, MaybeSend};
 
 impl<S> Layer<S> for HttpRetry {
     type Service = HttpRetryService<S>;
 
     fn layer(&self, inner: S) -> HttpRetryService<S> {
         static SERVICES: AtomicUsize = AtomicUsize::new(0);
-        HttpRetryService { inner, config: Arc::clone(&self.0), id: SERVICES.fetch_add(1, Relaxed) }
+        HttpRetryService { inner, retry: self.clone(), id: SERVICES.fetch_add(1, Relaxed) }
     }
 }
 
@@ -36,109 +54,118 @@ impl<S> Layer<S> for HttpRetry {
 #[derive(Clone, Debug)]
 pub struct HttpRetryService<S> {
     inner: S,
-    config: Arc<Config>,
+    retry: HttpRetry,
     /// Stands for the host in requests that name none, as tonic's do not until its channel.
     id: usize,
 }
 
-impl<S, B, Answer> Service<Request<B>> for HttpRetryService<S>
+impl<S, B, Answer> Service<http::Request<B>> for HttpRetryService<S>
 where
-    S: Service<Request<B>, Response = Response<Answer>, Error: Into<BoxError>> + Clone,
+    S: Service<http::Request<B>, Response = http::Response<Answer>> + Clone + MaybeSend + 'static,
+    S::Error: Into<BoxError>,
+    S::Future: MaybeSend,
     B: RequestBody,
+    Answer: Body + MaybeSend + 'static,
 {
-    type Response = Response<Answer>;
+    type Response = http::Response<Answer>;
     type Error = BoxError;
-    type Future = HttpRetryFuture<S, B, Answer>;
+    type Future = Pin<Box<AnyFuture<Result<http::Response<Answer>, BoxError>>>>;
 
-    #[inline]
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
         self.inner.poll_ready(context).map_err(Into::into)
     }
 
-    #[inline]
-    fn call(&mut self, request: Request<B>) -> Self::Future {
-        let (head, body) = request.into_parts();
-        let transport = Tower {
-            service: self.inner.clone(),
+    fn call(&mut self, request: http::Request<B>) -> Self::Future {
+        let (retry, (head, body)) = (self.retry.clone(), request.into_parts());
+        let spare = self.inner.clone();
+        let ready = mem::replace(&mut self.inner, spare.clone());
+        let transport = Tower::<S, B> {
+            services: Mutex::new(Services { ready: Some(ready), spare }),
             id: self.id,
-            method: head.method.clone(),
-            uri: head.uri.clone(),
+            uri: head.uri,
             version: head.version,
-            extensions: head.extensions.clone(),
-            headers: KeptHeaders::new(&head.headers),
-            body: <B::Kept>::keep(body, self.config.max_kept_bytes),
+            extensions: head.extensions,
+            body: <B::Kept>::keep(body, retry.0.max_kept_bytes),
         };
-        let mut is_sent = false;
-        let exchange = Exchange::begin(Arc::clone(&self.config), transport, |kept| {
-            is_sent = true;
-            Sending::Sent { response: self.inner.call(Request::from_parts(head, kept.body.copy())) }
-        });
-        // What `poll_ready` reserved must go, or the attempt could wait for it for ever.
-        if !is_sent {
-            self.inner = self.inner.clone();
-        }
-        HttpRetryFuture { exchange }
-    }
-}
-
-pin_project_lite::pin_project! {
-    /// The response of an [`HttpRetryService`].
-    pub struct HttpRetryFuture<S, B, Answer>
-    where
-        S: Service<Request<B>, Response = Response<Answer>>,
-        S: Clone,
-        S::Error: Into<BoxError>,
-        B: RequestBody,
-    {
-        #[pin]
-        exchange: Exchange<Tower<S, B>>,
-    }
-}
-
-impl<S, B, Answer> Future for HttpRetryFuture<S, B, Answer>
-where
-    S: Service<Request<B>, Response = Response<Answer>, Error: Into<BoxError>> + Clone,
-    B: RequestBody,
-{
-    type Output = Result<Response<Answer>, BoxError>;
-
-    #[inline]
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        self.project().exchange.poll(context)
-    }
-}
-
-impl<S, B, Answer> fmt::Debug for HttpRetryFuture<S, B, Answer>
-where
-    S: Service<Request<B>, Response = Response<Answer>, Error: Into<BoxError>> + Clone,
-    B: RequestBody,
-{
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("HttpRetryFuture").finish_non_exhaustive()
+        let safety = Safety::of(&head.method, &head.headers, retry.0.is_all_idempotent);
+        let has_deadline = grpc::timeout(&head.headers).is_some();
+        let head = (head.method, head.headers);
+        Box::pin(async move {
+            let outcome = exchange::run(Request::new(&retry.0, transport, head, safety)).await;
+            outcome
+                .map_err(|error| if has_deadline { grpc::as_tonics_timeout(error) } else { error })
+        })
     }
 }
 
 struct Tower<S, B: RequestBody> {
-    /// Never made ready, so it reserves nothing.
-    service: S,
+    /// A service need not be `Sync`.
+    services: Mutex<Services<S>>,
     id: usize,
-    method: Method,
     uri: Uri,
     version: Version,
     extensions: Extensions,
-    headers: KeptHeaders,
     body: B::Kept,
 }
 
-impl<S, B, Answer> Transport for Tower<S, B>
+struct Services<S> {
+    /// The one that the caller made ready, which the first attempt takes.
+    ready: Option<S>,
+    /// Never made ready, so it reserves nothing. A retry or a second copy readies a clone of it.
+    spare: S,
+}
+
+impl<S, B> Tower<S, B>
 where
-    S: Service<Request<B>, Response = Response<Answer>, Error: Into<BoxError>> + Clone,
+    S: Service<http::Request<B>, Error: Into<BoxError>> + Clone,
     B: RequestBody,
 {
-    type Config = Arc<Config>;
-    type Response = Response<Answer>;
+    async fn ready_service(&self) -> Result<S, (BoxError, Verdict)> {
+        let mut service = {
+            let mut services = self.services.lock().unwrap_or_else(PoisonError::into_inner);
+            match services.ready.take() {
+                Some(ready) => return Ok(ready),
+                None => services.spare.clone(),
+            }
+        };
+        // By tower's contract, a service that cannot become ready takes no more requests.
+        let verdict = Verdict::permanent().refused().because("service failed");
+        poll_fn(|context| service.poll_ready(context).map_err(|error| (error.into(), verdict)))
+            .await?;
+        Ok(service)
+    }
+
+    async fn call(
+        &self,
+        method: Method,
+        headers: HeaderMap,
+    ) -> Result<S::Response, (BoxError, Verdict)> {
+        let mut service = self.ready_service().await?;
+        let mut request = http::Request::new(self.body.copy());
+        *request.method_mut() = method;
+        *request.headers_mut() = headers;
+        *request.uri_mut() = self.uri.clone();
+        *request.version_mut() = self.version;
+        *request.extensions_mut() = self.extensions.clone();
+        service.call(request).await.map_err(|error| {
+            let error = error.into();
+            let verdict = of_service(&*error);
+            (error, verdict)
+        })
+    }
+}
+
+impl<S, B, Answer: Body> Transport for Tower<S, B>
+where
+    S: Service<http::Request<B>, Response = http::Response<Answer>, Error: Into<BoxError>> + Clone,
+    B: RequestBody,
+{
+    type Response = http::Response<Answer>;
     type Error = BoxError;
-    type Sending = Sending<S, B, S::Future>;
+
+    fn uri(&self) -> Uri {
+        self.uri.clone()
+    }
 
     fn host_key(&self) -> String {
         let uri = &self.uri;
@@ -148,97 +175,33 @@ where
         }
     }
 
-    fn method(&self) -> &Method {
-        &self.method
-    }
-
-    fn is_safe_to_repeat(&self, config: &Config) -> bool {
-        config.is_safe_to_repeat(&self.method, &self.headers)
-    }
-
-    #[cold]
-    fn resend(&mut self) -> Self::Sending {
-        let mut request = Request::new(self.body.copy());
-        *request.method_mut() = self.method.clone();
-        *request.uri_mut() = self.uri.clone();
-        *request.version_mut() = self.version;
-        *request.extensions_mut() = self.extensions.clone();
-        *request.headers_mut() = self.headers.to_map();
-        Sending::Readying { waiting: Some(Box::new((self.service.clone(), request))) }
-    }
-
-    #[inline]
-    fn receive(
-        &mut self,
-        output: <Self::Sending as Future>::Output,
-    ) -> Reply<Response<Answer>, BoxError> {
-        match output {
-            Ok(Ok(response)) => match reply::verdict_on(response.status(), response.headers()) {
-                None => Ok(response),
-                Some(verdict) => reply::failed(Ok(response), verdict),
-            },
-            Ok(Err(error)) => {
-                let error = error.into();
-                let verdict = of_service(&*error);
-                reply::failed(Err(error), verdict)
-            }
-            // By tower's contract, a service that cannot become ready takes no more requests.
-            Err(error) => {
-                let verdict = Verdict::permanent().refused().because("service failed");
-                reply::failed(Err(error.into()), verdict)
-            }
-        }
+    async fn send(&self, method: Method, headers: HeaderMap) -> Reply<Self> {
+        Reply { outcome: self.call(method, headers).await, is_direct: true }
     }
 
     fn has_whole_body(&self) -> bool {
         self.body.is_whole()
     }
 
-    fn reclaim_body(&mut self) -> bool {
+    fn reclaim_body(&self) -> bool {
         self.body.reclaim()
     }
 
     fn own_error(error: RetryError) -> BoxError {
         error.into()
     }
-}
 
-pin_project_lite::pin_project! {
-    /// A retry or a second copy readies a clone of its own, and only when it is about to be sent.
-    #[project = Stage]
-    enum Sending<S, B, Pending> {
-        Readying { waiting: Option<Box<(S, Request<B>)>> },
-        Sent { #[pin] response: Pending },
+    fn as_link(error: &BoxError) -> Link<'_> {
+        &**error
     }
 }
 
-impl<S, B, Answer> Future for Sending<S, B, S::Future>
-where
-    S: Service<Request<B>, Response = Response<Answer>, Error: Into<BoxError>>,
-{
-    /// `Err` if the service could not become ready.
-    type Output = Result<Result<Response<Answer>, S::Error>, S::Error>;
+impl<Answer: Body> Response for http::Response<Answer> {
+    type Body = Answer;
 
-    #[inline]
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        loop {
-            match self.as_mut().project() {
-                Stage::Readying { waiting } => {
-                    let Some(mut pair) = waiting.take() else { return Poll::Pending };
-                    match pair.0.poll_ready(context) {
-                        Poll::Ready(Ok(())) => {
-                            let (mut service, request) = *pair;
-                            self.set(Sending::Sent { response: service.call(request) });
-                        }
-                        Poll::Ready(Err(error)) => return Poll::Ready(Err(error)),
-                        Poll::Pending => {
-                            *waiting = Some(pair);
-                            return Poll::Pending;
-                        }
-                    }
-                }
-                Stage::Sent { response } => return response.poll(context).map(Ok),
-            }
-        }
+    response_head!();
+
+    fn into_body(self) -> Answer {
+        self.into_body()
     }
 }

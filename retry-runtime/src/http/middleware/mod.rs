@@ -1,43 +1,42 @@
 //! Retrying every request of a client, as a tower layer or a reqwest middleware.
 
+mod drain;
 mod exchange;
-mod headers;
+mod grpc;
+mod hooks;
 mod hosts;
 #[cfg(feature = "tower")]
 mod layer;
 mod recording;
-mod recycled;
-mod reply;
+mod request;
 #[cfg(feature = "tower")]
 mod request_body;
 #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
 mod reqwest;
-mod timeout;
-#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
-mod url;
-#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
-mod witness;
+mod safety;
+mod transport;
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use headers::KeptHeaders;
-use hosts::Budgets;
+pub use hooks::{Attempts, Exchange};
+use hooks::{Filter, Hook};
 #[cfg(feature = "tower")]
-pub use {
-    layer::{HttpRetryFuture, HttpRetryService},
-    request_body::RequestBody,
-};
+pub use {layer::HttpRetryService, request_body::RequestBody};
 
 use crate::backoff::Policy;
+use crate::classify::Verdict;
+use crate::engine::Attempt;
 use crate::guards::{Budget, CircuitBreaker, Hedge, PerKey};
 
 /// Retries every request of an HTTP or gRPC client. It is a tower `Layer` with the feature `tower`,
 /// and a reqwest `Middleware` with the feature `reqwest-middleware`.
 ///
 /// A request with an idempotent method or an `Idempotency-Key` is retried as under
-/// [`TransientError`](crate::TransientError), and any other as under
-/// [`NotApplied`](crate::NotApplied). The last response is returned as it came, whatever its status.
+/// [`TransientError`](crate::TransientError). Any other, and a conditional write with no key, is
+/// retried as under [`NotApplied`](crate::NotApplied).
+/// The last response is returned as it came, whatever its status.
 ///
 /// Each host and port has guards of its own, which clones of this share.
 ///
@@ -48,24 +47,27 @@ use crate::guards::{Budget, CircuitBreaker, Hedge, PerKey};
 /// # #[cfg(feature = "reqwest-middleware")]
 /// let with_retries = |client| reqwest_middleware::ClientBuilder::new(client).with(retry).build();
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[must_use]
 pub struct HttpRetry(Arc<Config>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Config {
     policy: Policy,
     name: &'static str,
     is_all_idempotent: bool,
     max_kept_bytes: usize,
     attempt_timeout: Option<Duration>,
-    budgets: Budgets,
+    budgets: Option<PerKey<Budget>>,
     breakers: Option<PerKey<CircuitBreaker>>,
     hedges: Option<PerKey<Hedge>>,
+    filter: Option<Filter>,
+    on_retry: Option<Hook>,
+    on_give_up: Option<Hook>,
 }
 
 impl HttpRetry {
-    /// Retries by `policy`, within a [`Budget::standard`] for each host.
+    /// Retries by `policy`.
     pub fn new(policy: Policy) -> Self {
         Self(Arc::new(Config {
             policy,
@@ -73,9 +75,12 @@ impl HttpRetry {
             is_all_idempotent: false,
             max_kept_bytes: 64 * 1024,
             attempt_timeout: None,
-            budgets: Budgets::standard(),
+            budgets: None,
             breakers: None,
             hedges: None,
+            filter: None,
+            on_retry: None,
+            on_give_up: None,
         }))
     }
 
@@ -84,8 +89,8 @@ impl HttpRetry {
         self
     }
 
-    /// Declares every request safe to repeat, whatever its method. A gRPC call is always a `POST`,
-    /// so without this it is retried only when it is known not to have been applied.
+    /// Counts every method as idempotent. A gRPC call is always a `POST`, so without this it is
+    /// retried only when it is known not to have been applied.
     pub fn idempotent(self) -> Self {
         self.with(|config| config.is_all_idempotent = true)
     }
@@ -98,12 +103,7 @@ impl HttpRetry {
     /// Gives each host a budget with these settings. To read the budgets or share them, pass a
     /// [`PerKey`], whose keys are then strings such as `"example.com:443"`.
     pub fn budget(self, budget: impl Into<PerKey<Budget>>) -> Self {
-        self.with(|config| config.budgets = Budgets::Given(budget.into()))
-    }
-
-    /// Leaves the policy as the only limit on retries.
-    pub fn no_budget(self) -> Self {
-        self.with(|config| config.budgets = Budgets::None)
+        self.with(|config| config.budgets = Some(budget.into()))
     }
 
     /// Gives each host a breaker with these settings, or takes it from a [`PerKey`]. A request that
@@ -129,6 +129,40 @@ impl HttpRetry {
     pub fn max_kept_bytes(self, limit: usize) -> Self {
         self.with(|config| config.max_kept_bytes = limit)
     }
+
+    /// Asks `filter` first about each response, successes too, and each error of the client.
+    /// [`Verdict::unknown`] leaves the matter to the built-in rules, and the server's hints hold
+    /// either way. A request that is not safe to repeat is retried only on "not applied".
+    ///
+    /// ```
+    /// use retry_runtime::{Verdict, http::HttpRetry};
+    ///
+    /// // This API turns a request away with 423 while it is busy, before it does any work.
+    /// let retry = HttpRetry::default().classify(|exchange| match exchange.status() {
+    ///     Some(http::StatusCode::LOCKED) => Verdict::not_applied(),
+    ///     _ => Verdict::unknown(),
+    /// });
+    /// ```
+    pub fn classify(
+        self,
+        filter: impl Fn(&Exchange<'_>) -> Verdict + Send + Sync + 'static,
+    ) -> Self {
+        self.with(|config| config.filter = Some(Arc::new(filter)))
+    }
+
+    /// Runs `hook` before each wait.
+    pub fn on_retry(self, hook: impl Fn(&Exchange<'_>, &Attempt) + Send + Sync + 'static) -> Self {
+        self.with(|config| config.on_retry = Some(Arc::new(hook)))
+    }
+
+    /// Runs `hook` when a request ends in failure. A permanent status such as 404 is an answer,
+    /// and does not run it.
+    pub fn on_give_up(
+        self,
+        hook: impl Fn(&Exchange<'_>, &Attempt) + Send + Sync + 'static,
+    ) -> Self {
+        self.with(|config| config.on_give_up = Some(Arc::new(hook)))
+    }
 }
 
 impl Default for HttpRetry {
@@ -137,14 +171,12 @@ impl Default for HttpRetry {
     }
 }
 
-impl Config {
-    #[inline]
-    fn is_safe_to_repeat(&self, method: &http::Method, headers: &KeptHeaders) -> bool {
-        self.is_idempotent(method) || headers.has_idempotency_key()
-    }
-
-    #[inline]
-    fn is_idempotent(&self, method: &http::Method) -> bool {
-        self.is_all_idempotent || method.is_idempotent()
+impl fmt::Debug for HttpRetry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("HttpRetry")
+            .field("name", &self.0.name)
+            .field("policy", &self.0.policy)
+            .finish_non_exhaustive()
     }
 }

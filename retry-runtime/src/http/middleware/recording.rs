@@ -31,7 +31,6 @@ struct Tape<B> {
     has_ended: bool,
     /// Only a replay from this turn may read the source.
     turn: u64,
-    was_read_this_turn: bool,
     reader: Option<Waker>,
 }
 
@@ -55,7 +54,6 @@ impl<B: Streamed> Recording<B> {
             frames: Vec::new(),
             room: Some(if fits { limit } else { 0 }),
             turn: 0,
-            was_read_this_turn: false,
             reader: None,
         })))
     }
@@ -75,19 +73,13 @@ impl<B: Streamed> Recording<B> {
         if tape.room.is_none() {
             return false;
         }
-        (tape.turn, tape.was_read_this_turn) = (tape.turn + 1, false);
+        tape.turn += 1;
         let reader = tape.reader.take();
         drop(tape);
         if let Some(reader) = reader {
             reader.wake();
         }
         true
-    }
-
-    /// Gives a way to ask whether a connection has begun to read the body in this attempt.
-    #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
-    pub(super) fn watch(&self) -> Watch<B> {
-        Watch(Arc::clone(&self.0))
     }
 }
 
@@ -97,16 +89,6 @@ impl<B> Drop for Recording<B> {
         if let Some(room) = &mut lock(&self.0).room {
             *room = 0;
         }
-    }
-}
-
-#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
-pub(super) struct Watch<B>(Arc<Mutex<Tape<B>>>);
-
-#[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
-impl<B> Watch<B> {
-    pub fn was_read(&self) -> bool {
-        lock(&self.0).was_read_this_turn
     }
 }
 
@@ -174,7 +156,6 @@ impl<B: Streamed> Body for Replay<B> {
             let error = B::replay_error(io::Error::other("the request is being sent again"));
             return error.map_or(Poll::Pending, |error| Poll::Ready(Some(Err(error))));
         }
-        tape.was_read_this_turn |= this.turn == tape.turn;
         let polled = match tape.frames.get(this.frames_read) {
             Some(frame) => Poll::Ready(Some(Ok(copy_of(frame)))),
             None if tape.has_ended => Poll::Ready(None),

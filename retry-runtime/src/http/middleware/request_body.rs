@@ -21,9 +21,9 @@ use super::recording::{Recording, Replay, Streamed};
     note = "use `Full`, `Empty` or `String`, or box it with `http_body_util::BodyExt::boxed_unsync`",
     note = "tonic's body needs the feature `tonic` of retry-runtime"
 )]
-pub trait RequestBody: Sized {
+pub trait RequestBody: Sized + Send + 'static {
     #[doc(hidden)]
-    type Kept: Kept<Self>;
+    type Kept: Kept<Self> + Send + Sync;
 }
 
 pub trait Kept<Body> {
@@ -36,12 +36,10 @@ pub trait Kept<Body> {
 pub struct InMemory<Body>(Body);
 
 impl<Body: Clone> Kept<Body> for InMemory<Body> {
-    #[inline]
     fn keep(body: Body, _: usize) -> Self {
         Self(body)
     }
 
-    #[inline]
     fn copy(&self) -> Body {
         self.0.clone()
     }
@@ -77,11 +75,11 @@ impl RequestBody for String {
     type Kept = InMemory<Self>;
 }
 
-impl<Data: Buf + Clone> RequestBody for Full<Data> {
+impl<Data: Buf + Clone + Send + Sync + 'static> RequestBody for Full<Data> {
     type Kept = InMemory<Self>;
 }
 
-impl<Data: Buf> RequestBody for Empty<Data> {
+impl<Data: Buf + 'static> RequestBody for Empty<Data> {
     type Kept = InMemory<Self>;
 }
 

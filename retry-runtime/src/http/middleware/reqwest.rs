@@ -1,57 +1,54 @@
 //! `HttpRetry` as a reqwest middleware.
 
 use std::boxed::Box;
-use std::future::poll_fn;
 use std::io;
 use std::pin::Pin;
 use std::string::String;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{Extensions, Method, Version};
+use http::{Extensions, HeaderMap, Method, Uri, Version};
 use http_body::Body as _;
-use reqwest::{Body, Request, Response};
+use reqwest::{Body, Url};
 use reqwest_middleware::{Error, Middleware, Next};
 
-use super::exchange::{Exchange, Transport};
-use super::headers::KeptHeaders;
 use super::recording::{Recording, Replay, Streamed};
-use super::reply::{self, Reply};
-use super::url::KeptUrl;
-use super::witness::Witness;
-use super::{Config, HttpRetry};
-use crate::classify::Verdict;
+use super::request::Request;
+use super::safety::Safety;
+use super::transport::{Reply, Response, Transport, response_head};
+use super::{HttpRetry, exchange, hosts};
+use crate::classify::{Link, Verdict};
 use crate::error::RetryError;
+use crate::http::write::witness::{IsDirect, Witness, is_same_url};
 
 /// Written out as `async_trait` would, which spares the crate that dependency.
 impl Middleware for HttpRetry {
     fn handle<'this, 'extensions, 'next, 'all>(
         &'this self,
-        mut request: Request,
+        mut request: reqwest::Request,
         extensions: &'extensions mut Extensions,
         next: Next<'next>,
-    ) -> Pin<Box<dyn Future<Output = Result<Response, Error>> + Send + 'all>>
+    ) -> Pin<Box<dyn Future<Output = Result<reqwest::Response, Error>> + Send + 'all>>
     where
         'this: 'all,
         'extensions: 'all,
         'next: 'all,
     {
-        let (config, headers) = (&*self.0, KeptHeaders::new(request.headers()));
+        let config = &*self.0;
+        let (method, headers) = (request.method().clone(), std::mem::take(request.headers_mut()));
+        let safety = Safety::of(&method, &headers, config.is_all_idempotent);
         let transport = Reqwest {
-            is_safe_to_repeat: config.is_safe_to_repeat(request.method(), &headers),
-            method: request.method().clone(),
-            url: KeptUrl::new(request.url()),
+            url: request.url().clone(),
             version: request.version(),
             timeout: request.timeout().copied(),
-            headers,
             body: request.body_mut().take().map(|body| KeptBody::new(body, config.max_kept_bytes)),
-            extensions,
+            watches_redirects: !safety.allows_repeat(),
+            extensions: Mutex::new(extensions),
             next,
-            run,
         };
-        let witness = transport.give_body(&mut request);
-        Box::pin(Exchange::begin(config, transport, |kept| kept.send(request, witness)))
+        Box::pin(exchange::run(Request::new(config, transport, (method, headers), safety)))
     }
 }
 
@@ -74,68 +71,29 @@ impl KeptBody {
         }
         Self::Stream(Recording::new(body, limit))
     }
+
+    fn copy(&self) -> Body {
+        match self {
+            Self::Bytes(bytes) => bytes.clone().into(),
+            Self::Stream(stream) => stream.replay(),
+        }
+    }
 }
 
-/// The request is kept in parts, since `try_clone` would double the cost of a success.
-struct Reqwest<'a, Run> {
-    method: Method,
-    url: KeptUrl,
+struct Reqwest<'a> {
+    url: Url,
     version: Version,
     timeout: Option<Duration>,
-    headers: KeptHeaders,
     body: Option<KeptBody>,
-    is_safe_to_repeat: bool,
+    watches_redirects: bool,
     /// Copies can run at once, so each works on a clone, and hands that back as it ends.
-    extensions: &'a mut Extensions,
+    extensions: Mutex<&'a mut Extensions>,
     next: Next<'a>,
-    /// Always [`run`]. As a field it gives that function's future a name.
-    run: Run,
 }
 
-type Ran = (Result<Response, Error>, Extensions, Witness);
-
-async fn run(
-    next: Next<'_>,
-    request: Request,
-    mut extensions: Extensions,
-    mut witness: Witness,
-) -> Ran {
-    let mut running = next.run(request, &mut extensions);
-    let outcome = poll_fn(|context| {
-        witness.look();
-        running.as_mut().poll(context)
-    });
-    let outcome = outcome.await;
-    drop(running);
-    (outcome, extensions, witness)
-}
-
-impl<'a, Run, Running> Reqwest<'a, Run>
-where
-    Run: Fn(Next<'a>, Request, Extensions, Witness) -> Running,
-{
-    /// Gives the request its body, and what will show a redirect.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn give_body(&self, request: &mut Request) -> Witness {
-        let mut witness = Witness::Needless;
-        match &self.body {
-            Some(KeptBody::Stream(stream)) => {
-                *request.body_mut() = Some(stream.replay());
-                witness = Witness::Stream(stream.watch());
-            }
-            Some(KeptBody::Bytes(bytes)) if self.is_safe_to_repeat => {
-                *request.body_mut() = Some(bytes.clone().into());
-            }
-            Some(KeptBody::Bytes(bytes)) => witness = Witness::attach(request, bytes.clone()),
-            None if self.is_safe_to_repeat => {}
-            None => witness = Witness::attach(request, Bytes::new()),
-        }
-        witness
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send(&self, request: Request, witness: Witness) -> Running {
-        (self.run)(self.next.clone(), request, self.extensions.clone(), witness)
+impl<'a> Reqwest<'a> {
+    fn extensions(&self) -> MutexGuard<'_, &'a mut Extensions> {
+        self.extensions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn stream(&self) -> Option<&Recording<Body>> {
@@ -144,79 +102,79 @@ where
             _ => None,
         }
     }
-
-    /// That a redirect's target did nothing says nothing of the request that was redirected.
-    #[cold]
-    fn failed(
-        &self,
-        outcome: Result<Response, Error>,
-        verdict: Verdict,
-        witness: &Witness,
-    ) -> Reply<Response, Error> {
-        let is_direct = witness.rules_out_redirect()
-            && outcome.as_ref().ok().is_none_or(|answer| self.url.is(answer.url()));
-        let is_doubtful = verdict.is_not_applied() && !is_direct;
-        reply::failed(outcome, if is_doubtful { Verdict::transient().or(verdict) } else { verdict })
-    }
 }
 
-impl<'a, Run, Running> Transport for Reqwest<'a, Run>
-where
-    Run: Fn(Next<'a>, Request, Extensions, Witness) -> Running,
-    Running: Future<Output = Ran>,
-{
-    type Config = &'a Config;
-    type Response = Response;
+impl Transport for Reqwest<'_> {
+    type Response = reqwest::Response;
     type Error = Error;
-    type Sending = Running;
+
+    /// reqwest itself refuses a URL that is not a `Uri`.
+    fn uri(&self) -> Uri {
+        self.url.as_str().parse().unwrap_or_default()
+    }
 
     fn host_key(&self) -> String {
-        self.url.host_key()
+        hosts::key(self.url.scheme(), self.url.authority())
     }
 
-    fn method(&self) -> &Method {
-        &self.method
-    }
-
-    fn is_safe_to_repeat(&self, _: &Config) -> bool {
-        self.is_safe_to_repeat
-    }
-
-    #[cold]
-    fn resend(&mut self) -> Running {
-        let mut request = Request::new(self.method.clone(), self.url.to_url());
-        *request.headers_mut() = self.headers.to_map();
+    async fn send(&self, method: Method, mut headers: HeaderMap) -> Reply<Self> {
+        let body = self.body.as_ref().map(KeptBody::copy);
+        let size = body.as_ref().map_or(Some(0), |body| body.size_hint().exact());
+        let witness = self.watches_redirects.then(|| Witness::attach(&mut headers, size));
+        let mut request = reqwest::Request::new(method, self.url.clone());
+        *request.headers_mut() = headers;
+        *request.body_mut() = body;
         *request.version_mut() = self.version;
         *request.timeout_mut() = self.timeout;
-        let witness = self.give_body(&mut request);
-        self.send(request, witness)
-    }
 
-    #[inline]
-    fn receive(&mut self, (outcome, extensions, witness): Ran) -> Reply<Response, Error> {
-        *self.extensions = extensions;
-        match outcome {
-            Ok(response) => match reply::verdict_on(response.status(), response.headers()) {
-                None => Ok(response),
-                Some(verdict) => self.failed(Ok(response), verdict, &witness),
-            },
-            Err(error) => {
-                let verdict = Verdict::of(&error);
-                self.failed(Err(error), verdict, &witness)
-            }
+        let mut extensions = self.extensions().clone();
+        let sending = self.next.clone().run(request, &mut extensions);
+        let (outcome, body_lasted) = match witness {
+            Some(witness) => witness.watch(sending).await,
+            None => (sending.await, false),
+        };
+        // A later middleware that keeps a clone of the request blinds the witness.
+        let is_direct = body_lasted
+            && outcome.iter().all(|it| is_same_url(self.url.as_str(), it.url().as_str()));
+        if let Some(IsDirect(report)) = extensions.get_mut() {
+            *report = Some(is_direct);
         }
+        **self.extensions() = extensions;
+        let outcome = outcome.map_err(|error| {
+            let verdict = Verdict::of(&error).with_proof(is_direct);
+            (error, verdict)
+        });
+        Reply { outcome, is_direct }
     }
 
     fn has_whole_body(&self) -> bool {
         self.stream().is_none_or(Recording::is_whole)
     }
 
-    fn reclaim_body(&mut self) -> bool {
+    fn reclaim_body(&self) -> bool {
         self.stream().is_none_or(Recording::reclaim)
     }
 
     fn own_error(error: RetryError) -> Error {
         Error::middleware(error)
+    }
+
+    /// The error is transparent, and would hide the type of the one that it holds.
+    fn as_link(error: &Error) -> Link<'_> {
+        match error {
+            Error::Reqwest(error) => error,
+            Error::Middleware(error) => error.as_ref(),
+        }
+    }
+}
+
+impl Response for reqwest::Response {
+    type Body = Body;
+
+    response_head!();
+
+    fn into_body(self) -> Body {
+        self.into()
     }
 }
 

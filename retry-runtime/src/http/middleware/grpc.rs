@@ -1,0 +1,75 @@
+//! gRPC's headers: a call's deadline, its count of attempts, and its status.
+
+use std::format;
+use std::time::Duration;
+
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::classify::Verdict;
+
+const TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
+const PREVIOUS_ATTEMPTS: HeaderName = HeaderName::from_static("grpc-previous-rpc-attempts");
+
+/// A timeout is a count of at most eight digits, and one of these units.
+const LARGEST_COUNT: u32 = 99_999_999;
+const UNITS: [(char, Duration); 6] = [
+    ('n', Duration::from_nanos(1)),
+    ('u', Duration::from_micros(1)),
+    ('m', Duration::from_millis(1)),
+    ('S', Duration::from_secs(1)),
+    ('M', Duration::from_secs(60)),
+    ('H', Duration::from_secs(3600)),
+];
+
+/// The time that the caller allows for the whole call.
+pub(super) fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get(TIMEOUT)?.to_str().ok()?;
+    UNITS.iter().find_map(|(letter, unit)| {
+        let count: u32 = text.strip_suffix(*letter)?.parse().ok()?;
+        (count <= LARGEST_COUNT).then(|| *unit * count)
+    })
+}
+
+/// Rounds up, so that the server does not give up before the caller.
+pub(super) fn set_timeout(headers: &mut HeaderMap, left: Duration) {
+    let text = UNITS.iter().find_map(|(letter, unit)| {
+        let count = left.as_nanos().div_ceil(unit.as_nanos()).max(1);
+        (count <= LARGEST_COUNT.into()).then(|| format!("{count}{letter}"))
+    });
+    if let Some(value) = text.and_then(|text| HeaderValue::try_from(text).ok()) {
+        headers.insert(TIMEOUT, value);
+    }
+}
+
+/// Does nothing to a request that is not gRPC.
+pub(super) fn set_previous_attempts(headers: &mut HeaderMap, count: u32) {
+    if headers.get(CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"application/grpc")) {
+        headers.insert(PREVIOUS_ATTEMPTS, count.into());
+    }
+}
+
+/// A call that fails before its first message has its status in the response's head.
+#[cfg(feature = "tonic")]
+pub(super) fn verdict_on_failure(headers: &HeaderMap) -> Option<Verdict> {
+    let status = tonic::Status::from_header_map(headers)?;
+    (status.code() != tonic::Code::Ok).then(|| crate::classify::Classify::classify(&status))
+}
+
+#[cfg(not(feature = "tonic"))]
+pub(super) fn verdict_on_failure(_: &HeaderMap) -> Option<Verdict> {
+    None
+}
+
+/// The channel's timer races ours, and the caller should get the same status whichever is first.
+#[cfg(feature = "tower")]
+pub(super) fn as_tonics_timeout(error: super::layer::BoxError) -> super::layer::BoxError {
+    #[cfg(feature = "tonic")]
+    if let Some(crate::error::RetryError::TimedOut { .. }) = error.downcast_ref() {
+        let text = std::string::ToString::to_string(&tonic::TimeoutExpired(()));
+        let mut status = tonic::Status::cancelled(text);
+        status.set_source(error.into());
+        return status.into();
+    }
+    error
+}

@@ -1,0 +1,65 @@
+//! What the middleware needs of each kind of client.
+
+use std::string::String;
+
+use http::{Extensions, HeaderMap, Method, StatusCode, Uri, Version};
+
+use crate::classify::{Link, Verdict};
+use crate::error::RetryError;
+
+/// A client, with the parts of one request that only its own types can hold.
+pub(super) trait Transport {
+    type Response: Response;
+    type Error;
+
+    fn uri(&self) -> Uri;
+    /// What tells one host's guards from another's.
+    fn host_key(&self) -> String;
+    /// Sends one copy of the request. A hedge may have two under way.
+    fn send(&self, method: Method, headers: HeaderMap) -> impl Future<Output = Reply<Self>>;
+    /// Whether the whole body is at hand, so that two copies can send it at once.
+    fn has_whole_body(&self) -> bool;
+    /// Takes the body back from the last attempt, and says whether it can be sent again.
+    fn reclaim_body(&self) -> bool;
+    fn own_error(error: RetryError) -> Self::Error;
+    fn as_link(error: &Self::Error) -> Link<'_>;
+}
+
+pub(super) struct Reply<T: Transport + ?Sized> {
+    pub outcome: Result<T::Response, (T::Error, Verdict)>,
+    /// Whether it is known to be the reply to this request, and not to one that a redirect led to.
+    pub is_direct: bool,
+}
+
+pub(super) trait Response {
+    type Body: http_body::Body;
+
+    fn status(&self) -> StatusCode;
+    fn version(&self) -> Version;
+    fn headers(&self) -> &HeaderMap;
+    fn extensions_mut(&mut self) -> &mut Extensions;
+    fn into_body(self) -> Self::Body;
+}
+
+/// Both types of response have these methods under the same names.
+macro_rules! response_head {
+    () => {
+        fn status(&self) -> http::StatusCode {
+            self.status()
+        }
+
+        fn version(&self) -> http::Version {
+            self.version()
+        }
+
+        fn headers(&self) -> &http::HeaderMap {
+            self.headers()
+        }
+
+        fn extensions_mut(&mut self) -> &mut http::Extensions {
+            self.extensions_mut()
+        }
+    };
+}
+
+pub(super) use response_head;
