@@ -109,6 +109,27 @@ fn verdicts_are_equal_by_class_hint_and_reason() {
     assert_ne!(Verdict::transient(), Verdict::transient().because("busy"));
 }
 
+#[test]
+fn an_unknown_verdict_leaves_it_to_the_causes_however_it_was_made() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("the commit failed, and so did the rollback")]
+    struct Commit {
+        source: std::io::Error,
+        rollback: std::fmt::Error,
+    }
+
+    impl Classify for Commit {
+        fn classify(&self) -> Verdict {
+            Verdict::of(&self.rollback)
+        }
+    }
+    retry_runtime::register!(Commit);
+
+    let error = Commit { source: reset(), rollback: std::fmt::Error };
+    assert_eq!(error.classify(), Verdict::unknown());
+    assert_eq!(Verdict::of(&error), reset().classify());
+}
+
 /// How often a function with this signature runs when it always gives this error.
 macro_rules! runs {
     ([$($generics:tt)*] $ty:ty: $error:expr) => {{
@@ -167,11 +188,36 @@ fn a_marker_displays_as_its_error_and_gives_it_back() {
     let marked = PermanentError::new(Wrapper(reset()));
     assert!(marked.get_ref().is::<Wrapper<std::io::Error>>());
     assert_eq!(marked.to_string(), "wrapper");
-    assert_eq!(format!("{:#}", anyhow!(marked)), "wrapper: not worth retrying: connection reset");
+    assert_eq!(
+        format!("{:#}", anyhow!(marked)),
+        "wrapper: not worth retrying: wrapper: connection reset"
+    );
     let hinted = TransientError::new("busy").after(Duration::from_secs(2));
     assert_eq!(format!("{hinted:?}"), r#"TransientError { error: "busy", after: 2s }"#);
-    assert_eq!(format!("{:#}", anyhow!(hinted)), "busy: worth retrying after 2s");
+    assert_eq!(format!("{:#}", anyhow!(hinted)), "busy: worth retrying after 2s: busy");
     assert_eq!(TransientError::new("busy").into_inner().to_string(), "busy");
+}
+
+#[test]
+fn a_marked_error_stays_the_root_cause() {
+    let missing = || io(ErrorKind::NotFound);
+    for error in [anyhow!(PermanentError::new(missing())), anyhow!(TransientError::new(missing()))]
+    {
+        let root = error.root_cause().downcast_ref::<std::io::Error>();
+        assert_eq!(root.map(std::io::Error::kind), Some(ErrorKind::NotFound));
+    }
+}
+
+#[test]
+fn of_several_contexts_the_outermost_wins() {
+    let (passing, fatal) = (|| TransientError::new("a"), || PermanentError::new("b"));
+    assert!(
+        anyhow!("root").context(passing()).context("c").context(fatal()).classify().is_permanent()
+    );
+    assert!(
+        anyhow!("root").context(fatal()).context("c").context(passing()).classify().is_transient()
+    );
+    assert!(anyhow!(BoxError::from(fatal())).context(passing()).classify().is_transient());
 }
 
 #[tokio::test(start_paused = true)]

@@ -91,6 +91,27 @@ fn an_impl_that_asks_its_own_causes_is_asked_once() {
 }
 
 #[test]
+fn so_is_one_that_asks_the_anyhow_error_inside_it() {
+    static ASKED: AtomicU32 = AtomicU32::new(0);
+
+    #[derive(Debug, thiserror::Error)]
+    #[error("asking")]
+    struct Asking(#[source] anyhow::Error);
+
+    impl Classify for Asking {
+        fn classify(&self) -> Verdict {
+            ASKED.fetch_add(1, Ordering::Relaxed);
+            self.0.classify()
+        }
+    }
+    retry_runtime::register!(Asking);
+
+    let nested = (0..20).fold(anyhow!("unknown"), |inner, _| anyhow!(Asking(inner)).context("a"));
+    assert_eq!(nested.classify(), Verdict::unknown());
+    assert_eq!(ASKED.load(Ordering::Relaxed), 20);
+}
+
+#[test]
 fn an_error_that_is_its_own_cause_does_not_hang() {
     #[derive(Debug, thiserror::Error, Classify)]
     #[error("outer")]

@@ -40,6 +40,9 @@ fn a_type_matches_itself_and_what_it_causes() {
     assert!(retries!([on = ApiError] Wrapper<ApiError>: Wrapper(ApiError::Timeout)));
     assert!(retries!([on = ApiError] std::io::Error: std::io::Error::other(ApiError::Timeout)));
     assert!(retries!([on = ApiError] anyhow::Error: anyhow!("root").context(ApiError::Timeout)));
+    assert!(
+        retries!([on = ApiError] anyhow::Error: anyhow!("root").context(PermanentError::new("no")).context(ApiError::Timeout))
+    );
     assert!(retries!([on = std::io::Error] BoxError: ApiError::IO(reset())));
     assert!(!retries!([on = ApiError] anyhow::Error: reset()));
     assert!(

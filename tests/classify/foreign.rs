@@ -88,3 +88,19 @@ fn a_rule_is_asked_before_the_types_own_verdict() {
     assert!(retries!([on = TransientError] anyhow::Error: anyhow!("a").context(Theirs(1))));
     assert!(!retries!([] Theirs: Theirs(2)) && !retries!([] anyhow::Error: Theirs(2)));
 }
+
+#[test]
+fn of_several_rules_for_one_type_the_most_cautious_counts() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("theirs")]
+    struct Theirs(usize);
+
+    const SAID: [Verdict; 4] =
+        [Verdict::unknown(), Verdict::not_applied(), Verdict::transient(), Verdict::permanent()];
+    register!(Theirs, |error| SAID[error.0 / 4]);
+    register!(Theirs, |error| SAID[error.0 % 4]);
+
+    for pair in 0..16 {
+        assert_eq!(anyhow!(Theirs(pair)).classify(), SAID[(pair / 4).max(pair % 4)], "{pair}");
+    }
+}

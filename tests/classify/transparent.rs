@@ -101,8 +101,10 @@ fn a_status_error_and_its_wait() {
     assert!(retries!([on = StatusError] anyhow::Error: Fetch(failed(404, None))));
     let limited = Fetch(failed(429, Some(30)));
     assert_eq!(Verdict::of(&limited).retry_after(), Some(Duration::from_secs(30)));
+    let report = anyhow!(limited);
+    assert!(report.root_cause().is::<StatusError>());
     assert_eq!(
-        format!("{:#}", anyhow!(limited)),
-        "HTTP status 429 Too Many Requests: worth retrying after 30s"
+        format!("{report:#}"),
+        "HTTP status 429 Too Many Requests: worth retrying after 30s: HTTP status 429 Too Many Requests"
     );
 }

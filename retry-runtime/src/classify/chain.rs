@@ -4,7 +4,7 @@ use core::error::Error;
 use core::fmt::{Debug, Display};
 
 use super::walk::Walk;
-use super::{Classify, Verdict, pointers};
+use super::{Classify, Verdict, last_walk, pointers};
 
 /// One error in a chain of causes.
 pub type Link<'a> = &'a (dyn Error + 'static);
@@ -55,16 +55,19 @@ impl<'a> Chain<'a> {
 
     fn verdict_with_causes(self) -> Verdict {
         let (mut walk, mut verdict) = (Walk::new(self), Verdict::unknown());
+        let mut walked: Option<last_walk::Walked> = None;
         while let Some(step) = walk.next() {
-            let own = step.own_verdict();
-            #[cfg(feature = "std")]
-            let own = super::hidden_reqwest::doubt(own, step.link, self);
-            if own.covers_causes {
+            let found;
+            if let Some(known) = walked.take().and_then(|walked| walked.verdict_on(step.link?)) {
+                found = known;
                 walk.skip_causes();
+            } else {
+                (found, walked) = last_walk::during(|| step.own_verdict());
             }
-            verdict = verdict.or(own);
+            #[cfg(feature = "std")]
+            let found = super::hidden_reqwest::doubt(found, step.link, self);
+            verdict = verdict.or(found);
         }
-        verdict.covers_causes = true;
         verdict
     }
 
@@ -80,11 +83,8 @@ impl<'a> Chain<'a> {
         T: Display + Debug + Send + Sync + 'static,
     {
         #[cfg(feature = "std")]
-        if let Some(found) =
-            self.classifier.and_then(Classify::as_anyhow).and_then(anyhow::Error::downcast_ref::<T>)
-        {
-            return self.links_to_filter().any(|link| core::ptr::addr_eq(link, found))
-                && test(found);
+        if let Some(error) = self.classifier.and_then(|error| error.as_any()?.downcast_ref()) {
+            return super::context::find_unsealed(error).is_some_and(test);
         }
         false
     }
@@ -109,10 +109,7 @@ impl<'a> Chain<'a> {
     /// Whether this is an error with causes of its own to follow, and not just a value with a
     /// verdict, such as a status.
     pub(super) fn is_error(self) -> bool {
-        #[cfg(feature = "std")]
-        if self.classifier.and_then(Classify::as_anyhow).is_some() {
-            return true;
-        }
-        self.link.is_some() || self.source.is_some()
+        let is_anyhow = self.classifier.and_then(Classify::as_any).is_some();
+        is_anyhow || self.link.is_some() || self.source.is_some()
     }
 }

@@ -1,20 +1,21 @@
-//! What `anyhow` hides from `source()`: its context, its message, and a root that was boxed. It
-//! wraps each in a private type that lies at the value's own address, which is the only sign of
-//! where in the chain the value belongs.
+//! What `anyhow` hides from `source()`: its context, its message, and a root that was boxed. It gives
+//! them only by their type, and not in any order.
 
+use std::any::Any;
 use std::boxed::Box;
-use std::collections::BTreeMap;
 use std::error::Error;
+use std::fmt::{Debug, Display};
 use std::ptr;
+use std::vec::Vec;
 
-use super::{Chain, Classify, Link, Registered, Verdict, registry};
+use super::{Chain, Classify, Link, PermanentError, Registered, Verdict, last_walk, registry};
 
 impl Registered for anyhow::Error {}
 
 /// The verdict on the whole chain, context included.
 impl Classify for anyhow::Error {
     fn classify(&self) -> Verdict {
-        Chain::headed_by(self, None).verdict()
+        last_walk::remember(self.as_ref(), Chain::headed_by(self, None).verdict())
     }
 
     fn wrapped(&self) -> Option<Link<'_>> {
@@ -25,58 +26,51 @@ impl Classify for anyhow::Error {
         Verdict::unknown()
     }
 
-    fn as_anyhow(&self) -> Option<&anyhow::Error> {
+    /// The hidden values, outermost first, and then what `source()` shows.
+    fn contents<'a>(&'a self, visit: &mut dyn FnMut(Chain<'a>)) {
+        let boxed = find::<Box<dyn Error + Send + Sync>>(self)
+            .map(|(depth, boxed)| (depth, Chain::starting_at(Some(boxed.as_ref()))));
+        let is_shown =
+            |depth: Depth| self.chain().nth(depth.link).and_then(registry::classifier).is_some();
+        let mut hidden: Vec<_> =
+            registry::in_anyhow(self).chain(boxed).filter(|(depth, _)| !is_shown(*depth)).collect();
+        // A type can be found twice. Only its link leads to a user's rule, which is asked first.
+        hidden.sort_by_key(|(depth, chain)| (*depth, chain.link.is_none()));
+        for (_, chain) in hidden {
+            visit(chain);
+        }
+        visit(Chain::starting_at(self.wrapped()));
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
         Some(self)
     }
 }
 
-/// Where a value lies. Context of no size shares its root's address, and sorts before it.
+/// How far down the chain a value lies.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub struct Position {
-    address: usize,
+pub struct Depth {
+    link: usize,
+    /// Context of no size shares its root's address, and must sort before it.
     size: usize,
 }
 
-impl Position {
-    pub(super) fn of<T>(value: &T) -> Self {
-        Self { address: ptr::from_ref(value).addr(), size: size_of::<T>() }
-    }
+/// The outermost `T` that `error` holds. `anyhow` wraps it in a link at the value's own address,
+/// which is the only sign of its depth.
+pub(super) fn find<T>(error: &anyhow::Error) -> Option<(Depth, &T)>
+where
+    T: Display + Debug + Send + Sync + 'static,
+{
+    let value = error.downcast_ref::<T>()?;
+    let link = error.chain().position(|link| ptr::addr_eq(link, value))?;
+    Some((Depth { link, size: size_of::<T>() }, value))
 }
 
-/// Each question put to an `anyhow::Error` runs down its whole chain, so each is put only once.
-#[derive(Default)]
-pub(super) struct Contexts<'a> {
-    /// Not asked until a link turns up whose type is unknown.
-    unasked: Option<&'a anyhow::Error>,
-    found: BTreeMap<Position, Chain<'a>>,
-}
-
-impl<'a> Contexts<'a> {
-    pub(super) fn note(&mut self, error: Option<&'a anyhow::Error>) {
-        if error.is_some() {
-            self.ask();
-            self.unasked = error;
-        }
-    }
-
-    /// The values that `link` is a wrapper of.
-    pub(super) fn behind(&mut self, link: Link<'a>) -> impl Iterator<Item = Chain<'a>> {
-        self.ask();
-        let address = ptr::from_ref(link).addr();
-        let positions = Position { address, size: 0 }..=Position { address, size: usize::MAX };
-        self.found.range(positions).map(|(_, chain)| *chain)
-    }
-
-    fn ask(&mut self) {
-        let Some(error) = self.unasked.take() else { return };
-        for (place, chain) in registry::in_anyhow(error) {
-            // A type with a ruling is found as a link, which leads to its classifier too.
-            if chain.link.is_some() || !self.found.contains_key(&place) {
-                self.found.insert(place, chain);
-            }
-        }
-        if let Some(boxed) = error.downcast_ref::<Box<dyn Error + Send + Sync>>() {
-            self.found.insert(Position::of(boxed), Chain::starting_at(Some(boxed.as_ref())));
-        }
-    }
+/// The same, unless it lies beneath a `PermanentError`.
+pub(super) fn find_unsealed<T>(error: &anyhow::Error) -> Option<&T>
+where
+    T: Display + Debug + Send + Sync + 'static,
+{
+    let (depth, value) = find(error)?;
+    find::<PermanentError>(error).is_none_or(|(seal, _)| depth <= seal).then_some(value)
 }

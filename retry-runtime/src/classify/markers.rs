@@ -124,8 +124,7 @@ macro_rules! marker {
             fn source(&self) -> Option<Link<'_>> {
                 match &self.0 {
                     Held::StandIn(stand_in) => Some(stand_in.as_ref()),
-                    // The wrapped error's text is this one's, and a report would print it twice.
-                    Held::Error(marked) => marked.error.source(),
+                    Held::Error(marked) => Some(marked.error.as_ref()),
                 }
             }
         }

@@ -12,6 +12,7 @@ mod hidden_reqwest;
 pub(crate) mod hints;
 #[cfg(feature = "std")]
 mod io;
+mod last_walk;
 #[cfg(feature = "std")]
 mod markers;
 mod pointers;
@@ -27,6 +28,7 @@ mod walk;
 #[cfg(feature = "http")]
 pub(crate) mod write_error;
 
+use core::any::Any;
 use core::error::Error;
 
 pub use chain::{Chain, Link};
@@ -101,10 +103,9 @@ pub trait Classify: Registered {
         false
     }
 
-    /// `anyhow` shows its context and boxed roots only to those who hold the `anyhow::Error`.
-    #[cfg(feature = "std")]
+    /// The error itself, if it holds values that are found only by their type, as `anyhow` does.
     #[doc(hidden)]
-    fn as_anyhow(&self) -> Option<&anyhow::Error> {
+    fn as_any(&self) -> Option<&dyn Any> {
         None
     }
 }

@@ -1,5 +1,6 @@
 //! Seeing through boxes and `Arc`s, which hide the type of what they hold.
 
+use core::any::Any;
 use core::error::Error;
 #[cfg(feature = "std")]
 use std::{boxed::Box, sync::Arc};
@@ -52,9 +53,8 @@ macro_rules! classify_through {
                 T::seals_causes(self)
             }
 
-            #[cfg(feature = "std")]
-            fn as_anyhow(&self) -> Option<&anyhow::Error> {
-                T::as_anyhow(self)
+            fn as_any(&self) -> Option<&dyn Any> {
+                T::as_any(self)
             }
         }
     };

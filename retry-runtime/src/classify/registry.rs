@@ -15,16 +15,16 @@ use std::{
 
 use super::{Chain, Classify, Link, Verdict, pointers};
 #[cfg(feature = "std")]
-use super::{Foreign, context::Position};
+use super::{
+    Foreign,
+    context::{self, Depth},
+};
 #[cfg(feature = "std")]
 use crate::rung::Rung;
 
-/// A user's verdict on a link of the type that it was registered for.
-pub(super) type Ruling = fn(Link<'_>) -> Verdict;
-
 type InLink = fn(Link<'_>) -> Option<&dyn Classify>;
 #[cfg(feature = "std")]
-type InAnyhow = fn(&anyhow::Error) -> Option<(Position, Chain<'_>)>;
+type InAnyhow = fn(&anyhow::Error) -> Option<(Depth, Chain<'_>)>;
 
 /// How to recognise one type.
 pub struct Registration {
@@ -35,8 +35,9 @@ pub struct Registration {
     in_anyhow: InAnyhow,
     /// As the type that a type parameter stands for.
     in_any: fn(&dyn Any) -> Option<Chain<'_>>,
+    /// A user's rule for another crate's type, which says nothing of any other link.
     #[cfg(feature = "std")]
-    ruling_for: Option<fn(Link<'_>) -> Option<Ruling>>,
+    rule: fn(Link<'_>) -> Option<Verdict>,
 }
 
 #[cfg(feature = "std")]
@@ -50,7 +51,7 @@ impl Registration {
             in_anyhow: |error| Self::finder::<T>().in_anyhow(error),
             in_any: |error| Some(Chain::of_classified(error.downcast_ref::<T>()?)),
             #[cfg(feature = "std")]
-            ruling_for: None,
+            rule: |_| None,
         }
     }
 }
@@ -63,7 +64,7 @@ impl Registration {
             in_link,
             in_anyhow,
             in_any: |error| Some(Chain::headed_by(error.downcast_ref::<T>()?, None)),
-            ruling_for: None,
+            rule: |_| None,
         }
     }
 
@@ -72,14 +73,11 @@ impl Registration {
         Self {
             in_link: |_| None,
             in_anyhow: |error| {
-                let found = error.downcast_ref::<T>()?;
-                Some((Position::of(found), Chain::starting_at(Some(found))))
+                let (depth, found) = context::find::<T>(error)?;
+                Some((depth, Chain::starting_at(Some(found))))
             },
             in_any: |error| Some(Chain::starting_at(Some(error.downcast_ref::<T>()?))),
-            ruling_for: Some(|link| {
-                pointers::downcast::<T>(link)?;
-                Some(|link| pointers::downcast(link).map_or(Verdict::unknown(), T::verdict))
-            }),
+            rule: |link| pointers::downcast(link).map(T::verdict),
         }
     }
 
@@ -117,19 +115,23 @@ pub(super) fn classifier(link: Link<'_>) -> Option<&dyn Classify> {
     registrations().find_map(|known| (known.in_link)(link))
 }
 
+/// What the users' rules say of a link. They come in no fixed order, so the most cautious one counts.
 #[cfg(feature = "std")]
-pub(super) fn ruling(link: Link<'_>) -> Option<Ruling> {
-    inventory::iter::<Registration>().find_map(|known| known.ruling_for?(link))
+pub(super) fn ruling(link: Link<'_>) -> Verdict {
+    inventory::iter::<Registration>()
+        .filter_map(|known| (known.rule)(link))
+        .min_by_key(|said| (said.is_unknown(), !said.is_permanent(), said.is_not_applied()))
+        .unwrap_or(Verdict::unknown())
 }
 
 #[cfg(not(feature = "std"))]
-pub(super) fn ruling(_: Link<'_>) -> Option<Ruling> {
-    None
+pub(super) fn ruling(_: Link<'_>) -> Verdict {
+    Verdict::unknown()
 }
 
 /// The outermost value of each known type that `error` holds.
 #[cfg(feature = "std")]
-pub(super) fn in_anyhow(error: &anyhow::Error) -> impl Iterator<Item = (Position, Chain<'_>)> {
+pub(super) fn in_anyhow(error: &anyhow::Error) -> impl Iterator<Item = (Depth, Chain<'_>)> {
     registrations().filter_map(|known| (known.in_anyhow)(error))
 }
 
@@ -158,9 +160,9 @@ impl<T: Classify + Error + 'static> Rung<1, Unfindable<T>> {
 
 #[cfg(feature = "std")]
 impl<T: Classify + Display + Debug + Send + Sync + 'static> Rung<1, Unfindable<T>> {
-    pub fn in_anyhow<'a>(&self, error: &'a anyhow::Error) -> Option<(Position, Chain<'a>)> {
-        let found = error.downcast_ref::<T>()?;
-        Some((Position::of(found), Chain::headed_by(found, None)))
+    pub fn in_anyhow<'a>(&self, error: &'a anyhow::Error) -> Option<(Depth, Chain<'a>)> {
+        let (depth, found) = context::find::<T>(error)?;
+        Some((depth, Chain::headed_by(found, None)))
     }
 }
 
@@ -170,7 +172,7 @@ impl<T> Unfindable<T> {
         None
     }
 
-    pub fn in_anyhow<'a>(&self, _: &'a anyhow::Error) -> Option<(Position, Chain<'a>)> {
+    pub fn in_anyhow<'a>(&self, _: &'a anyhow::Error) -> Option<(Depth, Chain<'a>)> {
         None
     }
 }

@@ -49,8 +49,9 @@ impl<E: Classify> fmt::Display for StandIn<E> {
 }
 
 #[cfg(feature = "std")]
-impl<E: Classify + Error> Error for StandIn<E> {
+impl<E: Classify + Error + 'static> Error for StandIn<E> {
+    /// The chain ends in a real error, so that the stand-in is never the root cause.
     fn source(&self) -> Option<Link<'_>> {
-        self.0.source()
+        self.0.source().or(Some(&self.0))
     }
 }

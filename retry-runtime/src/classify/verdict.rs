@@ -3,7 +3,7 @@
 use core::error::Error;
 use core::time::Duration;
 
-use super::{Chain, Classify, Registered};
+use super::{Chain, Classify, Registered, last_walk};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 enum Class {
@@ -32,7 +32,7 @@ pub(crate) enum Hint {
 /// let verdict = Verdict::of(&Error::from(ErrorKind::ConnectionReset));
 /// assert!(verdict.is_transient() && !verdict.is_not_applied());
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[must_use]
 pub struct Verdict {
     class: Class,
@@ -40,20 +40,11 @@ pub struct Verdict {
     reason: Option<&'static str>,
     is_throttled: bool,
     is_refusal: bool,
-    /// Set once the causes have been asked, so that nested errors are not each walked again.
-    pub(super) covers_causes: bool,
 }
 
 impl Verdict {
     const fn new(class: Class) -> Self {
-        Self {
-            class,
-            hint: Hint::None,
-            reason: None,
-            is_throttled: false,
-            is_refusal: false,
-            covers_causes: false,
-        }
+        Self { class, hint: Hint::None, reason: None, is_throttled: false, is_refusal: false }
     }
 
     /// Trying again may work. The operation may have taken effect.
@@ -89,7 +80,7 @@ impl Verdict {
 
     /// The verdict on `error` and its causes, where the outermost opinion wins.
     pub fn of(error: &(dyn Error + 'static)) -> Self {
-        Chain::starting_at(Some(error)).verdict()
+        last_walk::remember(error, Chain::starting_at(Some(error)).verdict())
     }
 
     /// Adds the server's hint: the next attempt waits at least this long. `None` changes nothing.
@@ -219,20 +210,9 @@ impl Verdict {
             reason: decided.reason.or(other.reason),
             is_throttled: self.is_throttled || (cause.is_throttled && !self.is_permanent()),
             is_refusal: self.is_refusal || cause.is_refusal,
-            covers_causes: self.covers_causes || cause.covers_causes,
         }
     }
 }
-
-/// Equal verdicts have the same class, hint and reason.
-impl PartialEq for Verdict {
-    fn eq(&self, other: &Self) -> bool {
-        (self.class, self.hint, self.reason, self.is_throttled)
-            == (other.class, other.hint, other.reason, other.is_throttled)
-    }
-}
-
-impl Eq for Verdict {}
 
 impl Registered for Verdict {}
 

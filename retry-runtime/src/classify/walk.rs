@@ -3,18 +3,14 @@
 
 use core::error::Error;
 
-#[cfg(feature = "std")]
-use super::context::Contexts;
-use super::registry::{self, Ruling};
 use super::trail::{Backlog, Visited};
-use super::{Chain, Classify, Link, Verdict, pointers};
+use super::{Chain, Classify, Link, Verdict, pointers, registry};
 
 /// One error on the walk.
 #[derive(Clone, Copy)]
 pub(super) struct Visit<'a> {
     pub(super) link: Option<Link<'a>>,
     pub(super) classifier: Option<&'a dyn Classify>,
-    ruling: Option<Ruling>,
     source: Option<Link<'a>>,
 }
 
@@ -24,15 +20,13 @@ impl<'a> Visit<'a> {
         Self {
             link,
             classifier: chain.classifier.or_else(|| registry::classifier(link?)),
-            ruling: link.and_then(registry::ruling),
             source: chain.link.map_or(chain.source, Error::source),
         }
     }
 
     /// What this error says without its causes. A user's ruling for its type is asked first.
     pub(super) fn own_verdict(self) -> Verdict {
-        let ruled =
-            self.ruling.zip(self.link).map_or(Verdict::unknown(), |(ruling, link)| ruling(link));
+        let ruled = self.link.map_or(Verdict::unknown(), registry::ruling);
         self.classifier.map_or(ruled, |error| ruled.or(error.own_verdict()))
     }
 }
@@ -45,8 +39,6 @@ pub(super) struct Walk<'a> {
     next: Option<Chain<'a>>,
     backlog: Backlog<'a>,
     visited: Visited<'a>,
-    #[cfg(feature = "std")]
-    contexts: Contexts<'a>,
 }
 
 impl<'a> Walk<'a> {
@@ -73,20 +65,6 @@ impl<'a> Walk<'a> {
                 source = source.filter(|_| !inner.is_error());
                 queue(inner);
             });
-        }
-        #[cfg(feature = "std")]
-        match visit {
-            Visit { classifier: Some(error), .. } => self.contexts.note(error.as_anyhow()),
-            Visit { link: Some(link), ruling: None, .. } => {
-                for hidden in self.contexts.behind(link) {
-                    // A boxed root has the link's source as its own, while context stands beside it.
-                    let its_source = hidden.link.and_then(Error::source);
-                    source = source
-                        .filter(|next| !its_source.is_some_and(|its| core::ptr::eq(its, *next)));
-                    queue(hidden);
-                }
-            }
-            _ => {}
         }
         queue(Chain::starting_at(source));
         self.backlog[earlier..].reverse();

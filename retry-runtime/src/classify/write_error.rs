@@ -86,7 +86,7 @@ impl fmt::Display for Judged {
 
 impl Error for Judged {
     fn source(&self) -> Option<Link<'_>> {
-        self.error.source()
+        Some(&*self.error)
     }
 }
 

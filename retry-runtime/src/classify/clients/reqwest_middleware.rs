@@ -2,7 +2,7 @@
 
 use reqwest_middleware::Error;
 
-use crate::classify::{Classify, Link, Registered, Verdict};
+use crate::classify::{Chain, Classify, Link, Registered, Verdict};
 
 impl Registered for Error {}
 
@@ -21,10 +21,10 @@ impl Classify for Error {
         }
     }
 
-    fn as_anyhow(&self) -> Option<&anyhow::Error> {
-        match self {
-            Self::Reqwest(_) => None,
-            Self::Middleware(error) => Some(error),
-        }
+    fn contents<'a>(&'a self, visit: &mut dyn FnMut(Chain<'a>)) {
+        visit(match self {
+            Self::Reqwest(error) => Chain::of_classified(error),
+            Self::Middleware(error) => Chain::headed_by(error, None),
+        });
     }
 }
