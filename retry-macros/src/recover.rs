@@ -33,7 +33,7 @@ pub fn expression_with_error(input: &TokenStream, error: &syn::Error) -> TokenSt
     code!({ #imports #error })
 }
 
-/// Mentions what the filters name, and each option that is a constant, so that their imports are
+/// A `use` of each type and constant that the options name, so that the user's imports of them are
 /// not reported as unused. A single letter may be a generic parameter, which `use` cannot name.
 fn imports_in_use(options: &[TokenTree]) -> TokenStream {
     let filters = ["on", "except"].into_iter().filter_map(|name| value_of(options, name));

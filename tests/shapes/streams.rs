@@ -208,6 +208,7 @@ fn retrying_needs_no_keep_for_a_stream_a_record_or_a_buffer_of_its_own() {
         });
         Read::read_exact(&mut source, &mut block[..])?;
         own.extend_from_slice(&block);
+        assert_eq!(io::empty().read(&mut block)?, 0);
         cleared.clear();
         cleared.push_str("once");
         record.push(length((0, String::new())));

@@ -4,15 +4,15 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Attribute, Expr, FnArg, Pat, ReceiverKind, Signature, Stmt, Token, Type};
 
-use super::kind::{Kind, Written};
-use super::source::Source;
+use super::kind::{Kind, WrittenType};
+use super::value::ValueFacts;
 use super::{returns, types};
 use crate::tokens::is_capitalised;
 
 pub struct Binding<'a> {
     pub name: Ident,
     pub kind: Kind,
-    pub source: Source<'a>,
+    pub value: ValueFacts<'a>,
     /// The user's own `mut`.
     pub declared_mut: Option<proc_macro2::Span>,
     /// Where a `mut` can be written. `None` where that might change the binding's mode.
@@ -31,37 +31,28 @@ impl<'a> Bindings<'a> {
         for argument in &mut signature.inputs {
             match argument {
                 FnArg::Receiver(receiver) => {
-                    let source = match &receiver.kind {
-                        ReceiverKind::Reference(_, _, None) => Source::COPIED,
+                    let value = match &receiver.kind {
+                        ReceiverKind::Reference(_, _, None) => ValueFacts::COPIED,
                         ReceiverKind::Reference(_, lifetime, Some(_)) => {
-                            Source::UNIQUE.beside(result, lifetime.as_ref(), true)
+                            ValueFacts::MUT_REF.with_result(result, lifetime.as_ref(), true)
                         }
-                        ReceiverKind::Typed(_, ty) => Source::of(Written { ty, generics }),
-                        _ => Source::UNKNOWN,
+                        ReceiverKind::Typed(_, ty) => ValueFacts::of(WrittenType { ty, generics }),
+                        _ => ValueFacts::UNKNOWN,
                     };
                     self_takes_elided =
-                        matches!(source.kind, Kind::Copied | Kind::Unique | Kind::WrappedUnique);
+                        matches!(value.kind, Kind::Copied | Kind::MutRef | Kind::WrappedMutRef);
                     let name = Ident::new("self", receiver.self_token.span);
-                    let source = Source { is_receiver: true, ..source };
-                    bindings.push(
-                        name,
-                        source,
-                        &mut receiver.mutability,
-                        true,
-                        &TokenStream::new(),
-                    );
+                    let value = ValueFacts { is_receiver: true, ..value };
+                    bindings.push(name, value, &mut receiver.mutability, true, &TokenStream::new());
                 }
                 FnArg::Typed(typed) => {
                     let lifetime = match types::bare(&typed.ty) {
                         Type::Reference(reference) => reference.lifetime.as_ref(),
                         _ => None,
                     };
-                    let source = Source::of(Written { ty: &typed.ty, generics }).beside(
-                        result,
-                        lifetime,
-                        !self_takes_elided,
-                    );
-                    bindings.add_pattern(&mut typed.pat, source, true, &inherited(&typed.attrs));
+                    let value = ValueFacts::of(WrittenType { ty: &typed.ty, generics })
+                        .with_result(result, lifetime, !self_takes_elided);
+                    bindings.add_pattern(&mut typed.pat, value, true, &inherited(&typed.attrs));
                 }
             }
         }
@@ -73,17 +64,17 @@ impl<'a> Bindings<'a> {
             let Stmt::Local(local) = statement else {
                 continue;
             };
-            let source = match local.init.as_ref().map(|init| &*init.expr) {
+            let value = match local.init.as_ref().map(|init| &*init.expr) {
                 // `let x = x;`
                 Some(Expr::Path(path)) => (path.path.get_ident().and_then(|name| self.find(name)))
-                    .map_or(Source::UNKNOWN, |same| same.source),
+                    .map_or(ValueFacts::UNKNOWN, |same| same.value),
                 Some(Expr::Reference(reference)) if reference.mutability.is_none() => {
-                    Source::COPIED
+                    ValueFacts::COPIED
                 }
-                Some(Expr::Reference(_)) => Source::UNIQUE,
-                _ => Source::UNKNOWN,
+                Some(Expr::Reference(_)) => ValueFacts::MUT_REF,
+                _ => ValueFacts::UNKNOWN,
             };
-            self.add_pattern(&mut local.pat, source, true, &inherited(&local.attrs));
+            self.add_pattern(&mut local.pat, value, true, &inherited(&local.attrs));
         }
     }
 
@@ -94,41 +85,44 @@ impl<'a> Bindings<'a> {
     fn add_pattern(
         &mut self,
         pattern: &'a mut Pat,
-        source: Source<'a>,
+        value: ValueFacts<'a>,
         takes_mut: bool,
         attributes: &TokenStream,
     ) {
         let parts: Vec<&'a mut Pat> = match pattern {
             Pat::Ident(variable) if is_capitalised(&variable.ident) && !takes_mut => return,
             Pat::Ident(variable) if variable.by_ref.is_some() => {
-                let source =
-                    if variable.mutability.is_some() { Source::UNIQUE } else { Source::COPIED };
-                return self.insert(Binding::fixed(variable.ident.clone(), source, attributes));
+                let value = if variable.mutability.is_some() {
+                    ValueFacts::MUT_REF
+                } else {
+                    ValueFacts::COPIED
+                };
+                return self.insert(Binding::fixed(variable.ident.clone(), value, attributes));
             }
             Pat::Ident(variable) => {
                 return self.push(
                     variable.ident.clone(),
-                    source,
+                    value,
                     &mut variable.mutability,
                     takes_mut,
                     attributes,
                 );
             }
             Pat::Type(typed) => {
-                let generics = source.written.and_then(|written| written.generics);
-                let source = Source::of(Written { ty: &typed.ty, generics });
-                return self.add_pattern(&mut typed.pat, source, takes_mut, attributes);
+                let generics = value.written.and_then(|written| written.generics);
+                let value = ValueFacts::of(WrittenType { ty: &typed.ty, generics });
+                return self.add_pattern(&mut typed.pat, value, takes_mut, attributes);
             }
             Pat::Paren(paren) => {
-                return self.add_pattern(&mut paren.pat, source, takes_mut, attributes);
+                return self.add_pattern(&mut paren.pat, value, takes_mut, attributes);
             }
             Pat::Reference(reference) => {
-                return self.add_pattern(&mut reference.pat, Source::COPIED, false, attributes);
+                return self.add_pattern(&mut reference.pat, ValueFacts::COPIED, false, attributes);
             }
             Pat::Struct(fields) => {
                 for field in &mut fields.fields {
                     let own = inherited(&field.attrs);
-                    let (part, is_owned) = (source.part(None), source.is_owned());
+                    let (part, is_owned) = (value.part(None), value.is_owned());
                     self.add_pattern(&mut field.pat, part, is_owned, &code!(#attributes #own));
                 }
                 return;
@@ -140,14 +134,14 @@ impl<'a> Bindings<'a> {
         };
         let count = parts.len();
         for (at, part) in parts.into_iter().enumerate() {
-            self.add_pattern(part, source.part(Some((at, count))), source.is_owned(), attributes);
+            self.add_pattern(part, value.part(Some((at, count))), value.is_owned(), attributes);
         }
     }
 
     fn push(
         &mut self,
         name: Ident,
-        source: Source<'a>,
+        value: ValueFacts<'a>,
         mutability: &'a mut Option<Token![mut]>,
         takes_mut: bool,
         attributes: &TokenStream,
@@ -157,7 +151,7 @@ impl<'a> Bindings<'a> {
         self.insert(Binding {
             declared_mut,
             mutability,
-            ..Binding::fixed(name, source, attributes)
+            ..Binding::fixed(name, value, attributes)
         });
     }
 
@@ -173,11 +167,11 @@ impl<'a> Bindings<'a> {
 }
 
 impl<'a> Binding<'a> {
-    fn fixed(name: Ident, source: Source<'a>, attributes: &TokenStream) -> Self {
+    fn fixed(name: Ident, value: ValueFacts<'a>, attributes: &TokenStream) -> Self {
         Self {
             name,
-            kind: source.kind,
-            source,
+            kind: value.kind,
+            value,
             declared_mut: None,
             mutability: None,
             attributes: attributes.clone(),

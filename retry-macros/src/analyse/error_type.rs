@@ -7,8 +7,8 @@ use syn::{Generics, Type, TypeParamBound};
 use super::types::{bare, borrows, bounds};
 use crate::tokens::{has_word, is_screaming};
 
-/// How far the runtime may look into an error type. Its method lookup ignores lifetimes, and would
-/// otherwise choose a way that needs `'static` and then fail.
+/// Whether the runtime may downcast an error type, which needs `'static`. The runtime cannot find
+/// that out itself, since method lookup ignores lifetimes.
 #[derive(Clone, Copy)]
 pub enum ErrorType {
     Static,

@@ -11,9 +11,9 @@ pub enum Kind {
     /// A shared reference or a primitive.
     Copied,
     /// `&mut T`.
-    Unique,
-    /// `Pin<&mut T>` or `Option<&mut T>`, which methods and patterns may consume unseen.
-    WrappedUnique,
+    MutRef,
+    /// `Pin<&mut T>` or `Option<&mut T>`, which a method or a pattern may move with no sign of it.
+    WrappedMutRef,
     /// `Option` or `Result`, whose methods mostly take `self`, or an iterator.
     ConsumedByMethods,
     /// `FnOnce`.
@@ -21,18 +21,19 @@ pub enum Kind {
     /// `Box`, which `*` can move out of.
     Boxed,
     /// `Arc` or `Rc`, which nothing can be moved out of.
-    Counted,
+    RefCounted,
     Other,
 }
 
+/// A type as the signature spells it. An alias is only a name here.
 #[derive(Clone, Copy)]
-pub struct Written<'a> {
+pub struct WrittenType<'a> {
     pub ty: &'a Type,
     /// The function's generics, where they are at hand.
     pub generics: Option<&'a Generics>,
 }
 
-impl<'a> Written<'a> {
+impl<'a> WrittenType<'a> {
     pub fn bounds(self) -> Vec<&'a TypeParamBound> {
         types::bounds(self.ty, self.generics)
     }
@@ -44,18 +45,18 @@ impl<'a> Written<'a> {
 
     pub fn kind(self) -> Kind {
         let ty = self.ty;
-        let is_unique = |ty: &Type| matches!(types::bare(ty), Type::Reference(reference) if reference.mutability.is_some());
+        let is_mut_ref = |ty: &Type| matches!(types::bare(ty), Type::Reference(reference) if reference.mutability.is_some());
         let name = types::last_segment(ty).map(|last| last.ident.to_string()).unwrap_or_default();
         match (types::bare(ty), name.as_str()) {
-            (Type::Reference(_), _) if is_unique(ty) => Kind::Unique,
+            (Type::Reference(_), _) if is_mut_ref(ty) => Kind::MutRef,
             (Type::Reference(_) | Type::FnPtr(_) | Type::Ptr(_), _) => Kind::Copied,
             _ if types::is_primitive(ty) => Kind::Copied,
-            (_, "Pin" | "Option") if types::type_arguments(ty).into_iter().any(is_unique) => {
-                Kind::WrappedUnique
+            (_, "Pin" | "Option") if types::type_arguments(ty).into_iter().any(is_mut_ref) => {
+                Kind::WrappedMutRef
             }
             (_, "Option" | "Result") => Kind::ConsumedByMethods,
             (_, "Box") => Kind::Boxed,
-            (_, "Arc" | "Rc") => Kind::Counted,
+            (_, "Arc" | "Rc") => Kind::RefCounted,
             _ if self.has_bound(&["FnOnce", "AsyncFnOnce"]) => Kind::ConsumedByCall,
             _ if self.has_bound(&["Iterator", "ExactSizeIterator", "DoubleEndedIterator"]) => {
                 Kind::ConsumedByMethods
@@ -64,9 +65,9 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// Whether it is generic, and need not be `'static`.
-    /// Method lookup ignores lifetimes, and would choose a loan that the borrow checker refuses.
-    pub fn accepts_a_loan(self) -> bool {
+    /// Whether a reference might be passed in its place: it is generic, and need not be `'static`.
+    /// The runtime cannot check the second part, since method lookup ignores lifetimes.
+    pub fn can_be_lent(self) -> bool {
         let is_static = |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "static");
         self.is_generic() && !self.has_bound(&["Any"]) && !self.bounds().iter().any(is_static)
     }

@@ -7,22 +7,23 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Generics, TypeParamBound, parse_quote};
 
-use super::kind::Written;
+use super::kind::WrittenType;
 use super::types;
 use crate::tokens::{has_word, is_punct, is_screaming, is_word};
 
-/// A generic of an enclosing `impl` cannot be seen, so a name such as `T` or `DB` counts as one.
+/// The macro cannot see the generics of an enclosing `impl`, so it takes a short name in capitals,
+/// such as `T` or `DB`, for one.
 const LONGEST_UNSEEN_PARAMETER: usize = 2;
 
-/// These need no check, which is as well: their arguments often name generics that cannot be seen.
+/// `&T` meets these whenever `T` does, so they need no check.
 const ALWAYS_MET: &[&str] = &["AsRef", "AsyncFn", "Fn", "Sized", "Sync"];
 
 #[derive(Default)]
 pub struct Lending {
     /// Those that only the compiler can check. `Send` is left to the code that asks for it.
     pub bounds: Vec<TokenStream>,
-    /// Whether it is `Send` and not known to be `Sync`, so that only a unique reference is `Send`.
-    pub prefers_unique: bool,
+    /// Whether it is `Send` and not known to be `Sync`, so that only `&mut` to it is `Send`.
+    pub prefers_mut: bool,
     pub lifetimes: Vec<syn::Lifetime>,
     /// The other type parameters, each with its bounds.
     pub parameters: Vec<(Ident, Vec<TokenStream>)>,
@@ -30,7 +31,7 @@ pub struct Lending {
 
 impl Lending {
     /// `None` where it is plainly `Clone`, or has no bounds, or where the bounds cannot be written in an `impl`.
-    pub fn of(written: Written<'_>) -> Option<Self> {
+    pub fn of(written: WrittenType<'_>) -> Option<Self> {
         let (bounds, generics) = (written.bounds(), written.generics?);
         if bounds.is_empty() || written.has_bound(&["Clone", "Copy"]) {
             return None;
@@ -42,7 +43,7 @@ impl Lending {
         };
         let mut lending = Self {
             bounds: bounds.into_iter().filter(needs_check).map(ToTokens::to_token_stream).collect(),
-            prefers_unique: written.has_bound(&["Send"])
+            prefers_mut: written.has_bound(&["Send"])
                 && !written.has_bound(&["Sync", "Fn", "AsyncFn"]),
             ..Self::default()
         };

@@ -11,13 +11,15 @@ use crate::tokens::{ends_in_member_dot, is_capitalised, is_punct, is_word};
 const HARMLESS_METHODS: &str = "as_bytes as_deref as_ref as_slice as_str back binary_search capacity \
     chars chunks clone concat contains copy_from_slice ends_with fill find first front get is_empty \
     is_none is_some iter join last len lines parse read_at reserve sort sort_by sort_by_key \
-    sort_unstable split starts_with to_owned to_string to_vec trim windows write_at";
+    sort_unstable starts_with to_owned to_string to_vec trim windows write_at";
 /// Methods that can change the elements, and not their number.
 const ELEMENT_METHODS: &str =
     "as_mut_slice chunks_mut first_mut get_mut iter_mut last_mut split_at_mut";
 /// Methods that take their argument as a slice, and so cannot change its length.
-const SLICE_TAKING_METHODS: &str =
-    "extend_from_slice peek push_str read read_exact recv recv_from write_all";
+const SLICE_TAKING_METHODS: &str = "extend_from_slice push_str read_exact write_all";
+/// The same on a socket or a file. These names are common elsewhere too, so they are trusted only
+/// in the usual form, `socket.read(&mut buffer)`.
+const SLICE_FILLING_METHODS: &str = "peek read recv recv_from";
 /// Macros that take their arguments by shared reference.
 const READING_MACROS: &str = "anyhow assert assert_eq assert_ne bail debug debug_assert_eq \
     ensure eprint eprintln error format info json panic print println trace warn";
@@ -57,6 +59,7 @@ pub enum Change {
 enum Enclosure {
     Call,
     ReadingCall,
+    FillingCall,
     WriteMacro,
     Other,
 }
@@ -112,6 +115,7 @@ impl Enclosure {
                 _ if ends_in_member_dot(rest) && is_among(name, SLICE_TAKING_METHODS) => {
                     Self::ReadingCall
                 }
+                _ if is_among(name, SLICE_FILLING_METHODS) => Self::FillingCall,
                 _ => Self::Call,
             },
             _ => Self::Other,
@@ -141,6 +145,7 @@ impl Mention {
         let change = by_suffix.unwrap_or(match enclosure {
             Enclosure::WriteMacro if earlier.is_empty() => Change::Appends,
             Enclosure::WriteMacro | Enclosure::ReadingCall => Change::Nothing,
+            Enclosure::FillingCall if is_mut => Change::Nothing,
             Enclosure::Call if is_argument && is_borrowed && is_mut => Change::Appends,
             // Before a `:`, it names a field or declares a variable.
             _ if (is_borrowed && !is_mut) || is_punct(after.first(), ':') => Change::Nothing,

@@ -4,10 +4,10 @@ use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, Pat, Result};
 
-use super::kind::Written;
+use super::kind::WrittenType;
+use super::rebinding::{self, Rebinding, may_be_consumed_by_method};
 use super::streams::StreamCheck;
 use super::usage::FieldMove;
-use super::way::{Way, kept_way, may_be_consumed_by_method, own_way};
 use super::{Binding, Bindings, Kind, Usage, mentions, refusals, streams};
 use crate::tokens::{any_word, is_capitalised};
 
@@ -23,36 +23,39 @@ pub struct ScopeFacts<'a> {
     /// Whether this scope is an `async` block. A hook can be sync in an async function.
     pub is_async: bool,
     pub result_borrows: bool,
-    /// Whether two runs of it can overlap, which rules out unique borrows.
+    /// Whether two runs of it can overlap, as under `hedge`, which rules out `&mut`.
     pub is_concurrent: bool,
 }
 
-/// The default has no variables to hand over: the scope borrows what it uses, as any closure does.
+/// The statements that open a scope. The default has none, and the scope then borrows what it
+/// uses, as any closure does.
 #[derive(Default)]
 pub struct Opening {
     pub handovers: Vec<Handover>,
 }
 
+/// Everything that is generated for one variable at the start of a scope.
 pub struct Handover {
     pub name: Ident,
     pub attributes: TokenStream,
     /// What it is converted to, once, before the first attempt, so that it can be cloned.
     pub conversion: Option<TokenStream>,
     /// How the scope gets a variable of its own, if it does.
-    pub way: Option<Way>,
+    pub way: Option<Rebinding>,
     /// The user's own `mut`, which moves to that variable.
     pub declared_mut: Option<Span>,
-    pub hold: Option<Hold>,
+    pub hold: Option<MutCapture>,
     pub stream_checks: Vec<StreamCheck>,
     pub field_moves: Vec<FieldMove>,
 }
 
-/// What an `async` block captures by a unique borrow. Left alone, it holds a shared borrow of what
-/// it only reads, and that is not `Send` for a type that is `Send` but not `Sync`.
+/// What an `async` block is made to capture by `&mut`. It would capture what it only reads by `&`,
+/// and so not be `Send` if that is `Send` but not `Sync`.
 #[derive(Clone, Copy)]
-pub enum Hold {
+pub enum MutCapture {
     Variable,
-    Target,
+    /// What the variable, a `&mut`, refers to.
+    Referent,
 }
 
 impl Opening {
@@ -73,26 +76,29 @@ impl Opening {
         let mut opening = Self::default();
         for binding in &mut bindings.0 {
             let used = usage.of(&binding.name);
-            refusals::check_loan_to_result(binding, used)?;
+            refusals::check_borrow_by_result(binding, used)?;
             if used.consumed {
-                binding.source.note_type_arguments_in(body);
+                binding.value.note_type_arguments_in(body);
             }
             // One that the body never names may already have been moved, by code before the block.
             let name = binding.name.clone();
             let is_named = || used.mentioned || any_word(body, &|word| *word == name);
             let is_kept = facts.kept.contains(&name);
             let way = if is_kept {
-                kept_way(binding, used)
+                rebinding::kept(binding, used)
             } else if used.consumed || (binding.declared_mut.is_some() && is_named()) {
-                own_way(binding, used, !facts.is_concurrent)
+                rebinding::fresh(binding, used, !facts.is_concurrent)
             } else {
                 let may_be_consumed = may_be_consumed_by_method(binding, used, facts);
-                (may_be_consumed && binding.make_mutable()).then_some(Way::ReplayedOrLent)
+                (may_be_consumed && binding.make_mutable()).then_some(Rebinding::ClonedOrLent)
             };
             let is_copied =
-                used.consumed && binding.declared_mut.is_none() && !binding.source.is_needed_as_is;
-            let target =
-                binding.source.written.filter(|_| is_copied).and_then(Written::conversion_target);
+                used.consumed && binding.declared_mut.is_none() && !binding.value.needs_exact_type;
+            let target = binding
+                .value
+                .written
+                .filter(|_| is_copied)
+                .and_then(WrittenType::conversion_target);
             let mut stream_checks = StreamCheck::of_argument(binding, used, &mentions, body);
             stream_checks.retain(|_| !is_kept && is_named());
             let handover = Handover {
@@ -140,11 +146,11 @@ impl Opening {
             let way = if runs_last || !used.consumed || binding.kind == Kind::Copied {
                 None
             } else if facts.kept.contains(&binding.name) {
-                kept_way(binding, used)
+                rebinding::kept(binding, used)
             } else {
                 // A `mut` added for a hook's sake would let the body change the variable too.
-                let may_add_mut = binding.is_mutable() || binding.kind == Kind::WrappedUnique;
-                own_way(binding, used, may_add_mut)
+                let may_add_mut = binding.is_mutable() || binding.kind == Kind::WrappedMutRef;
+                rebinding::fresh(binding, used, may_add_mut)
             };
             let mut handover = Handover::new(binding, way, &usage, facts);
             if runs_last {
@@ -165,15 +171,20 @@ impl Opening {
 }
 
 impl Handover {
-    fn new(binding: &Binding<'_>, way: Option<Way>, usage: &Usage, facts: ScopeFacts<'_>) -> Self {
-        let is_shared = matches!(way, None | Some(Way::Replayed { is_unique: false, .. }));
+    fn new(
+        binding: &Binding<'_>,
+        way: Option<Rebinding>,
+        usage: &Usage,
+        facts: ScopeFacts<'_>,
+    ) -> Self {
+        let is_shared = matches!(way, None | Some(Rebinding::ByType { can_borrow_mut: false, .. }));
         let is_held = is_shared && usage.of(&binding.name).mentioned;
         Self {
             name: binding.name.clone(),
             attributes: binding.attributes.clone(),
             declared_mut: None,
             conversion: None,
-            hold: is_held.then(|| hold(binding, facts)).flatten(),
+            hold: is_held.then(|| mut_capture(binding, facts)).flatten(),
             stream_checks: Vec::new(),
             field_moves: if way.is_none() { usage.field_moves(&binding.name) } else { Vec::new() },
             way,
@@ -181,16 +192,16 @@ impl Handover {
     }
 }
 
-fn hold(binding: &Binding<'_>, facts: ScopeFacts<'_>) -> Option<Hold> {
+fn mut_capture(binding: &Binding<'_>, facts: ScopeFacts<'_>) -> Option<MutCapture> {
     let is_lent_to_schedule = || {
         (facts.computed_schedule)
             .is_some_and(|schedule| any_word(schedule, &|word| *word == binding.name))
     };
-    if !facts.is_async || facts.is_concurrent || binding.source.is_sync() || is_lent_to_schedule() {
+    if !facts.is_async || facts.is_concurrent || binding.value.is_sync() || is_lent_to_schedule() {
         return None;
     }
     match binding.kind {
-        Kind::Unique => (!facts.result_borrows).then_some(Hold::Target),
-        _ => Some(Hold::Variable),
+        Kind::MutRef => (!facts.result_borrows).then_some(MutCapture::Referent),
+        _ => Some(MutCapture::Variable),
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::{Error, Result};
 
 use super::mentions::{Change, Mention};
-use super::returns::Loan;
+use super::returns::ResultBorrow;
 use super::usage::Use;
 use super::{Binding, Bindings, Handover, Kind, ScopeFacts, streams};
 
@@ -17,7 +17,7 @@ pub fn check_names(bindings: &Bindings<'_>, facts: ScopeFacts<'_>) -> Result<()>
         let problem = match bindings.find(name) {
             None => format!("`keep` names an argument, and there is no `{name}`"),
             Some(it) if it.declared_mut.is_some() || streams::may_be_stream(it) => continue,
-            Some(binding) if binding.kind == Kind::Unique => format!(
+            Some(binding) if binding.kind == Kind::MutRef => format!(
                 "what is changed through `&mut` stays changed anyway; remove `{name}` from `keep`"
             ),
             Some(_) => format!(
@@ -26,8 +26,8 @@ pub fn check_names(bindings: &Bindings<'_>, facts: ScopeFacts<'_>) -> Result<()>
         };
         return Err(Error::new(name.span(), problem));
     }
-    let is_unique = |it: &&Binding<'_>| matches!(it.kind, Kind::Unique | Kind::WrappedUnique);
-    match bindings.0.iter().find(is_unique).filter(|_| facts.is_concurrent) {
+    let is_mut_ref = |it: &&Binding<'_>| matches!(it.kind, Kind::MutRef | Kind::WrappedMutRef);
+    match bindings.0.iter().find(is_mut_ref).filter(|_| facts.is_concurrent) {
         Some(Binding { name, .. }) => Err(Error::new(
             name.span(),
             format!(
@@ -54,12 +54,12 @@ pub fn check_kept_captures(kept: &[Ident], mentions: &[Mention]) -> Result<()> {
 
 /// Giving up a clone or a loan releases nothing: a channel stays open, and an `Arc` stays shared.
 pub fn check_release(binding: &Binding<'_>, used: Use, handover: &Handover) -> Result<()> {
-    let is_owned = !matches!(binding.kind, Kind::Copied | Kind::Unique | Kind::WrappedUnique);
+    let is_owned = !matches!(binding.kind, Kind::Copied | Kind::MutRef | Kind::WrappedMutRef);
     let is_original = handover.way.is_none() && handover.field_moves.is_empty();
     let Some(release) = used.release.filter(|_| is_owned && !is_original) else {
         return Ok(());
     };
-    let name = if binding.source.is_receiver { "self".into() } else { binding.name.to_string() };
+    let name = if binding.value.is_receiver { "self".into() } else { binding.name.to_string() };
     let (effect, alternative) = if release.is_drop {
         (
             "drop only a copy, and close or release nothing",
@@ -75,17 +75,19 @@ pub fn check_release(binding: &Binding<'_>, used: Use, handover: &Handover) -> R
     Err(Error::new(release.span, problem))
 }
 
-/// The borrow checker refuses to return a unique borrow from a loop, in words that name no fix.
-/// Where the body may only be reading, the decision is left to it.
-pub fn check_loan_to_result(binding: &Binding<'_>, used: Use) -> Result<()> {
+/// The borrow checker refuses to return a `&mut` borrow from a loop, in words that name no fix, so
+/// this refuses it first. A body that may only be reading is left to the borrow checker.
+pub fn check_borrow_by_result(binding: &Binding<'_>, used: Use) -> Result<()> {
     let uses_whole = used.consumed || used.has_method_called;
-    let is_unique = match binding.source.loan_to_result {
+    let borrows_mutably = match binding.value.borrowed_by_result {
         None => false,
-        Some(Loan::Unique) => used.mentioned,
-        Some(Loan::InNamedType) => uses_whole || (used.may_change_field && !used.is_assigned),
-        Some(Loan::Shared) => uses_whole,
+        Some(ResultBorrow::Mutable) => used.mentioned,
+        Some(ResultBorrow::InNamedType) => {
+            uses_whole || (used.may_change_field && !used.is_assigned)
+        }
+        Some(ResultBorrow::Shared) => uses_whole,
     };
-    if !is_unique {
+    if !borrows_mutably {
         return Ok(());
     }
     let problem = "the result borrows from this `&mut`, and Rust cannot lend it again to another attempt; \

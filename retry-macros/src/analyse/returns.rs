@@ -56,13 +56,13 @@ impl Returns {
 
 /// How a function's result borrows from an argument.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Loan {
+pub enum ResultBorrow {
     /// `&T`
     Shared,
     /// `Transaction<'_>`
     InNamedType,
     /// `&mut T`
-    Unique,
+    Mutable,
 }
 
 /// What the caller gets in the end, from a future too.
@@ -76,18 +76,24 @@ pub fn result_of(output: &ReturnType) -> Option<&Type> {
     }
 }
 
-/// The strongest loan in `ty` whose lifetime passes `is_lent`. An elided one is `None`.
-pub fn loan_in(ty: &Type, is_lent: &dyn Fn(Option<&Lifetime>) -> bool) -> Option<Loan> {
+/// The strongest borrow in `ty` whose lifetime passes `is_lent`. An elided one is `None`.
+pub fn borrow_in(ty: &Type, is_lent: &dyn Fn(Option<&Lifetime>) -> bool) -> Option<ResultBorrow> {
     let lends = |lifetime: Option<&Lifetime>| is_lent(lifetime.filter(|it| it.ident != "_"));
     match types::bare(ty) {
         Type::Reference(reference) if lends(reference.lifetime.as_ref()) => {
-            Some(if reference.mutability.is_some() { Loan::Unique } else { Loan::Shared })
+            Some(if reference.mutability.is_some() {
+                ResultBorrow::Mutable
+            } else {
+                ResultBorrow::Shared
+            })
         }
-        Type::Tuple(tuple) => tuple.elems.iter().filter_map(|part| loan_in(part, is_lent)).max(),
+        Type::Tuple(tuple) => tuple.elems.iter().filter_map(|part| borrow_in(part, is_lent)).max(),
         _ => types::arguments(types::last_segment(ty)?)
             .filter_map(|argument| match argument {
-                GenericArgument::Lifetime(it) => lends(Some(it)).then_some(Loan::InNamedType),
-                GenericArgument::Type(ty) => loan_in(ty, is_lent),
+                GenericArgument::Lifetime(it) => {
+                    lends(Some(it)).then_some(ResultBorrow::InNamedType)
+                }
+                GenericArgument::Type(ty) => borrow_in(ty, is_lent),
                 _ => None,
             })
             .max(),

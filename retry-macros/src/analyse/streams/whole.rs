@@ -4,7 +4,7 @@ use quote::ToTokens;
 use syn::Type;
 
 use super::{Evidence, Subject};
-use crate::analyse::kind::Written;
+use crate::analyse::kind::WrittenType;
 use crate::analyse::usage::Use;
 use crate::analyse::{Binding, Change, Kind, types};
 
@@ -30,8 +30,8 @@ pub fn check(binding: &Binding<'_>, used: Use, change: Change) -> Option<(Subjec
     // Even `iter` lets the files in a slice be read.
     let change = if handle.is_some() { change.max(Change::Elements) } else { change };
     match (binding.kind, handle) {
-        (Kind::Unique, _) => Some((Subject::Referent, evidence(binding, used, change)?)),
-        (Kind::WrappedUnique, _) => {
+        (Kind::MutRef, _) => Some((Subject::Referent, evidence(binding, used, change)?)),
+        (Kind::WrappedMutRef, _) => {
             Some((Subject::WrappedReferent, evidence(binding, used, change)?))
         }
         (_, None) => Some((Subject::WrappedReferent, Evidence::ByType(change))),
@@ -43,10 +43,10 @@ pub fn check(binding: &Binding<'_>, used: Use, change: Change) -> Option<(Subjec
 
 /// For an argument that is written with `&mut`. `None` where the body's use of it is harmless.
 fn evidence(binding: &Binding<'_>, used: Use, change: Change) -> Option<Evidence> {
-    let written = binding.source.written;
+    let written = binding.value.written;
     if let Some((written, referent)) = written.and_then(|it| Some((it, referent(it.ty)?))) {
         let is_buffer = types::is_named(referent, BUFFERS)
-            || Written { ty: referent, ..written }.has_bound(&["Extend"]);
+            || WrittenType { ty: referent, ..written }.has_bound(&["Extend"]);
         if is_buffer && change >= Change::Unknown {
             return Some(Evidence::KnownBuffer);
         }
@@ -62,40 +62,40 @@ fn evidence(binding: &Binding<'_>, used: Use, change: Change) -> Option<Evidence
 
 fn may_advance_handle(binding: &Binding<'_>, used: Use) -> bool {
     let is_mut = binding.declared_mut.is_some();
-    let is_shared = matches!(binding.kind, Kind::Copied | Kind::Counted)
-        || binding.source.written.is_some_and(|written| types::borrows(written.ty));
+    let is_shared = matches!(binding.kind, Kind::Copied | Kind::RefCounted)
+        || binding.value.written.is_some_and(|written| types::borrows(written.ty));
     // An owned `File` that needs a copy is refused already, for not being `Clone`.
     let is_refused = !is_shared && (is_mut || used.consumed);
-    !is_refused && (is_mut || used.is_handed_on)
+    !is_refused && (is_mut || used.is_passed_on)
 }
 
 /// Whether its type leaves room for a stream or a buffer that outlasts an attempt.
 pub fn may_be_stream(binding: &Binding<'_>) -> bool {
-    let ty = binding.source.written.map(|written| types::bare(written.ty));
+    let ty = binding.value.written.map(|written| types::bare(written.ty));
     match (binding.kind, ty) {
-        _ if binding.source.is_receiver => false,
-        (Kind::Unique, Some(Type::Reference(reference))) => match types::bare(&reference.elem) {
+        _ if binding.value.is_receiver => false,
+        (Kind::MutRef, Some(Type::Reference(reference))) => match types::bare(&reference.elem) {
             Type::Array(array) => !types::is_primitive(&array.elem),
             Type::Slice(slice) => !types::is_primitive(&slice.elem),
             referent => !types::is_primitive(referent),
         },
-        (Kind::Unique | Kind::WrappedUnique, _) => true,
+        (Kind::MutRef | Kind::WrappedMutRef, _) => true,
         // An alias of a `&mut` has a lifetime, and so has a struct that holds one.
         (Kind::Other, Some(ty @ (Type::Path(_) | Type::Tuple(_)))) if types::borrows(ty) => true,
-        (Kind::Other, None) => binding.source.is_part_of_borrower,
+        (Kind::Other, None) => binding.value.may_be_mut_ref,
         _ => shared_handle(binding).is_some(),
     }
 }
 
 /// The `File` of `File`, `&File`, `Arc<File>`, `Option<&File>` or `&[File]`.
 pub fn shared_handle<'a>(binding: &Binding<'a>) -> Option<&'a Type> {
-    let ty = innermost(binding.source.written.filter(|_| !binding.source.is_receiver)?.ty);
+    let ty = innermost(binding.value.written.filter(|_| !binding.value.is_receiver)?.ty);
     types::is_named(ty, SHARED_HANDLES).then_some(ty)
 }
 
-fn is_named_as_stream(written: Written<'_>) -> bool {
+fn is_named_as_stream(written: WrittenType<'_>) -> bool {
     let ty = innermost(written.ty);
-    Written { ty, ..written }.bounds().into_iter().filter_map(types::trait_of).any(|bound| {
+    WrittenType { ty, ..written }.bounds().into_iter().filter_map(types::trait_of).any(|bound| {
         let name = bound.ident.to_string();
         FOREIGN_TRAITS.contains(&name.trim_end_matches("Ext"))
     }) || types::last_segment(ty).is_some_and(|last| {

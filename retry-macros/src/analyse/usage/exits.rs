@@ -6,7 +6,7 @@ use syn::{Label, Lifetime};
 use super::Usage;
 
 /// What a `break` or a `continue` can aim at.
-pub(super) struct Target {
+pub(super) struct JumpTarget {
     label: Option<String>,
     is_loop: bool,
 }
@@ -31,14 +31,14 @@ impl Usage {
         }
     }
 
-    pub(super) fn in_target(
+    pub(super) fn in_jump_target(
         &mut self,
         label: Option<&Label>,
         is_loop: bool,
         visit: impl FnOnce(&mut Self),
     ) {
         let label = label.map(|label| label.name.ident.to_string());
-        self.targets.push(Target { label, is_loop });
+        self.targets.push(JumpTarget { label, is_loop });
         if is_loop {
             self.repeated(|usage| usage.scoped(visit));
         } else {
@@ -48,12 +48,13 @@ impl Usage {
     }
 
     /// Visits a closure or an `async` block, whose `.await`, `?` and `return` are its own.
-    pub(super) fn nested(&mut self, is_move: bool, visit: impl FnOnce(&mut Self)) {
+    pub(super) fn in_closure(&mut self, is_move: bool, visit: impl FnOnce(&mut Self)) {
         let outer = (self.awaits, self.first_return, self.first_try, self.first_escape);
         let was_in_move = self.in_move;
         self.in_move |= is_move;
-        // It captures a field that it moves, and could not outlive one that it cloned.
-        self.leaving_fields_alone(|usage| usage.scoped(visit));
+        // A closure owns a field that it moves. To clone the field it would borrow it instead, and
+        // then could not be returned or spawned.
+        self.without_field_clones(|usage| usage.scoped(visit));
         self.in_move = was_in_move;
         (self.awaits, self.first_return, self.first_try, self.first_escape) = outer;
     }

@@ -24,8 +24,8 @@ impl Usage {
             Expr::Field(field) => self.field(field, need),
             Expr::Index(index) => {
                 // Handing on an element, such as a `&File`, counts as handing on the collection.
-                let is_handed_on = matches!(need, Need::Value | Need::Borrow);
-                let need = if is_handed_on { Need::Borrow } else { need.of_owner() };
+                let is_passed_on = matches!(need, Need::Value | Need::Borrow);
+                let need = if is_passed_on { Need::Borrow } else { need.of_owner() };
                 self.expression(&index.expr, need);
                 self.values([&*index.index]);
             }
@@ -70,7 +70,7 @@ impl Usage {
             Expr::Return(exit) => {
                 self.note_return(exit.return_token.span, exit.expr.is_some());
                 self.values(exit.expr.as_deref());
-                self.finalise_moves();
+                self.note_return_after_moves();
             }
             Expr::Array(array) => self.values(&array.elems),
             Expr::Break(exit) => {
@@ -105,19 +105,19 @@ impl Usage {
     fn expression_with_scope(&mut self, expression: &Expr) {
         match expression {
             Expr::Async(future) => {
-                self.nested(future.capture.is_some(), |usage| {
+                self.in_closure(future.capture.is_some(), |usage| {
                     usage.statements(&future.block.stmts);
                 });
             }
-            Expr::Closure(closure) => self.nested(closure.capture.is_some(), |usage| {
+            Expr::Closure(closure) => self.in_closure(closure.capture.is_some(), |usage| {
                 closure.inputs.iter().for_each(|parameter| usage.bind(parameter));
                 usage.values([&*closure.body]);
             }),
-            Expr::Block(block) => self.in_target(block.label.as_ref(), false, |usage| {
+            Expr::Block(block) => self.in_jump_target(block.label.as_ref(), false, |usage| {
                 usage.statements(&block.block.stmts);
             }),
             Expr::Unsafe(block) => self.statements(&block.block.stmts),
-            Expr::Loop(repeated) => self.in_target(repeated.label.as_ref(), true, |usage| {
+            Expr::Loop(repeated) => self.in_jump_target(repeated.label.as_ref(), true, |usage| {
                 usage.statements(&repeated.body.stmts);
             }),
             // Its variables last until the enclosing `if` or `while` closes their scope.
@@ -126,13 +126,13 @@ impl Usage {
                 self.bind(&condition.pat);
             }
             Expr::If(branch) => self.if_else(branch),
-            Expr::While(repeated) => self.in_target(repeated.label.as_ref(), true, |usage| {
+            Expr::While(repeated) => self.in_jump_target(repeated.label.as_ref(), true, |usage| {
                 usage.values([&*repeated.cond]);
                 usage.statements(&repeated.body.stmts);
             }),
             Expr::ForLoop(repeated) => {
                 self.values([&*repeated.expr]);
-                self.in_target(repeated.label.as_ref(), true, |usage| {
+                self.in_jump_target(repeated.label.as_ref(), true, |usage| {
                     usage.bind(&repeated.pat);
                     usage.statements(&repeated.body.stmts);
                 });
@@ -164,7 +164,7 @@ impl Usage {
         self.branches(&matched.arms, |usage, arm| {
             usage.bind(&arm.pat);
             if let Pat::Guard(guarded) = &arm.pat {
-                usage.leaving_fields_alone(|usage| usage.values([&*guarded.guard]));
+                usage.without_field_clones(|usage| usage.values([&*guarded.guard]));
             }
             usage.values([&*arm.body]);
         });

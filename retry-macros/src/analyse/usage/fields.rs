@@ -9,21 +9,18 @@ use syn::{Expr, ExprField};
 
 use super::{Need, Usage};
 use crate::analyse::Kind;
-use crate::tokens::ends;
 
 #[derive(Clone)]
 pub struct FieldMove {
     /// `a` and `b`, for `variable.a.b`.
     pub path: Vec<TokenStream>,
-    /// Where the variable is named.
-    pub owner: Span,
     /// The `.` after the variable.
     pub dot: Span,
-    pub taking: Taking,
+    pub move_kind: MoveKind,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Taking {
+pub enum MoveKind {
     /// The whole field is moved or copied.
     Moved,
     /// A method is called on it that takes `self` if the field is an `Option` or a `Result`.
@@ -32,21 +29,23 @@ pub enum Taking {
     Matched,
 }
 
+/// A move that a clone will replace, unless the field is used again.
 pub(super) struct Candidate {
     variable: String,
     field_move: FieldMove,
-    /// Whether it is so surely a move that the whole variable is cloned if the field cannot be.
+    /// Whether `into_*` is called on the field. That is surely a move, so if a clone of the field
+    /// cannot replace it, the whole variable is cloned.
     is_conversion: bool,
     state: State,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum State {
-    Open,
+    LastUseSoFar,
     /// In a branch other than the one that is being read.
-    Elsewhere,
-    /// A `return` follows.
-    Final,
+    InOtherBranch,
+    /// A `return` follows, so no later use can see the move.
+    BeforeReturn,
     UsedAgain,
 }
 
@@ -75,31 +74,31 @@ impl Usage {
             return self.expression(&first.base, need.of_owner());
         };
         self.note_part(&variable, &path, need);
-        let taking = match need {
-            Need::Value | Need::Conversion => Taking::Moved,
-            Need::Receiver { may_consume: true } => Taking::Receiver,
-            Need::Parts => Taking::Matched,
+        let move_kind = match need {
+            Need::Value | Need::Conversion => MoveKind::Moved,
+            Need::Receiver { may_consume: true } => MoveKind::Receiver,
+            Need::Parts => MoveKind::Matched,
             _ => return,
         };
         if matches!(kind, Kind::Other | Kind::Boxed) {
             self.candidates.push(Candidate {
                 variable,
-                field_move: FieldMove {
-                    path,
-                    owner: ends(&first.base).0,
-                    dot: first.dot_token.span,
-                    taking,
-                },
+                field_move: FieldMove { path, dot: first.dot_token.span, move_kind },
                 is_conversion: need == Need::Conversion,
-                state: if self.leaves_fields_alone { State::UsedAgain } else { State::Open },
+                state: if self.forbids_field_clones {
+                    State::UsedAgain
+                } else {
+                    State::LastUseSoFar
+                },
             });
         }
     }
 
-    pub(super) fn close_moves_of(&mut self, variable: &str, path: &[TokenStream]) {
+    /// Rules out the earlier moves of this field, of a part of it, or of a field that holds it.
+    pub(super) fn note_use_after_moves(&mut self, variable: &str, path: &[TokenStream]) {
         for earlier in &mut self.candidates {
             let mut pairs = earlier.field_move.path.iter().zip(path);
-            if earlier.state == State::Open
+            if earlier.state == State::LastUseSoFar
                 && earlier.variable == variable
                 && pairs.all(|(a, b)| a.to_string() == b.to_string())
             {
@@ -118,9 +117,9 @@ impl Usage {
         for arm in arms {
             self.branch_start = self.candidates.len();
             self.scoped(|usage| visit(usage, arm));
-            self.change_state(first, State::Open, State::Elsewhere);
+            self.change_state(first, State::LastUseSoFar, State::InOtherBranch);
         }
-        self.change_state(first, State::Elsewhere, State::Open);
+        self.change_state(first, State::InOtherBranch, State::LastUseSoFar);
         self.branch_start = outer;
     }
 
@@ -129,20 +128,20 @@ impl Usage {
         let (outer, first) = (self.branch_start, self.candidates.len());
         self.branch_start = first;
         visit(self);
-        self.change_state(first, State::Open, State::UsedAgain);
+        self.change_state(first, State::LastUseSoFar, State::UsedAgain);
         self.branch_start = outer;
     }
 
-    pub(super) fn finalise_moves(&mut self) {
-        self.change_state(self.branch_start, State::Open, State::Final);
+    pub(super) fn note_return_after_moves(&mut self) {
+        self.change_state(self.branch_start, State::LastUseSoFar, State::BeforeReturn);
     }
 
-    /// Visits code in which a field must stay as it is written.
-    pub(super) fn leaving_fields_alone(&mut self, visit: impl FnOnce(&mut Self)) {
-        let outer = (self.leaves_fields_alone, self.branch_start);
-        (self.leaves_fields_alone, self.branch_start) = (true, self.candidates.len());
+    /// Visits code in which no move may be replaced by a clone.
+    pub(super) fn without_field_clones(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = (self.forbids_field_clones, self.branch_start);
+        (self.forbids_field_clones, self.branch_start) = (true, self.candidates.len());
         visit(self);
-        (self.leaves_fields_alone, self.branch_start) = outer;
+        (self.forbids_field_clones, self.branch_start) = outer;
     }
 
     fn change_state(&mut self, first: usize, from: State, to: State) {

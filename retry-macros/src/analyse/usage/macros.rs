@@ -23,7 +23,7 @@ impl Usage {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         // These print their arguments' source.
         if name.contains("assert") || ["dbg", "ensure", "stringify"].contains(&name.as_str()) {
-            self.leaving_fields_alone(|usage| usage.macro_arguments(&name, call));
+            self.without_field_clones(|usage| usage.macro_arguments(&name, call));
         } else {
             self.macro_arguments(&name, call);
         }
@@ -84,9 +84,9 @@ impl Usage {
                     let visit = |usage: &mut Self| usage.loose_tokens(group.stream());
                     if is_word(before, "async") || is_word(before, "move") || is_punct(before, '|')
                     {
-                        self.nested(false, visit);
+                        self.in_closure(false, visit);
                     } else {
-                        self.in_target(None, std::mem::take(&mut opens_loop), visit);
+                        self.in_jump_target(None, std::mem::take(&mut opens_loop), visit);
                     }
                 }
                 TokenTree::Group(group) => {

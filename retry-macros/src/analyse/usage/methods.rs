@@ -26,8 +26,8 @@ const BORROWING_METHODS: &[&str] = &[
     "next",
 ];
 
-/// The methods that take `self` on an `Option` or a `Result`, by how they begin. They mark the
-/// fields whose type is worth a look.
+/// The methods that take `self` on an `Option` or a `Result`, by how they begin. A field that one is
+/// called on is cloned, if rustc finds it to be of those types.
 const CONSUMING_METHODS: &[&str] = &[
     "and",
     "context",
@@ -99,7 +99,7 @@ impl Usage {
         {
             takes_self |= *kind == Kind::ConsumedByMethods && !begins_with(BORROWING_METHODS);
             takes_self |= is_consumed_by(&method);
-            used.is_handed_on |= SHARING_METHODS.contains(&method.as_str());
+            used.is_passed_on |= SHARING_METHODS.contains(&method.as_str());
         }
         let need = if method.starts_with("into_") {
             Need::Conversion

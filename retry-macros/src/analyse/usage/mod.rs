@@ -6,17 +6,17 @@
 mod exits;
 mod expressions;
 mod fields;
-mod glance;
 mod macros;
 mod methods;
 mod patterns;
+mod quick_scan;
 mod releases;
 
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use syn::parse::Parser;
 use syn::{Block, Expr, Pat, Stmt};
 
-pub use self::fields::{FieldMove, Taking};
+pub use self::fields::{FieldMove, MoveKind};
 use super::{Binding, Kind, streams};
 
 #[derive(Clone, Copy, Default)]
@@ -28,10 +28,10 @@ pub struct Use {
     pub is_assigned: bool,
     pub is_called: bool,
     pub has_method_called: bool,
-    /// Whether a field is used in a way that would need `&mut`, were the field a `&mut` itself.
+    /// Whether a field is used other than by reading it in place or borrowing it with `&`.
     pub may_change_field: bool,
-    /// Whether other code gets hold of it, as opposed to a method being called on it.
-    pub is_handed_on: bool,
+    /// Whether it is given or lent to other code. Calling a method on it does not count.
+    pub is_passed_on: bool,
     pub is_awaited_as_stream: bool,
     /// Whether a mention may come after an `.await`.
     pub may_outlast_await: bool,
@@ -59,13 +59,13 @@ pub struct Usage {
     variables: Vec<Variable>,
     /// Whether it awaits, other than inside a nested closure or `async` block.
     pub awaits: bool,
-    /// Its first `return`, likewise.
+    /// Its first `return`, outside those too.
     pub first_return: Option<Span>,
-    /// Its first `?`, `bail!`, `ensure!` or `return` of a value, likewise.
+    /// Its first `?`, `bail!`, `ensure!` or `return` of a value, outside those too.
     pub first_try: Option<Span>,
     /// Its first `return`, or `break` or `continue` that aims at something outside it.
     pub first_escape: Option<Span>,
-    targets: Vec<exits::Target>,
+    targets: Vec<exits::JumpTarget>,
     /// The variables that the code has declared, and that are in scope.
     locals: Vec<Local>,
     /// Inside a `move` closure or block, where every mention consumes.
@@ -73,7 +73,7 @@ pub struct Usage {
     candidates: Vec<fields::Candidate>,
     /// The first of the `candidates` in the branch that is being read.
     branch_start: usize,
-    leaves_fields_alone: bool,
+    forbids_field_clones: bool,
 }
 
 /// What an expression is wanted for.
@@ -84,7 +84,7 @@ enum Need {
     Conversion,
     /// By a pattern that binds some of its parts by value.
     Parts,
-    /// As the receiver of another method. `may_consume` is whether that one of `Option` would.
+    /// As the receiver of another method. `may_consume`: on an `Option`, that method takes `self`.
     Receiver {
         may_consume: bool,
     },
@@ -92,7 +92,7 @@ enum Need {
     MutableBorrow,
     Assignment,
     Call,
-    /// To be looked at where it is.
+    /// To be read in place, as by `==` or `println!`.
     Place,
 }
 
@@ -112,7 +112,7 @@ impl Usage {
         let variables = bindings.into_iter().map(|binding| Variable {
             name: binding.name.to_string(),
             kind: binding.kind,
-            is_consumed_by: match binding.source.written {
+            is_consumed_by: match binding.value.written {
                 Some(written) => methods::known_to_take_self(written.ty),
                 None => |_| false,
             },
@@ -121,9 +121,8 @@ impl Usage {
         Self { variables: variables.collect(), ..Self::default() }
     }
 
-    /// Reads no more of a function's body than its variables call for, and so says nothing of its
-    /// exits, or of variables that are free to copy. One that does not parse is scanned as a
-    /// macro's tokens are.
+    /// For a function's body. To save build time it skips the variables that are `Copy`, and the
+    /// parse where it can, so `awaits` and the `first_*` spans are not to be relied on.
     pub fn of_block(block: &Group, bindings: &[Binding<'_>]) -> Self {
         let matters =
             |it: &&Binding<'_>| it.kind != Kind::Copied || streams::shared_handle(it).is_some();
@@ -131,9 +130,12 @@ impl Usage {
         if bindings.is_empty() {
             return Self::default();
         }
-        if bindings.iter().all(|it| it.kind == Kind::Unique && it.source.loan_to_result.is_none()) {
+        if bindings
+            .iter()
+            .all(|it| it.kind == Kind::MutRef && it.value.borrowed_by_result.is_none())
+        {
             let mut usage = Self::new(bindings.iter().copied());
-            if usage.glance(block.stream()).is_some() {
+            if usage.quick_scan(block.stream()).is_some() {
                 return usage;
             }
         }
@@ -182,18 +184,18 @@ impl Usage {
         };
         used.mentioned = true;
         used.may_outlast_await |= may_follow_await;
-        used.consumed |= in_move || *kind == Kind::WrappedUnique;
+        used.consumed |= in_move || *kind == Kind::WrappedMutRef;
         used.is_assigned |= need == Need::Assignment;
         if path.is_empty() {
             used.consumed |= need.consumes();
             used.is_called |= need == Need::Call;
             used.has_method_called |= matches!(need, Need::Receiver { .. });
-            used.is_handed_on |=
+            used.is_passed_on |=
                 need.consumes() || matches!(need, Need::Borrow | Need::MutableBorrow);
         } else {
             used.may_change_field |= !matches!(need, Need::Place | Need::Borrow);
         }
-        self.close_moves_of(name, path);
+        self.note_use_after_moves(name, path);
     }
 
     fn variable(&mut self, name: &str) -> Option<&mut Variable> {

@@ -18,7 +18,7 @@ pub(super) fn need(pattern: &Pat) -> Need {
     need
 }
 
-/// Whether the pattern moves nothing only if the whole value is `Copy` or a reference.
+/// Whether the pattern takes the whole value, as `name` and `Some(name)` do.
 fn binds_everything(pattern: &Pat) -> bool {
     match pattern {
         Pat::Ident(variable) => variable.by_ref.is_none() && !is_capitalised(&variable.ident),

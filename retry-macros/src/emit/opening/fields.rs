@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 
-use crate::analyse::{FieldMove, Handover, Opening, Taking};
+use crate::analyse::{FieldMove, Handover, MoveKind, Opening};
 use crate::tokens::refill;
 
 pub fn imports(opening: &Opening) -> TokenStream {
@@ -10,24 +10,8 @@ pub fn imports(opening: &Opening) -> TokenStream {
         return TokenStream::new();
     }
     code!(
-        use __retry::fields::{Moved as _, Received as _, Reference as _};
+        use __retry::fields::Reference as _;
     )
-}
-
-/// Each move, made on a stand-in for the variable.
-pub fn original_moves(Handover { name, field_moves, .. }: &Handover) -> TokenStream {
-    let moves = field_moves.iter().filter_map(|FieldMove { owner, path, taking, .. }| {
-        let method = match taking {
-            Taking::Moved => code_at!(*owner=> __retry_moved),
-            Taking::Receiver => code_at!(*owner=> __retry_received),
-            Taking::Matched => return None,
-        };
-        // With the user's spans, rustc's advice to clone is about the user's own expression.
-        let place = quote::quote_spanned!(*owner=> __owner #(.#path)*);
-        let stand_in = Ident::new("__owner", *owner);
-        Some(code!(let #stand_in = __retry::fields::stand_in(&#name); #place.#method();))
-    });
-    moves.collect()
 }
 
 pub fn with_clones(tokens: TokenStream, variable: &Handover) -> TokenStream {
@@ -47,7 +31,7 @@ pub fn with_clones(tokens: TokenStream, variable: &Handover) -> TokenStream {
             TokenTree::Ident(owner) if *owner == variable.name => {
                 match variable.field_moves.iter().find_map(|it| Some((it, length_at(it, after)?))) {
                     Some((found, length)) => {
-                        rewritten.extend(cloned(owner, &after[..length], found.taking));
+                        rewritten.extend(cloned(owner, &after[..length], found.move_kind));
                         rest = &after[length..];
                     }
                     None => rewritten.extend([token.clone()]),
@@ -61,7 +45,8 @@ pub fn with_clones(tokens: TokenStream, variable: &Handover) -> TokenStream {
 
 /// How many of `tokens` spell the move's `.a.b`, if they begin with that very move.
 fn length_at(FieldMove { path, dot, .. }: &FieldMove, tokens: &[TokenTree]) -> Option<usize> {
-    // Stable Rust has no other way to compare spans.
+    // Only the span tells this `owner.a` from an earlier one that reads or assigns the field, and
+    // stable Rust compares spans in no other way.
     if format!("{:?}", tokens.first()?.span()) != format!("{dot:?}") {
         return None;
     }
@@ -75,12 +60,12 @@ fn length_at(FieldMove { path, dot, .. }: &FieldMove, tokens: &[TokenTree]) -> O
     (text == wanted).then_some(last + 1)
 }
 
-fn cloned(owner: &Ident, path: &[TokenTree], taking: Taking) -> TokenStream {
+fn cloned(owner: &Ident, path: &[TokenTree], move_kind: MoveKind) -> TokenStream {
     let (span, place) = (owner.span(), code!(#owner #(#path)*));
-    let method = match taking {
-        Taking::Moved => code_at!(span=> moved),
-        Taking::Receiver => code_at!(span=> receiver),
-        Taking::Matched => {
+    let method = match move_kind {
+        MoveKind::Moved => code_at!(span=> moved),
+        MoveKind::Receiver => code_at!(span=> receiver),
+        MoveKind::Matched => {
             return code_at!(span=> __retry::fields::owner(&#owner, &#place).matched(&#owner) #(#path)*);
         }
     };

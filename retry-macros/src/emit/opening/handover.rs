@@ -2,15 +2,14 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 
-use super::fields;
 use crate::analyse::{
-    Change, Evidence, Handover, Hold, Lending, SELF_ALIAS, StreamCheck, Subject, Way,
+    Change, Evidence, Handover, Lending, MutCapture, Rebinding, SELF_ALIAS, StreamCheck, Subject,
 };
 
 pub fn hold(Handover { name, attributes, hold, .. }: &Handover) -> Option<TokenStream> {
     hold.map(|hold| match hold {
-        Hold::Variable => code!(#attributes let _ = &mut #name;),
-        Hold::Target => code!(#attributes let _ = &mut *#name;),
+        MutCapture::Variable => code!(#attributes let _ = &mut #name;),
+        MutCapture::Referent => code!(#attributes let _ = &mut *#name;),
     })
 }
 
@@ -24,9 +23,8 @@ pub fn conversion(Handover { name, attributes, conversion, .. }: &Handover) -> O
 /// Code that is there only for rustc to refuse.
 pub fn checks(variable: &Handover) -> Option<TokenStream> {
     let Handover { attributes, stream_checks, .. } = variable;
-    let mut checks = fields::original_moves(variable);
-    checks.extend(stream_checks.iter().map(stream_check));
-    (!checks.is_empty()).then(|| code!(#attributes if false { #checks }))
+    let checks = stream_checks.iter().map(stream_check);
+    (!stream_checks.is_empty()).then(|| code!(#attributes if false { #(#checks)* }))
 }
 
 fn stream_check(StreamCheck { variable, fields, subject, evidence }: &StreamCheck) -> TokenStream {
@@ -54,42 +52,42 @@ pub fn rebinding(variable: &Handover) -> Option<TokenStream> {
     let Handover { name, way, declared_mut, attributes, .. } = variable;
     let (way, span) = (way.as_ref()?, name.span());
     let value = match way {
-        Way::Copied => code!(#name),
-        Way::Reborrowed => code_at!(span=> &mut *#name),
-        Way::LentUniquely => code_at!(span=> &mut #name),
-        Way::ReplayedOrLent => {
-            let ladder = plain_ladder(name);
-            code_at!(span=> #ladder.again_or_lend(&mut #name))
+        Rebinding::Copied => code!(#name),
+        Rebinding::Reborrowed => code_at!(span=> &mut *#name),
+        Rebinding::LentMutably => code_at!(span=> &mut #name),
+        Rebinding::ClonedOrLent => {
+            let argument = argument_of(name);
+            code_at!(span=> #argument.again_or_lend(&mut #name))
         }
-        Way::ReplayedOrLentUniquely => {
-            let ladder = plain_ladder(name);
-            code_at!(span=> #ladder.again_or_lend_uniquely(&mut #name))
+        Rebinding::ClonedOrLentMutably => {
+            let argument = argument_of(name);
+            code_at!(span=> #argument.again_or_lend_uniquely(&mut #name))
         }
-        Way::Replayed { lending, is_unique, could_be_kept } => {
-            replayed(name, lending.as_ref(), *is_unique, *could_be_kept)
+        Rebinding::ByType { lending, can_borrow_mut, could_be_kept } => {
+            chosen_by_type(name, lending.as_ref(), *can_borrow_mut, *could_be_kept)
         }
     };
     let new_name = if name == "self" { Ident::new(SELF_ALIAS, span) } else { name.clone() };
     // The user's own `mut` moves here, where the lint for a needless one still finds it. A loan may
     // not need it, and that is no fault of the user's.
-    let is_loan = matches!(way, Way::LentUniquely | Way::ReplayedOrLentUniquely);
+    let is_loan = matches!(way, Rebinding::LentMutably | Rebinding::ClonedOrLentMutably);
     let mutability =
         declared_mut.map(|own| syn::Token![mut](if is_loan { Span::mixed_site() } else { own }));
     Some(code!(#attributes let #mutability #new_name = #value;))
 }
 
-fn plain_ladder(name: &Ident) -> TokenStream {
+fn argument_of(name: &Ident) -> TokenStream {
     code_at!(name.span()=> __retry::Argument::<_, (), false>::of(&#name))
 }
 
-fn replayed(
+fn chosen_by_type(
     name: &Ident,
     lending: Option<&Lending>,
-    is_unique: bool,
+    can_borrow_mut: bool,
     could_be_kept: bool,
 ) -> TokenStream {
     let span = name.span();
-    let (method, borrow) = if is_unique {
+    let (method, borrow) = if can_borrow_mut {
         (code_at!(span=> again), code_at!(span=> mut))
     } else {
         (code_at!(span=> again_shared), TokenStream::new())
@@ -99,25 +97,28 @@ fn replayed(
     let value = code_at!(span=>
         __retry::Argument::<_, #outer, #could_be_kept>::of(&#name).#method(&#borrow #name)
     );
-    let Some(Lending { bounds, prefers_unique, lifetimes, parameters }) = lending else {
+    let Some(Lending { bounds, prefers_mut, lifetimes, parameters }) = lending else {
         return value;
     };
-    // A trait that applies only where a reference meets the argument's bounds.
-    let rung = |name: TokenStream, receiver: TokenStream, loan: TokenStream, also: TokenStream| {
-        let parameters = parameters.iter().map(|(name, bounds)| code!(#name: #(#bounds)+*));
-        let signature = code!(fn #method(#receiver, argument: &'__a #borrow __T) -> #loan);
-        code! {
-            trait #name<'__a, __T: '__a>: ::core::marker::Sized { #signature { argument } }
-            impl<'__a, #(#lifetimes,)* __T: '__a, #(#parameters),*> #name<'__a, __T>
-                for __retry::Argument<__T, #outer, false>
-            where &'__a __T: #(#bounds)+*, #also {}
-        }
-    };
-    let shared = rung(code!(__Lend), code!(&self), code!(&'__a __T), TokenStream::new());
-    // A reader is lent by neither: `&mut` does only where `&` would but for `Send`.
-    let unique = (is_unique && *prefers_unique).then(|| {
+    // A local trait whose method lends the argument. It applies only if a reference meets the
+    // argument's bounds, and method lookup reaches it only if the argument is not `Clone`.
+    let lending_trait =
+        |name: TokenStream, receiver: TokenStream, loan: TokenStream, also: TokenStream| {
+            let parameters = parameters.iter().map(|(name, bounds)| code!(#name: #(#bounds)+*));
+            let signature = code!(fn #method(#receiver, argument: &'__a #borrow __T) -> #loan);
+            code! {
+                trait #name<'__a, __T: '__a>: ::core::marker::Sized { #signature { argument } }
+                impl<'__a, #(#lifetimes,)* __T: '__a, #(#parameters),*> #name<'__a, __T>
+                    for __retry::Argument<__T, #outer, false>
+                where &'__a __T: #(#bounds)+*, #also {}
+            }
+        };
+    let shared = lending_trait(code!(__Lend), code!(&self), code!(&'__a __T), TokenStream::new());
+    // `&mut` is lent only to keep a future `Send`, so `&T` must meet the bounds here too. That
+    // rules out a reader, which a failed attempt would leave part-way.
+    let unique = (can_borrow_mut && *prefers_mut).then(|| {
         let loan = code!(&'__a mut __T);
-        rung(code!(__LendUniquely), code!(self), loan.clone(), code!(#loan: #(#bounds)+*))
+        lending_trait(code!(__LendUniquely), code!(self), loan.clone(), code!(#loan: #(#bounds)+*))
     });
     code!({ #shared #unique #value })
 }

@@ -5,8 +5,8 @@ use core::marker::PhantomData;
 use super::{Repeatable, refused};
 use crate::rung::Rung;
 
-/// Method syntax reborrows a field that is a reference and borrows any other, so it needs no `mut`
-/// on the field's owner, as `&mut owner.field` would.
+/// `owner.field.__retry_reference()` reborrows a field that is a reference, and borrows any other.
+/// Unlike `&mut owner.field`, it does not need `owner` to be `mut`.
 pub trait Reference: Sized {
     #[inline]
     fn __retry_reference(self) -> Self {
@@ -102,24 +102,3 @@ impl<T, Field: ?Sized> Owner<T, Field> {
         owner
     }
 }
-
-/// A value to try the original move on, so that rustc still refuses one out of an `Arc`, say.
-pub fn stand_in<T>(_: &T) -> T {
-    unreachable!("only ever under `if false`")
-}
-
-/// The move that [`Field::moved`] replaces.
-pub trait Moved: Sized {
-    fn __retry_moved(self) {}
-}
-
-impl<T> Moved for T {}
-
-/// The move that [`Field::receiver`] replaces.
-pub trait Received: Sized {
-    fn __retry_received(self) {}
-}
-
-impl<T> Received for Option<T> {}
-impl<T, E> Received for Result<T, E> {}
-impl<T: ?Sized> Received for &T {}

@@ -1,8 +1,10 @@
 //! Giving each attempt an argument as the caller passed it.
 //!
-//! A ladder chooses how, by the argument's type: reborrow it, clone it, lend it, or refuse it. Each
-//! refusal is a trait that nothing implements, which gives rustc its message. The trait has a
-//! parameter that cannot be inferred, which stops rustc from offering it as a bound to add.
+//! Method lookup chooses how, as in autoref specialisation: it tries to reborrow the argument, then
+//! to clone it, then to lend it, and last finds a method that refuses it.
+//!
+//! That method has a bound that nothing meets, whose trait gives rustc its message. The trait's
+//! `Unknown` parameter cannot be inferred, which stops rustc from suggesting the bound as a fix.
 
 pub mod fields;
 mod streams;
@@ -33,7 +35,7 @@ pub trait Repeatable<Unknown> {}
 )]
 pub trait Restorable<Unknown> {}
 
-/// A unique reference, which is lent to the attempt where another argument would be cloned.
+/// A `&mut` reference, which is lent to the attempt where another argument would be cloned.
 pub trait Reborrow<'a> {
     type Short;
     type Target: ?Sized;
@@ -70,8 +72,9 @@ impl<'a, T: Reborrow<'a>> Reborrow<'a> for Option<T> {
 type ByReborrow<T, Outer, const KEEP: bool> = Rung<2, ByClone<T, Outer, KEEP>>;
 type ByClone<T, Outer, const KEEP: bool> = Rung<1, Argument<T, Outer, KEEP>>;
 
-/// The rung on which generated code implements a trait that lends a generic argument. `Outer`
-/// holds the other type parameters in its bounds, and `KEEP` says whether `keep` would be a fix.
+/// An argument of type `T`. To lend a generic one, generated code implements a local trait for
+/// this. `Outer` holds the other type parameters that its bounds name, and `KEEP` says whether a
+/// refusal should suggest `keep`.
 pub struct Argument<T, Outer, const KEEP: bool>(Refused<T, KEEP>, PhantomData<fn(Outer)>);
 pub struct Refused<T, const KEEP: bool>(PhantomData<fn(&T)>);
 
@@ -88,7 +91,7 @@ impl<T, Outer, const KEEP: bool> Argument<T, Outer, KEEP> {
     }
 }
 
-// `Copy` gives generated code a second rung here: a method on `self` is tried before one on `&self`.
+// With `Copy`, generated code can offer two loans in order: lookup tries `self` before `&self`.
 impl<T, Outer, const KEEP: bool> Copy for Argument<T, Outer, KEEP> {}
 impl<T, Outer, const KEEP: bool> Clone for Argument<T, Outer, KEEP> {
     fn clone(&self) -> Self {
@@ -175,13 +178,13 @@ impl<T, const KEEP: bool> Refused<T, KEEP> {
         argument
     }
 
-    /// It is not a unique reference, so there is nothing behind it to check.
+    /// It is not a `&mut`, so there is nothing behind it to check.
     pub fn target(self) -> streams::IfCollection<()> {
         Target::ladder()
     }
 }
 
-// Lookup would skip these if the bound were on `T`, and report only a missing method.
+// `Same` is `T`. With the bound on `T` itself, rustc would report only a missing method.
 impl<T> Refused<T, false> {
     pub fn again<Same: Repeatable<Unknown>, Unknown>(self, _: &mut Same) -> Same {
         refused()

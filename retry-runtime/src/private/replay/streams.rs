@@ -51,12 +51,14 @@ impl Harmless {
     pub fn refuse(&self) {}
 }
 
+/// A type whose elements may be streams or buffers.
 pub trait Collection {
     type Element;
     /// What to check if anything may change: a buffer itself, or the elements of a slice.
     type Changed: ?Sized;
 }
 
+/// A buffer that this crate can name.
 pub trait Growable {}
 
 macro_rules! collections {

@@ -3,55 +3,55 @@
 use proc_macro2::{Group, Ident, TokenTree};
 use syn::{Lifetime, Type};
 
-use super::kind::{Kind, Written};
-use super::returns::{self, Loan};
+use super::kind::{Kind, WrittenType};
+use super::returns::{self, ResultBorrow};
 use super::types;
 use crate::tokens::is_punct;
 
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct ValueFacts<'a> {
     pub kind: Kind,
-    pub written: Option<Written<'a>>,
+    pub written: Option<WrittenType<'a>>,
     /// Whether it is `self`, under any name.
     pub is_receiver: bool,
-    /// Whether a pattern takes it out of a type that has a lifetime, so that it may be a `&mut`.
-    pub is_part_of_borrower: bool,
-    /// Whether the result or the body asks for its very type parameter, so that a reference will not do.
-    pub is_needed_as_is: bool,
+    /// Whether a pattern takes it out of a type that has a lifetime.
+    pub may_be_mut_ref: bool,
+    /// Whether the result or the body names its type parameter, so that a `&T` cannot stand in.
+    pub needs_exact_type: bool,
     /// How the result borrows from it, if it is a `&mut`.
-    pub loan_to_result: Option<Loan>,
+    pub borrowed_by_result: Option<ResultBorrow>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> ValueFacts<'a> {
     pub const UNKNOWN: Self = Self {
         kind: Kind::Other,
         written: None,
         is_receiver: false,
-        is_part_of_borrower: false,
-        is_needed_as_is: false,
-        loan_to_result: None,
+        may_be_mut_ref: false,
+        needs_exact_type: false,
+        borrowed_by_result: None,
     };
     pub const COPIED: Self = Self { kind: Kind::Copied, ..Self::UNKNOWN };
-    pub const UNIQUE: Self = Self { kind: Kind::Unique, ..Self::UNKNOWN };
+    pub const MUT_REF: Self = Self { kind: Kind::MutRef, ..Self::UNKNOWN };
 
-    pub fn of(written: Written<'a>) -> Self {
+    pub fn of(written: WrittenType<'a>) -> Self {
         Self { kind: written.kind(), written: Some(written), ..Self::UNKNOWN }
     }
 
     /// Whether a shared borrow of it is certain to be `Send`.
     pub fn is_sync(self) -> bool {
-        let is_sync = |it: Written<'_>| types::is_sync(it.ty) || it.has_bound(&["Sync"]);
+        let is_sync = |it: WrittenType<'_>| types::is_sync(it.ty) || it.has_bound(&["Sync"]);
         self.kind == Kind::Copied || self.written.is_some_and(is_sync)
     }
 
     /// Its type, if that is generic and a reference might take its place.
-    pub fn loanable(self) -> Option<Written<'a>> {
-        self.written.filter(|written| !self.is_needed_as_is && written.accepts_a_loan())
+    pub fn lendable_type(self) -> Option<WrittenType<'a>> {
+        self.written.filter(|written| !self.needs_exact_type && written.can_be_lent())
     }
 
     /// Whether it is certain not to be matched through a reference.
     pub fn is_owned(self) -> bool {
-        self.written.is_some() && !matches!(self.kind, Kind::Copied | Kind::Unique)
+        self.written.is_some() && !matches!(self.kind, Kind::Copied | Kind::MutRef)
     }
 
     /// What a part of the pattern is matched against, given its position and the number of parts.
@@ -62,25 +62,26 @@ impl<'a> Source<'a> {
         });
         match (self.kind, tuple, position) {
             (Kind::Copied, ..) => Self::COPIED,
-            (Kind::Unique, ..) => Self::UNIQUE,
+            (Kind::MutRef, ..) => Self::MUT_REF,
             (_, Some((types, generics)), Some((at, count))) if types.len() == count => {
-                Self::of(Written { ty: &types[at], generics })
+                Self::of(WrittenType { ty: &types[at], generics })
             }
             _ => {
                 let borrows = self.written.is_some_and(|written| types::borrows(written.ty));
-                Self { is_part_of_borrower: borrows || self.is_part_of_borrower, ..Self::UNKNOWN }
+                Self { may_be_mut_ref: borrows || self.may_be_mut_ref, ..Self::UNKNOWN }
             }
         }
     }
 
     /// Notes whether `body` asks for its type parameter, as in `send::<T>(value)`.
     pub fn note_type_arguments_in(&mut self, body: &Group) {
-        let parameter = self.written.and_then(Written::parameter);
-        self.is_needed_as_is |= parameter.is_some_and(|name| is_type_argument_in(body, name));
+        let parameter = self.written.and_then(WrittenType::parameter);
+        self.needs_exact_type |= parameter.is_some_and(|name| is_type_argument_in(body, name));
     }
 
-    /// Notes what `result` holds of it. `takes_elided` says that an elided lifetime there is its own.
-    pub fn beside(
+    /// Notes what the function's `result` borrows or holds of it. `takes_elided` says that, by the
+    /// rules of elision, a lifetime left out of the result is this argument's.
+    pub fn with_result(
         mut self,
         result: Option<&Type>,
         lifetime: Option<&Lifetime>,
@@ -89,16 +90,17 @@ impl<'a> Source<'a> {
         let Some(result) = result else {
             return self;
         };
-        if self.kind == Kind::Unique {
-            self.loan_to_result = returns::loan_in(result, &|used| match used {
+        if self.kind == Kind::MutRef {
+            self.borrowed_by_result = returns::borrow_in(result, &|used| match used {
                 Some(used) => {
                     lifetime.is_some_and(|own| own.ident == used.ident && own.ident != "static")
                 }
                 None => takes_elided,
             });
         }
-        let parameter = self.written.and_then(Written::parameter);
-        self.is_needed_as_is = parameter.is_some_and(|name| returns::holds_parameter(result, name));
+        let parameter = self.written.and_then(WrittenType::parameter);
+        self.needs_exact_type =
+            parameter.is_some_and(|name| returns::holds_parameter(result, name));
         self
     }
 }

@@ -1,4 +1,4 @@
-//! A look at a body's tokens, which spares most methods on `&mut self` a parse.
+//! A shortcut that saves build time: most methods on `&mut self` need no parse of their body.
 
 use proc_macro2::{TokenStream, TokenTree};
 
@@ -7,9 +7,9 @@ use super::{Need, Usage};
 use crate::tokens::is_punct;
 
 impl Usage {
-    /// Notes each mention, given that the variables are all `&mut` references. Gives `None` at the
-    /// first sign that one of them may be moved, or be a stream.
-    pub(super) fn glance(&mut self, tokens: TokenStream) -> Option<()> {
+    /// Notes each mention, given that the variables are all `&mut` references. Gives `None`, for
+    /// a full parse, at the first sign that one of them may be moved or be a stream.
+    pub(super) fn quick_scan(&mut self, tokens: TokenStream) -> Option<()> {
         let tokens: Vec<_> = tokens.into_iter().collect();
         for (at, token) in tokens.iter().enumerate() {
             match token {
@@ -23,7 +23,7 @@ impl Usage {
                         self.note(&word, Need::Place);
                     }
                 }
-                TokenTree::Group(group) => self.glance(group.stream())?,
+                TokenTree::Group(group) => self.quick_scan(group.stream())?,
                 TokenTree::Literal(text) => self.format_string(&text.to_string()),
                 TokenTree::Punct(_) => {}
             }
