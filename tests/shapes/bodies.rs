@@ -87,7 +87,7 @@ in_both_forms! {
         maybe_async! {
             #[retry(max_attempts = 2)]
             #[retry(max_attempts = 4)]
-            fn twice(flaky: &Flaky, label: String) -> io::Result<u32> { let _moved = label; flaky.call() }
+            fn twice(flaky: &Flaky, label: String) -> io::Result<u32> { std::hint::black_box(label); flaky.call() }
         }
         let down = Flaky::down();
         assert!(finish!(twice(&down, String::new())).is_err());

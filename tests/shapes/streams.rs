@@ -107,6 +107,7 @@ in_both_forms! {
             #[retry]
             fn fill(flaky: &Flaky, bytes: &mut Vec<u8>, names: &mut [String], points: &mut Vec<(u8, u8)>) -> io::Result<u32> {
                 b"abc".as_slice().read_exact(&mut bytes[..2])?;
+                assert!(bytes.capacity() >= 2);
                 names[0] = "z".into();
                 for point in points.iter_mut() { point.0 = 1; }
                 flaky.call()
