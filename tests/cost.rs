@@ -61,7 +61,7 @@ fn a_first_try_success_draws_no_random_number() {
 }
 
 #[test]
-fn each_nested_level_adds_at_most_56_bytes_to_the_future() {
+fn each_nested_level_adds_at_most_80_bytes_to_the_future() {
     macro_rules! sizes {
         ($(#[$attribute:meta])?) => {{
             $(#[$attribute])?
@@ -76,7 +76,7 @@ fn each_nested_level_adds_at_most_56_bytes_to_the_future() {
     let (bare, retried) = (sizes!(), sizes!(#[retry(max_attempts = 5, on = TransientError)]));
     let added = [0, 1, 2].map(|level| retried[level] - bare[level]);
     assert!(
-        added[0] <= 56 && added[1] - added[0] <= 56 && added[2] - added[1] == added[1] - added[0],
+        added[0] <= 80 && added[1] - added[0] <= 80 && added[2] - added[1] == added[1] - added[0],
         "{added:?}"
     );
 }

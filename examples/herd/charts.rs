@@ -55,7 +55,7 @@ pub fn contention(path: &Path) -> anyhow::Result<()> {
 }
 
 pub fn overload(path: &Path, runs: &[Run]) -> anyhow::Result<()> {
-    let page = SVGBackend::new(path, (900, 1080)).into_drawing_area();
+    let page = SVGBackend::new(path, (900, 910)).into_drawing_area();
     page.fill(&WHITE)?;
     let body =
         page.titled("10,000 clients that retry, and a ten-second outage (shaded)", (FONT, 22))?;

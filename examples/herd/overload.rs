@@ -48,7 +48,7 @@ impl Guard {
 #[derive(Clone, Copy)]
 enum Layers {
     One,
-    Three { independent: bool },
+    Three,
 }
 
 pub struct Setup {
@@ -64,8 +64,8 @@ impl Setup {
     }
 
     /// Each layer has the default policy, and they share the budget.
-    const fn chain(name: &'static str, independent: bool, guard: fn() -> Guard) -> Self {
-        Self { name, policy: Policy::new(), guard, layers: Layers::Three { independent } }
+    const fn chain(name: &'static str, guard: fn() -> Guard) -> Self {
+        Self { name, policy: Policy::new(), guard, layers: Layers::Three }
     }
 }
 
@@ -74,13 +74,12 @@ const UNGUARDED: fn() -> Guard = || Guard::None;
 const BUDGETED: fn() -> Guard = || Guard::Budget(Budget::new(10, 0.1));
 
 /// The first half has no guard.
-pub const SETUPS: [Setup; 12] = [
+pub const SETUPS: [Setup; 10] = [
     Setup::new("fixed", JITTER.backoff(Backoff::Fixed), UNGUARDED),
     Setup::new("exponential", JITTER.backoff(Backoff::Exponential), UNGUARDED),
     Setup::new("full jitter", JITTER, UNGUARDED),
     Setup::new("full jitter from 5 s", JITTER.base_delay(Duration::from_secs(5)), UNGUARDED),
-    Setup::chain("3 layers", false, UNGUARDED),
-    Setup::chain("3 independent layers", true, UNGUARDED),
+    Setup::chain("3 layers", UNGUARDED),
     Setup::new("full jitter, budget", JITTER, BUDGETED),
     Setup::new("full jitter, consecutive breaker", JITTER, || {
         Guard::Breaker(CircuitBreaker::consecutive(5, COOL_DOWN))
@@ -91,8 +90,7 @@ pub const SETUPS: [Setup; 12] = [
     Setup::new("full jitter, adaptive breaker", JITTER, || {
         Guard::Breaker(CircuitBreaker::adaptive(2.0, Duration::from_secs(30), 20))
     }),
-    Setup::chain("3 layers, budget", false, BUDGETED),
-    Setup::chain("3 independent layers, budget", true, BUDGETED),
+    Setup::chain("3 layers, budget", BUDGETED),
 ];
 
 /// Counts for each second.
@@ -147,8 +145,8 @@ impl Client {
             sleep(THINK_TIME.mul_f64(Exp1.sample(&mut random))).await;
             // The server counts the replies that came in time.
             let _ = match self.layers {
-                Layers::One => self.inner(false).await,
-                Layers::Three { independent } => self.outer(independent).await,
+                Layers::One => self.inner().await,
+                Layers::Three => self.outer().await,
             };
             let most = &mut self.server.run.borrow_mut().most_for_a_call;
             *most = self.sent.take().max(*most);
@@ -156,23 +154,22 @@ impl Client {
     }
 
     #[retry(policy = self.policy, budget = self.guard.budget())]
-    async fn outer(&self, independent: bool) -> Result<(), RetryError> {
-        self.middle(independent).await
+    async fn outer(&self) -> Result<(), RetryError> {
+        self.middle().await
     }
 
-    #[retry(policy = self.policy, budget = self.guard.budget(), independent = independent)]
-    async fn middle(&self, independent: bool) -> Result<(), RetryError> {
-        self.inner(independent).await
+    #[retry(policy = self.policy, budget = self.guard.budget())]
+    async fn middle(&self) -> Result<(), RetryError> {
+        self.inner().await
     }
 
     #[retry(
         policy = self.policy,
         attempt_timeout = TIMEOUT,
         budget = self.guard.budget(),
-        breaker = self.guard.breaker(),
-        independent = independent
+        breaker = self.guard.breaker()
     )]
-    async fn inner(&self, independent: bool) -> Result<(), RetryError> {
+    async fn inner(&self) -> Result<(), RetryError> {
         self.sent.set(self.sent.get() + 1);
         self.server.request().await;
         Ok(())
@@ -247,10 +244,9 @@ mod tests {
     }
 
     #[test]
-    fn nested_layers_send_less_than_independent_ones_but_need_a_budget_to_recover() {
-        let (nested, independent) = (row("3 layers"), row("3 independent layers"));
-        assert_eq!((nested.most_for_a_call, independent.most_for_a_call), (7, 27));
-        assert!(nested.peak_load() < independent.peak_load());
+    fn nested_layers_multiply_and_need_a_budget_to_recover() {
+        let nested = row("3 layers");
+        assert_eq!(nested.most_for_a_call, 27);
         assert_eq!(nested.recovery(), None);
         assert!(row("3 layers, budget").recovery().is_some());
     }

@@ -16,6 +16,8 @@ pub(crate) struct Decision {
     pub is_hinted: bool,
     /// Whether this is the normal course of things: polling, or an error that is not one to retry.
     pub is_expected: bool,
+    /// Whether the call's events are all at DEBUG.
+    pub is_quiet: bool,
 }
 
 /// Why a call ended without success, from [`Attempt::stop_reason`](crate::Attempt::stop_reason).
@@ -24,7 +26,7 @@ pub(crate) struct Decision {
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum StopReason {
-    /// The error is permanent, and there is no filter that says otherwise.
+    /// The error is permanent, and no filter names it.
     Permanent,
     /// `on`, `except` or `when` ruled the error out.
     NoFilterMatched,
@@ -36,16 +38,12 @@ pub enum StopReason {
     NestedCallApplied,
     /// `max_attempts` have been made.
     AttemptsExhausted,
-    /// The function ran out of attempts earlier in an enclosing call, and so gets only one.
-    HeldBack,
     /// Your own list of waits has ended.
     ScheduleEnded,
     /// The next wait would end past `max_elapsed` or `total_timeout`, or `attempt_timeout` is zero.
     TimeLimit,
     /// `total_timeout` ran out.
     TotalTimeout,
-    /// An enclosing call's timeout would cut the next wait short.
-    EnclosingTimeout,
     /// The server asked for a wait past `max_retry_after`.
     HintTooLong,
     /// The server asked for no retry.
@@ -54,6 +52,8 @@ pub enum StopReason {
     CircuitOpen,
     /// The budget has no token for a retry.
     BudgetEmpty,
+    /// `Retry::stop` was called.
+    Stopped,
     /// `on_retry` gave an error.
     HookFailed,
     /// `HttpRetry` has sent more of a streamed body than it keeps, or the stream has failed.
@@ -69,15 +69,14 @@ impl StopReason {
             Self::Applied => "already applied",
             Self::NestedCallApplied => "nested call may have applied",
             Self::AttemptsExhausted => "attempts exhausted",
-            Self::HeldBack => "held back",
             Self::ScheduleEnded => "schedule ended",
             Self::TimeLimit => "time limit",
             Self::TotalTimeout => "total timeout",
-            Self::EnclosingTimeout => "enclosing timeout",
             Self::HintTooLong => "hint too long",
             Self::ServerForbade => "server forbade",
             Self::CircuitOpen => "circuit open",
             Self::BudgetEmpty => "budget empty",
+            Self::Stopped => "stopped",
             Self::HookFailed => "hook failed",
             Self::BodyNotKept => "body not kept",
         }

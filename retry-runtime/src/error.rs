@@ -6,13 +6,17 @@ use core::fmt;
 use std::{
     io,
     string::{String, ToString},
+    sync::Arc,
 };
 
 /// Why a call ended when there was no error of the function's own to return.
 ///
 /// A call that runs out of attempts, time or budget returns its last error unchanged, so only
-/// `breaker`, `bulkhead`, the timeouts and `until` need the function's error type to have
+/// `with`, `breaker`, `bulkhead`, the timeouts and `until` need the function's error type to have
 /// `From<RetryError>`. `io::Error`, `String`, `anyhow::Error` and boxed errors have it already.
+///
+/// If an earlier attempt failed, the text of its error is this one's [`source`](Error::source).
+/// `==` does not compare that.
 ///
 /// ```
 /// use retry_runtime::{RetryError, retry};
@@ -30,84 +34,161 @@ use std::{
 ///
 /// assert!(matches!(progress(), Err(JobError::Retry(RetryError::NotReady))));
 /// ```
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum RetryError {
     /// The circuit breaker refused the call, or its next attempt.
+    #[non_exhaustive]
     CircuitOpen {
         /// Whether an earlier attempt of this call ran.
         attempted: bool,
+        #[doc(hidden)]
+        last_failure: LastFailure,
     },
     /// The bulkhead had no place for the last attempt.
+    #[non_exhaustive]
     BulkheadFull {
         /// Whether an earlier attempt of this call ran.
         attempted: bool,
+        #[doc(hidden)]
+        last_failure: LastFailure,
     },
     /// `attempt_timeout` or `total_timeout` ran out.
+    #[non_exhaustive]
     TimedOut {
         /// Whether any attempt of this call began.
         attempted: bool,
+        #[doc(hidden)]
+        last_failure: LastFailure,
+    },
+    /// `Retry::stop` ended the call while it was waiting.
+    #[non_exhaustive]
+    Stopped {
+        /// Whether any attempt of this call ran.
+        attempted: bool,
+        #[doc(hidden)]
+        last_failure: LastFailure,
     },
     /// The last attempt gave a value that `until` did not accept.
     NotReady,
 }
 
+/// Writes what is the same for each variant that has fields.
+macro_rules! variants_with_fields {
+    ($($variant:ident, $constructor:ident: $text:literal;)*) => {
+        impl RetryError {
+            $(
+                #[doc = concat!("A [`", stringify!($variant), "`](Self::", stringify!($variant), ") with no earlier failure, for a test or a mock.")]
+                #[must_use]
+                pub const fn $constructor(attempted: bool) -> Self {
+                    Self::$variant { attempted, last_failure: LastFailure(None) }
+                }
+            )*
+
+            fn parts(&self) -> Option<(&'static str, bool, &LastFailure)> {
+                match self {
+                    $(Self::$variant { attempted, last_failure } => Some(($text, *attempted, last_failure)),)*
+                    Self::NotReady => None,
+                }
+            }
+
+            /// The source of an error that has no failure to show.
+            fn plain_stand_in(&self) -> &'static RetryErrorStandIn {
+                match self {
+                    $(Self::$variant { attempted, .. } => {
+                        static BY_ATTEMPTED: [RetryErrorStandIn; 2] = [
+                            RetryErrorStandIn(RetryError::$constructor(false), None),
+                            RetryErrorStandIn(RetryError::$constructor(true), None),
+                        ];
+                        &BY_ATTEMPTED[usize::from(*attempted)]
+                    })*
+                    Self::NotReady => {
+                        static NOT_READY: RetryErrorStandIn = RetryErrorStandIn(RetryError::NotReady, None);
+                        &NOT_READY
+                    }
+                }
+            }
+
+            /// Makes `text` the error's source.
+            #[cfg(feature = "std")]
+            pub(crate) fn after_failure(mut self, text: &str) -> Self {
+                let source = RetryErrorStandIn(self.clone(), Some(text.into()));
+                match &mut self {
+                    $(Self::$variant { last_failure, .. } => last_failure.0 = Some(Arc::new(source)),)*
+                    Self::NotReady => {}
+                }
+                self
+            }
+        }
+    };
+}
+
+variants_with_fields! {
+    CircuitOpen, circuit_open: "the circuit breaker is open";
+    BulkheadFull, bulkhead_full: "the bulkhead is full";
+    TimedOut, timed_out: "the call timed out";
+    Stopped, stopped: "retrying was stopped";
+}
+
 impl RetryError {
     /// Whether the function's body ran at all. If not, nothing was sent.
     #[must_use]
-    pub const fn attempted(&self) -> bool {
-        match *self {
-            Self::CircuitOpen { attempted }
-            | Self::BulkheadFull { attempted }
-            | Self::TimedOut { attempted } => attempted,
-            Self::NotReady => true,
-        }
+    pub fn attempted(&self) -> bool {
+        self.parts().is_none_or(|(_, attempted, _)| attempted)
+    }
+
+    fn last_failure(&self) -> Option<&RetryErrorStandIn> {
+        self.parts()?.2.0.as_deref()
     }
 }
 
 impl fmt::Display for RetryError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::CircuitOpen { .. } => "the circuit breaker is open",
-            Self::BulkheadFull { .. } => "the bulkhead is full",
-            Self::TimedOut { .. } => "the call timed out",
-            Self::NotReady => {
-                return formatter.write_str("the result was still not ready at the last attempt");
-            }
-        })?;
-        formatter.write_str(if self.attempted() {
-            " (at least one attempt ran)"
-        } else {
-            " (no attempt ran)"
-        })
+        match self.parts() {
+            Some((text, true, _)) => write!(formatter, "{text} (at least one attempt ran)"),
+            Some((text, false, _)) => write!(formatter, "{text} (no attempt ran)"),
+            None => formatter.write_str("the result was still not ready at the last attempt"),
+        }
     }
 }
 
 impl Error for RetryError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        macro_rules! stand_ins {
-            ($($variant:ident),*) => {
-                match self {
-                    $(
-                        Self::$variant { attempted: true } => &RetryErrorStandIn(Self::$variant { attempted: true }),
-                        Self::$variant { attempted: false } => &RetryErrorStandIn(Self::$variant { attempted: false }),
-                    )*
-                    Self::NotReady => &RetryErrorStandIn(Self::NotReady),
-                }
-            };
-        }
-        Some(stand_ins!(CircuitOpen, BulkheadFull, TimedOut))
+        Some(self.last_failure().unwrap_or_else(|| self.plain_stand_in()))
     }
 }
 
-/// The source of a [`RetryError`], by which it is still found when a wrapper shows only its source,
-/// as `#[error(transparent)]` does.
-#[derive(Debug)]
-pub(crate) struct RetryErrorStandIn(pub(crate) RetryError);
+/// The text of an earlier attempt's error. The error itself is not kept, since it may not be `Send`.
+#[derive(Clone, Eq)]
+pub struct LastFailure(Option<Shared<RetryErrorStandIn>>);
+
+#[cfg(feature = "std")]
+type Shared<T> = Arc<T>;
+/// Without a heap no text is kept, so this is never made.
+#[cfg(not(feature = "std"))]
+type Shared<T> = &'static T;
+
+/// The text takes no part in comparing two errors.
+impl PartialEq for LastFailure {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for LastFailure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_ref().and_then(|source| source.1.as_deref()).fmt(formatter)
+    }
+}
+
+/// The source of a [`RetryError`]. It shows the last failure's text, and holds a copy of the error, by
+/// which that is still found when a wrapper shows only its source, as `#[error(transparent)]` does.
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct RetryErrorStandIn(pub(crate) RetryError, Option<Shared<str>>);
 
 impl fmt::Display for RetryErrorStandIn {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("ended by the retry policy")
+        formatter.write_str(self.1.as_deref().unwrap_or("ended by the retry policy"))
     }
 }
 
@@ -123,9 +204,13 @@ impl From<RetryError> for io::Error {
     }
 }
 
+/// A string has no source, so it holds the last failure too.
 #[cfg(feature = "std")]
 impl From<RetryError> for String {
     fn from(error: RetryError) -> Self {
-        error.to_string()
+        match error.last_failure() {
+            Some(failure) => std::format!("{error}: {failure}"),
+            None => error.to_string(),
+        }
     }
 }

@@ -15,6 +15,7 @@
 //! | Retry part of a function | [`retrying!`] |
 //! | Retry every request of a client | `http::HttpRetry`, with the feature `reqwest-middleware` or `tower` |
 //! | Set attempts, waits, time limits and hooks | [`retry`], [`Policy`], [`Backoff`] |
+//! | Share a dependency's settings, reload them, stop at shutdown | [`Retry`] |
 //! | Choose which errors are retried | [`TransientError`], [`NotApplied`], [`PermanentError`], [`macro@Classify`] |
 //! | Keep retries from making an outage worse | [`Budget`], [`CircuitBreaker`], [`Bulkhead`], [`PerKey`] |
 //! | Race a slow attempt | [`Hedge`] |
@@ -42,20 +43,22 @@ mod clock;
 mod config;
 mod decision;
 #[doc(hidden)]
-mod drive;
 mod engine;
 mod error;
 #[cfg(feature = "std")]
 mod guards;
 #[cfg(feature = "http")]
 pub mod http;
-#[cfg_attr(not(feature = "std"), path = "nesting/absent.rs")]
-mod nesting;
+mod name;
 mod observe;
 mod rung;
-mod site;
+#[cfg(feature = "std")]
+mod shared_settings;
 #[cfg(feature = "test-util")]
 pub mod test_util;
+#[cfg(feature = "std")]
+mod timer;
+mod writes;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
@@ -104,6 +107,8 @@ pub use retry_macros::retry;
 ///
 #[doc = include_str!("../retrying.md")]
 pub use retry_macros::retrying;
+#[cfg(feature = "std")]
+pub use shared_settings::Retry;
 #[cfg(feature = "std")]
 #[doc(no_inline)]
 pub use uuid::Uuid;

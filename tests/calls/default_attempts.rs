@@ -2,23 +2,17 @@
 
 use std::iter::repeat;
 
-use retry_tests::with_and_without_hooks;
-
 use super::{Backoff, Duration, Policy, in_both_forms, millis, retry, secs};
 
 const EVERY_SECOND: Policy = Policy::new().backoff(Backoff::Fixed).base_delay(secs(1));
 
 macro_rules! assert_attempts {
-    ($([$($option:tt)*] => $attempts:literal,)+) => {$(
-        with_and_without_hooks! {
-            maybe_async! { #[retry($($option)*)] fn call(runs: &mut u32) -> Option<()> { *runs += 1; None } }
-            => {
-                let mut runs = 0;
-                finish!(call(&mut runs));
-                assert_eq!(runs, $attempts, stringify!($($option)*));
-            }
-        }
-    )+};
+    ($([$($option:tt)*] => $attempts:literal,)+) => {$({
+        maybe_async! { #[retry($($option)*)] fn call(runs: &mut u32) -> Option<()> { *runs += 1; None } }
+        let mut runs = 0;
+        finish!(call(&mut runs));
+        assert_eq!(runs, $attempts, stringify!($($option)*));
+    })+};
 }
 
 in_both_forms! {

@@ -97,7 +97,7 @@ async fn a_hook_that_awaits_fails_or_is_cancelled_by_the_total_timeout() {
     assert_eq!((error.is::<fmt::Error>(), reason), (true, Some(StopReason::HookFailed)));
 
     let error = time.run_async(call(std::future::pending, &mut reason)).await.unwrap_err();
-    assert_eq!(error.downcast_ref(), Some(&RetryError::TimedOut { attempted: true }));
+    assert_eq!(error.downcast_ref(), Some(&RetryError::timed_out(true)));
     assert_eq!((reason, time.elapsed()), (Some(StopReason::TotalTimeout), secs(10)));
 
     let error = time.run_async(call(async || Ok(7), &mut reason)).await.unwrap_err();

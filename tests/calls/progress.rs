@@ -274,6 +274,6 @@ async fn an_attempt_that_times_out_after_applying_is_not_retried() {
     }
     let time = VirtualTime::new();
     let error = time.run_async(call()).await.unwrap_err();
-    assert_eq!(error.downcast_ref(), Some(&RetryError::TimedOut { attempted: true }));
+    assert_eq!(error.downcast_ref(), Some(&RetryError::timed_out(true)));
     assert_eq!(time.elapsed(), secs(1));
 }

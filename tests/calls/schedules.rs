@@ -58,9 +58,14 @@ fn nonsense_is_clamped() {
 }
 
 #[test]
-fn the_default_cap_yields_to_a_larger_base() {
-    let policy = Policy::new().backoff(Backoff::Exponential).base_delay(secs(90));
-    assert_eq!(policy.delays().collect::<Vec<_>>(), [secs(90); 2]);
+fn the_default_cap_lets_a_large_base_grow() {
+    let waits = |base| {
+        let policy = Policy::new().backoff(Backoff::Exponential).base_delay(secs(base));
+        policy.max_attempts(6).delays().map(|wait| wait.as_secs()).collect::<Vec<_>>()
+    };
+    assert_eq!(waits(5), [5, 10, 20, 20, 20]);
+    assert_eq!(waits(20), [20, 40, 80, 160, 160]);
+    assert_eq!(waits(90), [90, 180, 360, 720, 720]);
 }
 
 /// The range of the `n`-th wait, in seconds.
@@ -243,6 +248,6 @@ fn a_policy_tells_the_settings_in_effect() {
     assert_eq!((slow.get_backoff(), slow.get_factor()), (Backoff::Linear, 1.0));
     assert_eq!(
         [slow.get_base_delay(), slow.get_max_delay(), slow.get_max_retry_after()],
-        [90, 90, 60].map(secs)
+        [90, 720, 60].map(secs)
     );
 }

@@ -89,13 +89,11 @@ fn a_hint_is_found_beneath_the_verdict() {
 
 #[test]
 fn the_end_of_a_nested_call() {
-    assert!(
-        retries!([on = TransientError] anyhow::Error: RetryError::TimedOut { attempted: true })
-    );
-    assert!(!retries!([on = NotApplied] std::io::Error: RetryError::TimedOut { attempted: true }));
-    assert!(!retries!([] std::io::Error: RetryError::CircuitOpen { attempted: false }));
-    assert!(retries!([on = NotApplied] anyhow::Error: RetryError::TimedOut { attempted: false }));
-    let full = |attempted| Verdict::of(&RetryError::BulkheadFull { attempted });
+    assert!(retries!([on = TransientError] anyhow::Error: RetryError::timed_out(true)));
+    assert!(!retries!([on = NotApplied] std::io::Error: RetryError::timed_out(true)));
+    assert!(!retries!([] std::io::Error: RetryError::circuit_open(false)));
+    assert!(retries!([on = NotApplied] anyhow::Error: RetryError::timed_out(false)));
+    let full = |attempted| Verdict::of(&RetryError::bulkhead_full(attempted));
     assert!(full(false).is_not_applied());
     assert!(full(true).is_transient() && !full(true).is_not_applied());
 }

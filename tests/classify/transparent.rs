@@ -61,23 +61,23 @@ fn a_transient_error_and_its_wait() {
 
 #[test]
 fn the_end_of_a_nested_call() {
-    use RetryError::{BulkheadFull, CircuitOpen, NotReady, TimedOut};
+    use RetryError::NotReady;
 
     for attempted in [true, false] {
         for end in [
-            BulkheadFull { attempted },
-            CircuitOpen { attempted },
-            TimedOut { attempted },
+            RetryError::bulkhead_full(attempted),
+            RetryError::circuit_open(attempted),
+            RetryError::timed_out(attempted),
             NotReady,
         ] {
-            assert_eq!(Verdict::of(&AppError::from(end)), Verdict::of(&end), "{end:?}");
+            assert_eq!(Verdict::of(&AppError::from(end.clone())), Verdict::of(&end), "{end:?}");
         }
     }
-    assert!(!retries!([] AppError: CircuitOpen { attempted: true }));
-    assert!(retries!([on = NotApplied] anyhow::Error: hidden(TimedOut { attempted: false })));
+    assert!(!retries!([] AppError: RetryError::circuit_open(true)));
+    assert!(retries!([on = NotApplied] anyhow::Error: hidden(RetryError::timed_out(false))));
     assert!(retries!([on = RetryError::NotReady] anyhow::Error: hidden(NotReady)));
     assert_eq!(
-        format!("{:#}", hidden(TimedOut { attempted: false })),
+        format!("{:#}", hidden(RetryError::timed_out(false))),
         "the call timed out (no attempt ran): ended by the retry policy"
     );
 }

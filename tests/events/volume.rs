@@ -1,9 +1,9 @@
 //! An outage does not flood the log, and hides nothing.
 
 use retry_runtime::{NotApplied, TransientError};
+use retry_tests::in_both_forms;
 use retry_tests::logs::Logs;
 use retry_tests::script::millis;
-use retry_tests::{in_both_forms, with_and_without_hooks};
 
 use super::{Flaky, VirtualTime, io, retry, secs};
 
@@ -17,25 +17,21 @@ const GIVE_UPS: [&str; 2] = ["ERROR retry: giving up", "DEBUG retry: giving up"]
 in_both_forms! {
     #[test]
     fn past_ten_a_second_retries_are_quiet_and_the_next_loud_one_counts_them() {
-        with_and_without_hooks! {
-            maybe_async! { #[retry(max_attempts = 99, backoff = "none")] fn noisy(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
-            maybe_async! { #[retry(backoff = "none")] fn other(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
-            => {
-                let time = VirtualTime::new();
-                let retries = |count| Logs::capture(|| finish_on!(time, noisy(&Flaky::failing(count)))).1;
-                let logs = retries(25);
-                assert_eq!((counts(&logs, RETRIES), counts(&logs, ["quieted"])), ([10, 15], [0]));
-                let logs = Logs::capture(|| finish_on!(time, other(&Flaky::failing(2)))).1;
-                assert_eq!(counts(&logs, RETRIES), [2, 0]);
+        maybe_async! { #[retry(max_attempts = 99, backoff = "none")] fn noisy(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
+        maybe_async! { #[retry(backoff = "none")] fn other(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
+        let time = VirtualTime::new();
+        let retries = |count| Logs::capture(|| finish_on!(time, noisy(&Flaky::failing(count)))).1;
+        let logs = retries(25);
+        assert_eq!((counts(&logs, RETRIES), counts(&logs, ["quieted"])), ([10, 15], [0]));
+        let logs = Logs::capture(|| finish_on!(time, other(&Flaky::failing(2)))).1;
+        assert_eq!(counts(&logs, RETRIES), [2, 0]);
 
-                time.advance(millis(999));
-                assert_eq!(counts(&retries(1), RETRIES), [0, 1]);
-                time.advance(millis(1));
-                let logs = retries(2);
-                assert_eq!((counts(&logs, RETRIES), counts(&logs, ["quieted"])), ([2, 0], [1]));
-                assert!(logs.0[0].ends_with("quieted=16"), "{logs:?}");
-            }
-        }
+        time.advance(millis(999));
+        assert_eq!(counts(&retries(1), RETRIES), [0, 1]);
+        time.advance(millis(1));
+        let logs = retries(2);
+        assert_eq!((counts(&logs, RETRIES), counts(&logs, ["quieted"])), ([2, 0], [1]));
+        assert!(logs.0[0].ends_with("quieted=16"), "{logs:?}");
     }
 
     #[test]
@@ -62,39 +58,31 @@ in_both_forms! {
 
     #[test]
     fn an_event_says_when_a_hint_set_the_wait() {
-        with_and_without_hooks! {
-            maybe_async! {
-                #[retry(keep = hints, max_attempts = 4, backoff = "fixed", base_delay = "2s")]
-                fn call(hints: &mut Vec<u64>) -> Result<(), TransientError> {
-                    let error = TransientError::new("busy");
-                    Err(match hints.pop() { Some(hint) => error.after(secs(hint)), None => error })
-                }
-            }
-            => {
-                let logs = Logs::capture(|| finish!(call(&mut vec![5, 1]))).1;
-                let hinted: Vec<_> = logs.0.iter().map(|line| line.contains("hinted")).collect();
-                assert_eq!(hinted, [false, true, false, false]);
-                assert!(logs.0[1].ends_with("hinted=true"), "{logs:?}");
+        maybe_async! {
+            #[retry(keep = hints, max_attempts = 4, backoff = "fixed", base_delay = "2s")]
+            fn call(hints: &mut Vec<u64>) -> Result<(), TransientError> {
+                let error = TransientError::new("busy");
+                Err(match hints.pop() { Some(hint) => error.after(secs(hint)), None => error })
             }
         }
+        let logs = Logs::capture(|| finish!(call(&mut vec![5, 1]))).1;
+        let hinted: Vec<_> = logs.0.iter().map(|line| line.contains("hinted")).collect();
+        assert_eq!(hinted, [false, true, false, false]);
+        assert!(logs.0[1].ends_with("hinted=true"), "{logs:?}");
     }
 
     #[test]
     fn an_error_with_no_verdict_is_warned_of_once_a_function() {
-        with_and_without_hooks! {
-            maybe_async! { #[retry(on = TransientError)] fn read() -> anyhow::Result<()> { anyhow::bail!("strange") } }
-            maybe_async! { #[retry(on = NotApplied)] fn write() -> anyhow::Result<()> { anyhow::bail!("strange") } }
-            maybe_async! {
-                #[retry(on = TransientError, except = std::fmt::Error)]
-                fn expected() -> anyhow::Result<()> { Err(std::fmt::Error.into()) }
-            }
-            => {
-                let ((), logs) = Logs::capture(|| for _ in 0..3 {
-                    assert!([finish!(read()), finish!(write()), finish!(expected())].iter().all(Result::is_err));
-                });
-                let texts = ["WARN retry: an error with no verdict", "reqwest-0-12", r#"reason="unclassified error""#];
-                assert_eq!(counts(&logs, texts), [2, 2, 6], "{logs:?}");
-            }
+        maybe_async! { #[retry(on = TransientError)] fn read() -> anyhow::Result<()> { anyhow::bail!("strange") } }
+        maybe_async! { #[retry(on = NotApplied)] fn write() -> anyhow::Result<()> { anyhow::bail!("strange") } }
+        maybe_async! {
+            #[retry(on = TransientError, except = std::fmt::Error)]
+            fn expected() -> anyhow::Result<()> { Err(std::fmt::Error.into()) }
         }
+        let ((), logs) = Logs::capture(|| for _ in 0..3 {
+            assert!([finish!(read()), finish!(write()), finish!(expected())].iter().all(Result::is_err));
+        });
+        let texts = ["WARN retry: an error with no verdict", "reqwest-0-12", r#"reason="unclassified error""#];
+        assert_eq!(counts(&logs, texts), [2, 2, 6], "{logs:?}");
     }
 }

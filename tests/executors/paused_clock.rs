@@ -7,9 +7,8 @@ use std::time::Duration;
 use futures::executor::block_on;
 use retry_runtime::retry;
 use retry_tests::script::{Flaky, millis, secs};
-use retry_tests::with_and_without_hooks;
 use tokio::runtime::Builder;
-use tokio::time::{Instant, advance, resume};
+use tokio::time::{Instant, advance, pause, resume};
 
 use super::real_timers::{assert_waits_and_times_out, troubled};
 
@@ -22,17 +21,13 @@ async fn zero_waits_reach_a_time_limit() {
     let flaky = Flaky::failing(1000);
     assert_eq!((blocking(&flaky).is_err(), flaky.calls()), (true, 51));
 
-    with_and_without_hooks! {
-        #[retry(backoff = "none", max_attempts = "unlimited", max_elapsed = limits[0], total_timeout = limits[1])]
-        async fn call(limits: [Option<Duration>; 2], flaky: &Flaky) -> io::Result<u32> {
-            flaky.call()
-        }
-        => {
-            for limits in [[Some(millis(50)), None], [None, Some(millis(50))]] {
-                let flaky = Flaky::failing(1000);
-                assert_eq!((call(limits, &flaky).await.is_err(), flaky.calls()), (true, 51));
-            }
-        }
+    #[retry(backoff = "none", max_attempts = "unlimited", max_elapsed = limits[0], total_timeout = limits[1])]
+    async fn call(limits: [Option<Duration>; 2], flaky: &Flaky) -> io::Result<u32> {
+        flaky.call()
+    }
+    for limits in [[Some(millis(50)), None], [None, Some(millis(50))]] {
+        let flaky = Flaky::failing(1000);
+        assert_eq!((call(limits, &flaky).await.is_err(), flaky.calls()), (true, 51));
     }
 }
 
@@ -72,9 +67,26 @@ async fn wait_and_time_out() {
     assert_eq!((waited.unwrap(), timed_out), (2, None));
 }
 
+#[tokio::test]
+async fn a_clock_that_is_paused_in_a_wait_ends_it() {
+    #[retry(max_attempts = 2, backoff = "fixed", base_delay = "1h")]
+    async fn hourly() -> Option<()> {
+        None
+    }
+    let mut call = std::pin::pin!(hourly());
+    assert!(futures::poll!(&mut call).is_pending());
+    pause();
+    assert_eq!(call.await, None);
+}
+
 #[tokio::test(start_paused = true)]
-async fn under_another_block_on() {
-    block_on(wait_and_time_out());
+async fn real_time_does_not_run_a_timeout_out() {
+    #[retry(attempt_timeout = "1ms", max_attempts = 1)]
+    async fn slow_setup() -> io::Result<()> {
+        // While a blocking task runs, the paused clock does not move.
+        Ok(tokio::task::spawn_blocking(|| std::thread::sleep(millis(700))).await?)
+    }
+    slow_setup().await.unwrap();
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn a_hung_attempt_reaches_its_timeout_at_once() {
 
 #[test]
 fn an_outer_timeout_cuts_an_inner_wait_short() {
-    #[retry(backoff = "fixed", base_delay = "1h", independent)]
+    #[retry(backoff = "fixed", base_delay = "1h")]
     async fn inner(flaky: &Flaky) -> io::Result<u32> {
         flaky.call()
     }

@@ -162,7 +162,7 @@ async fn calls_in_flight_stop_retrying() {
     let in_attempt = begin(slow(&breaker, &running, secs(10)));
     let in_wait = begin(slow(&breaker, &waiting, Duration::ZERO));
     trip(&breaker).await;
-    assert_eq!(ending(in_wait.await), Some(RetryError::CircuitOpen { attempted: true }));
+    assert_eq!(ending(in_wait.await), Some(RetryError::circuit_open(true)));
     assert_eq!(in_attempt.await.unwrap_err().kind(), io::ErrorKind::ConnectionReset);
     assert_eq!((running.calls(), waiting.calls()), (1, 1));
 }
@@ -233,7 +233,7 @@ async fn a_full_bulkhead_neither_counts_nor_keeps_the_probe() {
     for breaker in [&breaker, &breaker, &other, &other] {
         assert_eq!(
             ending(guarded(breaker, &bulkhead).await),
-            Some(RetryError::BulkheadFull { attempted: false })
+            Some(RetryError::bulkhead_full(false))
         );
     }
     assert_eq!((breaker.state(), other.state()), (BreakerState::HalfOpen, BreakerState::Closed));

@@ -6,7 +6,7 @@ use retry_runtime::{NotApplied, PermanentError, TransientError};
 
 use super::{
     BreakerState, CircuitBreaker, Flaky, RetryError, VirtualTime, ending, in_both_forms, io, retry,
-    secs, with_and_without_hooks,
+    secs,
 };
 
 #[derive(Debug, PartialEq)]
@@ -51,18 +51,14 @@ fn unknown() -> io::Error {
 }
 
 macro_rules! assert_counted {
-    ($([$($filter:tt)*] $error:expr => $expected:ident,)+) => {$(
-        with_and_without_hooks! {
-            maybe_async! {
-                #[retry(breaker = breaker, $($filter)*)]
-                fn call(breaker: &CircuitBreaker) -> io::Result<()> { Err($error.into()) }
-            }
-            => {
-                let counted = counted(|time, breaker| assert!(finish_on!(time, call(breaker)).is_err()));
-                assert_eq!(counted, Counted::$expected, "{}", stringify!($($filter)*, $error));
-            }
+    ($([$($filter:tt)*] $error:expr => $expected:ident,)+) => {$({
+        maybe_async! {
+            #[retry(breaker = breaker, $($filter)*)]
+            fn call(breaker: &CircuitBreaker) -> io::Result<()> { Err($error.into()) }
         }
-    )+};
+        let counted = counted(|time, breaker| assert!(finish_on!(time, call(breaker)).is_err()));
+        assert_eq!(counted, Counted::$expected, "{}", stringify!($($filter)*, $error));
+    })+};
 }
 
 in_both_forms! {
@@ -100,31 +96,29 @@ in_both_forms! {
     #[test]
     fn a_nested_refusal_is_never_an_answer() {
         assert_counted! {
-            [] RetryError::CircuitOpen { attempted: false } => Neither,
-            [on = TransientError] RetryError::CircuitOpen { attempted: true } => Neither,
-            [on = TransientError] RetryError::BulkheadFull { attempted: false } => Failure,
+            [] RetryError::circuit_open(false) => Neither,
+            [on = TransientError] RetryError::circuit_open(true) => Neither,
+            [on = TransientError] RetryError::bulkhead_full(false) => Neither,
+            [on = _] RetryError::circuit_open(false) => Neither,
+            [on = TransientError] RetryError::bulkhead_full(true) => Failure,
         }
     }
 
     #[test]
     fn ten_failed_attempts_in_a_row_are_one_failed_call() {
-        with_and_without_hooks! {
-            maybe_async! {
-                #[retry(breaker = breaker, max_attempts = attempts)]
-                fn call(breaker: &CircuitBreaker, attempts: u32, flaky: &Flaky) -> io::Result<u32> { flaky.call() }
-            }
-            => {
-                let run = |failures_to_open, attempts, failures| {
-                    let (breaker, flaky) = (CircuitBreaker::consecutive(failures_to_open, secs(9999)), Flaky::failing(failures));
-                    let _ = finish!(call(&breaker, attempts, &flaky));
-                    (flaky.calls(), breaker.state())
-                };
-                assert_eq!(run(3, u32::MAX, 1000), (30, BreakerState::Open));
-                assert_eq!(run(3, u32::MAX, 29), (30, BreakerState::Closed));
-                assert_eq!(run(2, 10, 1000), (10, BreakerState::Closed));
-                assert_eq!(run(2, 11, 1000), (11, BreakerState::Open));
-            }
+        maybe_async! {
+            #[retry(breaker = breaker, max_attempts = attempts)]
+            fn call(breaker: &CircuitBreaker, attempts: u32, flaky: &Flaky) -> io::Result<u32> { flaky.call() }
         }
+        let run = |failures_to_open, attempts, failures| {
+            let (breaker, flaky) = (CircuitBreaker::consecutive(failures_to_open, secs(9999)), Flaky::failing(failures));
+            let _ = finish!(call(&breaker, attempts, &flaky));
+            (flaky.calls(), breaker.state())
+        };
+        assert_eq!(run(3, u32::MAX, 1000), (30, BreakerState::Open));
+        assert_eq!(run(3, u32::MAX, 29), (30, BreakerState::Closed));
+        assert_eq!(run(2, 10, 1000), (10, BreakerState::Closed));
+        assert_eq!(run(2, 11, 1000), (11, BreakerState::Open));
     }
 
     #[test]
@@ -143,19 +137,15 @@ in_both_forms! {
 
 #[test]
 fn a_timeout_is_a_failure_even_if_it_is_not_retried() {
-    with_and_without_hooks! {
-        #[retry(breaker = breaker, attempt_timeout = "1s", on = NotApplied)]
-        async fn write(breaker: &CircuitBreaker) -> io::Result<()> {
-            std::future::pending().await
-        }
-        #[retry(breaker = breaker, attempt_timeout = "1s", when = |_| false)]
-        async fn opaque(breaker: &CircuitBreaker) -> Result<(), String> {
-            std::future::pending().await
-        }
-        => {
-            use futures::executor::block_on;
-            assert_eq!(counted(|_, breaker| assert!(block_on(write(breaker)).is_err())), Counted::Failure);
-            assert_eq!(counted(|_, breaker| assert!(block_on(opaque(breaker)).is_err())), Counted::Failure);
-        }
+    #[retry(breaker = breaker, attempt_timeout = "1s", on = NotApplied)]
+    async fn write(breaker: &CircuitBreaker) -> io::Result<()> {
+        std::future::pending().await
     }
+    #[retry(breaker = breaker, attempt_timeout = "1s", when = |_| false)]
+    async fn opaque(breaker: &CircuitBreaker) -> Result<(), String> {
+        std::future::pending().await
+    }
+    use futures::executor::block_on;
+    assert_eq!(counted(|_, breaker| assert!(block_on(write(breaker)).is_err())), Counted::Failure);
+    assert_eq!(counted(|_, breaker| assert!(block_on(opaque(breaker)).is_err())), Counted::Failure);
 }

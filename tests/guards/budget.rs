@@ -1,7 +1,4 @@
-use super::{
-    Budget, Duration, Flaky, VirtualTime, begin, in_both_forms, io, millis, retry, secs,
-    with_and_without_hooks,
-};
+use super::{Budget, Duration, Flaky, VirtualTime, begin, in_both_forms, io, millis, retry, secs};
 
 in_both_forms! {
     maybe_async! {
@@ -34,7 +31,7 @@ in_both_forms! {
             assert!((0..1000).all(|_| finish!(outer(&budgets, &down)).is_err()));
             down.calls()
         };
-        assert_eq!((requests(u32::MAX), requests(10)), (7000, 1030));
+        assert_eq!((requests(u32::MAX), requests(10)), (27_000, 1030));
     }
 
     #[test]
@@ -93,18 +90,14 @@ in_both_forms! {
 
     #[test]
     fn a_bare_budget_is_a_standard_one_for_that_function_alone() {
-        with_and_without_hooks! {
-            maybe_async! { #[retry(budget, backoff = "none")] fn first(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
-            maybe_async! { #[retry(budget, backoff = "none")] fn second(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
-            => {
-                let (time, down, also_down) = (VirtualTime::new(), Flaky::down(), Flaky::down());
-                assert!((0..100).all(|_| finish_on!(time, first(&down)).is_err()));
-                assert!((0..100).all(|_| finish_on!(time, second(&also_down)).is_err()));
-                assert_eq!([down.calls(), also_down.calls()], [110; 2]);
-                time.advance(secs(10));
-                assert_eq!(finish_on!(time, first(&Flaky::failing(1))).unwrap(), 2);
-            }
-        }
+        maybe_async! { #[retry(budget, backoff = "none")] fn first(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
+        maybe_async! { #[retry(budget, backoff = "none")] fn second(flaky: &Flaky) -> io::Result<u32> { flaky.call() } }
+        let (time, down, also_down) = (VirtualTime::new(), Flaky::down(), Flaky::down());
+        assert!((0..100).all(|_| finish_on!(time, first(&down)).is_err()));
+        assert!((0..100).all(|_| finish_on!(time, second(&also_down)).is_err()));
+        assert_eq!([down.calls(), also_down.calls()], [110; 2]);
+        time.advance(secs(10));
+        assert_eq!(finish_on!(time, first(&Flaky::failing(1))).unwrap(), 2);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use retry_runtime::{NotApplied, TransientError};
 
 use super::{
     Budget, Bulkhead, Duration, Flaky, RetryError, begin, ending, in_both_forms, io, retry, secs,
-    sleep, with_and_without_hooks,
+    sleep,
 };
 
 #[retry(bulkhead = bulkhead, backoff = "fixed", base_delay = "1s")]
@@ -41,32 +41,28 @@ in_both_forms! {
 
     #[test]
     fn a_nested_refusal_is_transient_and_not_applied_if_nothing_ran() {
-        with_and_without_hooks! {
-            maybe_async! {
-                #[retry(bulkhead = bulkhead, max_attempts = 1)]
-                fn inner(bulkhead: &Bulkhead) -> io::Result<()> { Ok(()) }
-            }
-            maybe_async! {
-                #[retry(on = NotApplied)]
-                fn write(bulkhead: &Bulkhead, runs: &mut u32) -> io::Result<()> { *runs += 1; settle!(inner(bulkhead)) }
-            }
-            maybe_async! {
-                #[retry(on = NotApplied)]
-                fn write_after_attempt(runs: &mut u32) -> io::Result<()> { *runs += 1; Err(RetryError::BulkheadFull { attempted: true }.into()) }
-            }
-            maybe_async! {
-                #[retry(on = TransientError)]
-                fn read_after_attempt(runs: &mut u32) -> io::Result<()> { *runs += 1; Err(RetryError::BulkheadFull { attempted: true }.into()) }
-            }
-            => {
-                let (bulkhead, mut runs) = (Bulkhead::new(1), [0; 3]);
-                let _occupant = begin(hold(&bulkhead));
-                assert_eq!(ending(finish!(write(&bulkhead, &mut runs[0]))), Some(RetryError::BulkheadFull { attempted: false }));
-                assert!(finish!(write_after_attempt(&mut runs[1])).is_err());
-                assert!(finish!(read_after_attempt(&mut runs[2])).is_err());
-                assert_eq!(runs, [3, 1, 3]);
-            }
+        maybe_async! {
+            #[retry(bulkhead = bulkhead, max_attempts = 1)]
+            fn inner(bulkhead: &Bulkhead) -> io::Result<()> { Ok(()) }
         }
+        maybe_async! {
+            #[retry(on = NotApplied)]
+            fn write(bulkhead: &Bulkhead, runs: &mut u32) -> io::Result<()> { *runs += 1; settle!(inner(bulkhead)) }
+        }
+        maybe_async! {
+            #[retry(on = NotApplied)]
+            fn write_after_attempt(runs: &mut u32) -> io::Result<()> { *runs += 1; Err(RetryError::bulkhead_full(true).into()) }
+        }
+        maybe_async! {
+            #[retry(on = TransientError)]
+            fn read_after_attempt(runs: &mut u32) -> io::Result<()> { *runs += 1; Err(RetryError::bulkhead_full(true).into()) }
+        }
+        let (bulkhead, mut runs) = (Bulkhead::new(1), [0; 3]);
+        let _occupant = begin(hold(&bulkhead));
+        assert_eq!(ending(finish!(write(&bulkhead, &mut runs[0]))), Some(RetryError::bulkhead_full(false)));
+        assert!(finish!(write_after_attempt(&mut runs[1])).is_err());
+        assert!(finish!(read_after_attempt(&mut runs[2])).is_err());
+        assert_eq!(runs, [3, 1, 3]);
     }
 
     #[test]
@@ -100,7 +96,7 @@ async fn a_full_bulkhead_is_retried_whatever_the_filter_and_uses_no_budget() {
     assert!(written.is_ok());
     let (_, written) =
         tokio::join!(biased; occupy(&bulkhead, &healthy, secs(3)), write(&bulkhead, &empty));
-    assert_eq!(ending(written), Some(RetryError::BulkheadFull { attempted: false }));
+    assert_eq!(ending(written), Some(RetryError::bulkhead_full(false)));
 }
 
 #[tokio::test(start_paused = true)]
@@ -108,5 +104,5 @@ async fn a_refusal_after_a_real_attempt_says_so() {
     let (bulkhead, down) = (Bulkhead::new(1), Flaky::down());
     let failed_once = begin(occupy(&bulkhead, &down, Duration::ZERO));
     let _occupant = begin(occupy(&bulkhead, &down, secs(99)));
-    assert_eq!(ending(failed_once.await), Some(RetryError::BulkheadFull { attempted: true }));
+    assert_eq!(ending(failed_once.await), Some(RetryError::bulkhead_full(true)));
 }

@@ -33,8 +33,8 @@ use std::time::Duration;
 #[cfg(feature = "virtual-time")]
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{BreakerState, Budget, Bulkhead, CircuitBreaker, RetryError, retry};
+use retry_tests::in_both_forms;
 use retry_tests::script::{Flaky, millis, secs};
-use retry_tests::{in_both_forms, with_and_without_hooks};
 use tokio::time::{advance, sleep};
 
 /// The `RetryError` that a call ended with, if it did.
@@ -42,7 +42,7 @@ fn ending<T>(result: io::Result<T>) -> Option<RetryError> {
     result.err()?.downcast().ok()
 }
 
-const REFUSED: Option<RetryError> = Some(RetryError::CircuitOpen { attempted: false });
+const REFUSED: Option<RetryError> = Some(RetryError::circuit_open(false));
 
 fn poll_once<F: Future + ?Sized>(future: &mut Pin<Box<F>>) -> Poll<F::Output> {
     future.as_mut().poll(&mut Context::from_waker(Waker::noop()))

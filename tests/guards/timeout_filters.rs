@@ -4,7 +4,6 @@ use std::future::pending;
 use std::io::{self, ErrorKind};
 
 use retry_runtime::{Classify, NotApplied, RetryError, TransientError, Verdict, retry};
-use retry_tests::with_and_without_hooks;
 
 #[derive(Classify, Debug, thiserror::Error)]
 enum Transparent {
@@ -32,20 +31,16 @@ impl From<RetryError> for Lossy {
 
 /// Asserts how many attempts a function that hangs makes under each filter.
 macro_rules! assert_attempts {
-    ($output:ty: $([$($filter:tt)*] => $attempts:literal,)+) => {$(
-        with_and_without_hooks! {
-            #[retry(attempt_timeout = "1s", $($filter)*)]
-            async fn hangs(sent: &mut u32) -> $output {
-                *sent += 1;
-                pending().await
-            }
-            => {
-                let mut sent = 0;
-                assert_eq!(hangs(&mut sent).await.into_iter().count(), 0);
-                assert_eq!(sent, $attempts, stringify!($($filter)*));
-            }
+    ($output:ty: $([$($filter:tt)*] => $attempts:literal,)+) => {$({
+        #[retry(attempt_timeout = "1s", $($filter)*)]
+        async fn hangs(sent: &mut u32) -> $output {
+            *sent += 1;
+            pending().await
         }
-    )+};
+        let mut sent = 0;
+        assert_eq!(hangs(&mut sent).await.into_iter().count(), 0);
+        assert_eq!(sent, $attempts, stringify!($($filter)*));
+    })+};
 }
 
 #[tokio::test(start_paused = true)]

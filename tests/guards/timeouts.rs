@@ -8,7 +8,7 @@ use super::{
     secs, sleep,
 };
 
-const TIMED_OUT: Option<RetryError> = Some(RetryError::TimedOut { attempted: true });
+const TIMED_OUT: Option<RetryError> = Some(RetryError::timed_out(true));
 
 /// Hangs for as long as `flaky` would fail.
 async fn hang(flaky: &Flaky) -> io::Result<u32> {
@@ -146,7 +146,7 @@ async fn a_dependency_that_only_hangs_opens_the_breaker_through_either_timeout()
     for expected in [TIMED_OUT, TIMED_OUT, REFUSED] {
         assert_eq!(
             [ending(by_attempt(&first).await), ending(by_total(&second).await)],
-            [expected; 2]
+            [expected.clone(), expected]
         );
     }
     assert_eq!([first.state(), second.state()], [BreakerState::Open; 2]);
@@ -160,7 +160,7 @@ async fn extreme_timeouts() {
         Ok(())
     }
     assert!(call(Duration::MAX).await.is_ok());
-    assert_eq!(ending(call(Duration::ZERO).await), Some(RetryError::TimedOut { attempted: false }));
+    assert_eq!(ending(call(Duration::ZERO).await), Some(RetryError::timed_out(false)));
 }
 
 #[tokio::test]

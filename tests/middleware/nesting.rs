@@ -3,10 +3,9 @@
 use std::io::{self, ErrorKind};
 
 use hyper::{Request, Response};
-use retry_runtime::http::HttpRetry;
 use retry_runtime::test_util::VirtualTime;
-use retry_runtime::{Backoff, NotApplied, Policy, TransientError, Verdict, retry, retrying};
-use retry_tests::script::{Flaky, secs};
+use retry_runtime::{NotApplied, TransientError, Verdict, retry, retrying};
+use retry_tests::script::Flaky;
 use tower::{Layer, ServiceExt, service_fn};
 
 use crate::client::{Client, Library, kinds};
@@ -19,7 +18,7 @@ async fn get_ok(client: &Client, server: &Server) -> Result<(), BoxError> {
 }
 
 #[tokio::test]
-async fn retries_do_not_multiply_and_only_the_host_that_ran_out_is_held_back() {
+async fn each_request_gets_all_its_attempts() {
     for kind in kinds() {
         let dead = Server::running(&[status(503)]);
         let flaky = Server::running(&vec![[status(503), status(200)]; 3].concat());
@@ -29,30 +28,7 @@ async fn retries_do_not_multiply_and_only_the_host_that_ran_out_is_held_back() {
             get_ok(&client, &dead).await
         });
         assert!(outcome.is_err());
-        assert_eq!((dead.count(), flaky.count()), (3 + 1 + 1, 6));
-    }
-}
-
-#[tokio::test]
-async fn a_host_that_answers_again_gets_its_retries_back() {
-    for kind in kinds() {
-        let script = [vec![status(503); 3], vec![status(200), status(503), status(200)]];
-        let (server, client) = (Server::running(&script.concat()), kind.with(at_once()));
-        let outcome = retrying!(backoff = "none", max_attempts = 2, {
-            get_ok(&client, &server).await?;
-            get_ok(&client, &server).await
-        });
-        assert_eq!((outcome.is_ok(), server.count()), (true, 6));
-    }
-}
-
-#[tokio::test]
-async fn no_wait_begins_that_an_enclosing_timeout_would_cut_short() {
-    let policy = Policy::new().backoff(Backoff::Fixed).base_delay(secs(3600));
-    for kind in kinds() {
-        let (server, client) = (Server::running(&[status(503)]), kind.with(HttpRetry::new(policy)));
-        let answer = retrying!(total_timeout = "1m", client.get(&server.url()).await);
-        assert_eq!(answer.unwrap(), "503 0");
+        assert_eq!((dead.count(), flaky.count()), (3 * 3, 6));
     }
 }
 
@@ -71,13 +47,13 @@ async fn an_enclosing_write_learns_that_a_redirected_post_may_have_been_applied(
 
         let server = Server::running(&[status(429)]);
         order(&kind.with(at_once()), &server).await.unwrap_err();
-        assert_eq!(server.count(), 3 + 1 + 1);
+        assert_eq!(server.count(), 3 * 3);
     }
 }
 
 #[tokio::test]
-async fn a_function_beneath_the_layer_neither_multiplies_nor_hides_an_unknown_outcome() {
-    for (method, calls) in [("GET", 3 + 1 + 1), ("POST", 3)] {
+async fn a_function_beneath_the_layer_does_not_hide_an_unknown_outcome() {
+    for (method, calls) in [("GET", 3 * 3), ("POST", 3)] {
         let flaky: &Flaky = Box::leak(Box::new(Flaky::down()));
         let service = service_fn(move |_: Request<String>| async move {
             retrying!(async { flaky.call() }).await.unwrap_err();

@@ -1,13 +1,12 @@
 //! Running one test through each loop that a function can expand to.
 
-/// Expands tests as sync and async code, with and without a hook, on tokio and outside it.
+/// Expands tests as sync and async code, on tokio and outside it.
 ///
 /// Inside, `retried!` defines functions that take no waits, `case!` defines tests, and `ended!`
 /// gives a call's result.
 macro_rules! in_each_loop {
     ($($tests:tt)*) => {
         in_one_loop!(($) blocking [] [] [] [std::convert::identity] { $($tests)* });
-        in_one_loop!(($) hooked [] [] [on_retry = |_, _| {},] [std::convert::identity] { $($tests)* });
         in_one_loop!(($) in_a_task [async] [.await] [] [on_tokio] { $($tests)* });
         in_one_loop!(($) hooked_outside_tokio [async] [.await] [on_retry = |_, _| {},] [block_on] { $($tests)* });
     };

@@ -44,7 +44,7 @@ fn a_call_that_catches_a_panic_has_heard_what_went_before_it() {
     assert_eq!(attempts_of_a_write(|| drop(caught())), 1);
     let before = service.calls();
     assert!(retrying!(max_attempts = 2, backoff = "none", caught()).is_none());
-    assert_eq!(service.calls() - before, (3 + 1) + (1 + 1));
+    assert_eq!(service.calls() - before, 2 * (3 + 3));
 }
 
 #[retry(backoff = "none")]
@@ -68,11 +68,11 @@ fn cancelling_the_call_between_loses_nothing() {
     let service = Flaky::down();
     let cancelled = || hangs_after_a_nested_failure(&service).now_or_never();
     assert!(retrying!(backoff = "none", cancelled()).is_none());
-    assert_eq!(service.calls(), 5);
+    assert_eq!(service.calls(), 9);
     assert_eq!(attempts_of_a_write(|| drop(cancelled())), 1);
 }
 
-#[retry(backoff = "fixed", base_delay = "1m", independent)]
+#[retry(backoff = "fixed", base_delay = "1m")]
 async fn charge(error: ErrorKind) -> io::Result<()> {
     Err(error.into())
 }
@@ -125,7 +125,7 @@ fn calls_nest_in_a_thread_locals_destructor() {
         retrying!(backoff = "none", read(&Flaky::down())).unwrap_err();
     });
     thread.join().unwrap();
-    assert_eq!(SERVICE.calls(), 5);
+    assert_eq!(SERVICE.calls(), 9);
 }
 
 #[test]

@@ -4,16 +4,11 @@
 mod forms;
 
 mod concurrency;
-mod holding_back;
 mod interruptions;
-mod memory;
-mod model;
+mod own_settings;
 mod tasks;
-mod timeouts;
-mod trees;
 mod writes;
 
-use std::cell::RefCell;
 use std::io::{self, ErrorKind};
 
 use futures::executor::block_on;

@@ -8,8 +8,8 @@ const LOST: ErrorKind = ErrorKind::ConnectionReset;
 const REFUSED: ErrorKind = ErrorKind::ConnectionRefused;
 
 in_each_loop! {
-    retried! { #[retry(attempt = attempt, independent = independent)]
-    fn charge(errors: [ErrorKind; 3], independent: bool) -> io::Result<()> {
+    retried! { #[retry(attempt = attempt)]
+    fn charge(errors: [ErrorKind; 3]) -> io::Result<()> {
         Err(error_of(errors[attempt.number() as usize - 1]))
     }}
 
@@ -28,28 +28,24 @@ in_each_loop! {
     }
 
     case! { fn any_attempt_of_unknown_outcome_stops_it() {
-        assert_eq!(attempts_around!(charge([LOST, REFUSED, REFUSED], false)), 1);
-        assert_eq!(attempts_around!(charge([REFUSED, REFUSED, LOST], false)), 1);
-        assert_eq!(attempts_around!(charge([LOST, ErrorKind::PermissionDenied, LOST], false)), 1);
-        assert_eq!(attempts_around!(charge([ErrorKind::Other; 3], false)), 1);
-    }}
-
-    case! { fn independent_is_no_exemption() {
-        assert_eq!(attempts_around!(charge([LOST, REFUSED, REFUSED], true)), 1);
+        assert_eq!(attempts_around!(charge([LOST, REFUSED, REFUSED])), 1);
+        assert_eq!(attempts_around!(charge([REFUSED, REFUSED, LOST])), 1);
+        assert_eq!(attempts_around!(charge([LOST, ErrorKind::PermissionDenied, LOST])), 1);
+        assert_eq!(attempts_around!(charge([ErrorKind::Other; 3])), 1);
     }}
 
     case! { fn known_outcomes_do_not_stop_it() {
         retried! { #[retry()] fn find() -> Option<()> { None }}
         retried! { #[retry()] fn look_up(service: &Flaky) -> io::Result<u32> { service.call() }}
-        assert_eq!(attempts_around!(charge([REFUSED; 3], false)), 3);
-        assert_eq!(attempts_around!(charge([ErrorKind::PermissionDenied; 3], false)), 3);
+        assert_eq!(attempts_around!(charge([REFUSED; 3])), 3);
+        assert_eq!(attempts_around!(charge([ErrorKind::PermissionDenied; 3])), 3);
         assert_eq!(attempts_around!(find()), 3);
         assert_eq!(attempts_around!(look_up(&Flaky::failing(1))), 3);
     }}
 
     case! { fn neither_a_layer_between_nor_a_fallback_hides_it() {
         retried! { #[retry()] fn best_effort() -> io::Result<()> {
-            ended!(charge([LOST; 3], false)).or(Ok(()))
+            ended!(charge([LOST; 3])).or(Ok(()))
         }}
         retried! { #[retry(fallback = |_| Ok(()))] fn queued() -> io::Result<()> { Err(LOST.into()) }}
         assert_eq!(attempts_around!(best_effort()), 1);
@@ -71,7 +67,7 @@ in_each_loop! {
         retried! { #[retry(on = NotApplied, until = |()| false)]
         fn submit(attempts: &mut u32) -> anyhow::Result<()> {
             *attempts += 1;
-            ended!(charge([LOST; 3], false)).or(Ok(()))
+            ended!(charge([LOST; 3])).or(Ok(()))
         }}
         let mut attempts = 0;
         let error = ended!(submit(&mut attempts)).unwrap_err();
@@ -81,7 +77,7 @@ in_each_loop! {
     case! { fn the_nested_error_is_returned_and_the_hook_is_told_why() {
         retried! { #[retry(on = NotApplied, on_give_up = |_, at| *reason = at.stop_reason())]
         fn checkout(reason: &mut Option<StopReason>) -> io::Result<()> {
-            ended!(charge([LOST, REFUSED, REFUSED], false))
+            ended!(charge([LOST, REFUSED, REFUSED]))
         }}
         let mut reason = None;
         assert_eq!(ended!(checkout(&mut reason)).unwrap_err().kind(), REFUSED);
@@ -93,7 +89,7 @@ in_each_loop! {
             service.call_or(|| REFUSED.into())
         }}
         retried! { #[retry(max_attempts = 1)] fn order(service: &Flaky) -> io::Result<u32> {
-            ended!(charge([LOST; 3], false)).unwrap_err();
+            ended!(charge([LOST; 3])).unwrap_err();
             ended!(ship(service))
         }}
         assert_eq!(ended!(order(&Flaky::failing(2))).unwrap(), 3);

@@ -110,7 +110,7 @@ fn timeouts() {
     let (result, waits) = awaited(async {
         retrying!(attempt_timeout = "1s", backoff = "none", pending::<anyhow::Result<()>>().await)
     });
-    assert_eq!(result.unwrap_err().downcast_ref(), Some(&RetryError::TimedOut { attempted: true }));
+    assert_eq!(result.unwrap_err().downcast_ref(), Some(&RetryError::timed_out(true)));
     assert_eq!(waits.len(), 2);
     let (result, waits) =
         awaited(retrying!(total_timeout = "1s", async { pending::<io::Result<()>>().await }));
@@ -135,12 +135,18 @@ fn guards_in_local_variables() {
 }
 
 #[test]
-fn a_bare_budget_belongs_to_its_site() {
+fn a_bare_budget_belongs_to_its_site_and_its_virtual_clock() {
     let down = Flaky::down();
     let first = || retrying!(budget, max_attempts = 99, backoff = "none", down.call());
     let second = || retrying!(max_attempts = 99, backoff = "none", budget, down.call());
-    let retries = [timed(first).1.len(), timed(first).1.len(), timed(second).1.len()];
-    assert_eq!(retries, [10, 0, 10]);
+    let waits = |calls: &[&dyn Fn() -> io::Result<u32>]| {
+        timed(|| assert!(calls.iter().all(|call| call().is_err()))).1.len()
+    };
+    // Each `timed` has a clock of its own, and so a budget of its own.
+    assert_eq!(
+        [waits(&[&first]), waits(&[&first, &first]), waits(&[&first, &second])],
+        [10, 10, 20]
+    );
 }
 
 #[test]
@@ -155,13 +161,6 @@ fn a_hedge_races_a_second_copy() {
         })
     });
     assert_eq!((result.unwrap(), waits), (2, vec![]));
-}
-
-#[test]
-fn independent_is_not_held_back() {
-    let down = Flaky::down();
-    assert!(timed(|| retrying!(retrying!(independent, down.call()))).0.is_err());
-    assert_eq!(down.calls(), 9);
 }
 
 #[test]

@@ -149,14 +149,14 @@ fn an_inner_future_does_not_make_the_outer_call_async() {
 }
 
 #[test]
-fn two_in_one_retried_function_are_held_back_separately() {
+fn two_in_one_retried_function_each_get_all_their_attempts() {
     #[retry(max_attempts = 2)]
     fn call(cache: &Flaky, store: &Flaky) -> io::Result<u32> {
         retrying!(cache.call()).or_else(|_| retrying!(max_attempts = 4, store.call()))
     }
     let (cache, store) = (Flaky::down(), Flaky::down());
     assert!(timed(|| call(&cache, &store)).0.is_err());
-    assert_eq!((cache.calls(), store.calls()), (3 + 1, 4 + 1));
+    assert_eq!((cache.calls(), store.calls()), (2 * 3, 2 * 4));
 }
 
 #[test]

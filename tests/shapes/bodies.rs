@@ -91,7 +91,7 @@ in_both_forms! {
         }
         let down = Flaky::down();
         assert!(finish!(twice(&down, String::new())).is_err());
-        assert_eq!(down.calls(), 5);
+        assert_eq!(down.calls(), 8);
     }
 }
 

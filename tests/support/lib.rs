@@ -1,6 +1,5 @@
 //! What the tests and examples share.
 
-mod expansions;
 mod forms;
 #[cfg(feature = "http")]
 #[path = "../../examples/support/http_server.rs"]

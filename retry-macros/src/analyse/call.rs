@@ -88,20 +88,4 @@ impl<'a> Call<'a> {
     pub fn hook(&self, name: &str) -> Option<&HookScope<'a>> {
         self.hooks.iter().find(|hook| hook.key == name)
     }
-
-    /// Whether nothing but the policy and the filters comes between two attempts.
-    pub fn is_hookless(&self) -> bool {
-        let Options { attempt, log_error, hedge, .. } = self.options;
-        let has_extras = attempt.is_some() || log_error.is_some() || hedge.is_some();
-        let is_inline = |hook: &HookScope<'_>| hook.key != "fallback";
-        !(has_extras || self.hooks.iter().any(is_inline))
-            && self.options.computed_schedule().is_none()
-            && !self.options.has_conditions()
-    }
-
-    /// Whether the body or a hook is given an `Attempt`.
-    pub fn has_attempt(&self) -> bool {
-        let Options { attempt, on_retry, on_give_up, .. } = self.options;
-        attempt.is_some() || on_retry.is_some() || on_give_up.is_some()
-    }
 }

@@ -3,29 +3,36 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::Expr;
 
-use super::settings::{Locals, borrow, local_for};
+use super::settings::{Locals, borrow, is_shared_by_all_calls, local_for};
 use crate::analyse::Access;
 use crate::parse::{Given, Guard, is_constant};
 use crate::tokens::{ends, local, relocated};
 
-/// An expression for an `Option` of a reference to the guard.
+/// An expression for an `Option` of a reference to the guard, or to the `Retry`.
 pub fn reach(
     Given { key, value }: &Given<Guard>,
     access: Access,
     runtime: &TokenStream,
     locals: &mut Locals,
 ) -> TokenStream {
+    let (name, ty) = (local_for(key), type_for(key));
     let Guard::Shared(written) = value else {
         return code!({
-            static __BUDGET: #runtime::Budget = #runtime::Budget::standard();
-            ::core::option::Option::Some(&__BUDGET)
+            static __OWN: #runtime::#ty = #runtime::#ty::standard();
+            __retry::own_guard(&__OWN)
         });
     };
-    let (name, ty) = (local_for(key), type_for(key));
+    let (span, _) = ends(written);
+    let reach = |borrowed| code_at!(span=> __retry::guard::<#runtime::#ty, _>(#borrowed));
+    if is_shared_by_all_calls(written) {
+        let borrowed = borrow(written);
+        return reach(code_at!(span=> __retry::is_static(#borrowed)));
+    }
     if let Some(root) = root_constant(written) {
         let borrowed = borrow(root);
         locals.push(code_at!(ends(root).0=> __retry::is_static(#borrowed);));
     }
+    locals.are_needed = true;
     let borrowed = match as_call(written) {
         // It must give a pointer: a guard by value would be a new one.
         Some(call) => {
@@ -38,20 +45,22 @@ pub fn reach(
         None if root_constant(written).is_some() => {
             let borrowed = borrow(written);
             locals.push(code!(let #name = #borrowed;));
-            relocated(name.clone().into(), ends(written).0).into()
+            relocated(name.clone().into(), span).into()
         }
         None => borrow(written),
     };
-    let reached = code_at!(ends(written).0=> __retry::guard::<#runtime::#ty, _>(#borrowed));
+    let reached = reach(borrowed);
     if access == Access::Borrowed {
         return reached;
     }
-    locals.push(code!(let #name = #reached.cloned();));
-    code!(#name.as_ref())
+    let clone = local(&format!("__{key}_clone"));
+    locals.push(code!(let #clone = #reached.cloned();));
+    code!(#clone.as_ref())
 }
 
 fn type_for(key: &Ident) -> Ident {
     local(match key.to_string().as_str() {
+        "with" => "Retry",
         "breaker" => "CircuitBreaker",
         "budget" => "Budget",
         "bulkhead" => "Bulkhead",

@@ -7,14 +7,13 @@ use quote::ToTokens;
 use syn::Expr;
 
 use super::opening::{self, Scope};
-use super::settings::{Settings, local_for};
+use super::settings::local_for;
 use crate::analyse::{Call, HookScope};
 use crate::parse::{Closure, Hook, place_root};
 use crate::tokens::{ascribed, ends, relocated};
 
 pub struct Hooks<'a> {
     pub call: &'a Call<'a>,
-    pub settings: &'a Settings,
     pub is_type_inferred: bool,
 }
 
@@ -43,22 +42,45 @@ impl Hooks<'_> {
         self.predicate("until", &code!(&__value))
     }
 
-    /// The statement, and whether it may replace `__error`.
-    pub fn on_retry(&self) -> Option<(TokenStream, bool)> {
-        let hook = self.apply("on_retry", &[code!(&__error), code!(&__attempt)], None)?;
-        let can_fail = self.call.hook("on_retry")?.can_fail;
-        let take = if can_fail {
-            code_at!(hook.span=> __error = __call.after_hook(__output, __error);)
+    pub fn on_retry(&self) -> Option<TokenStream> {
+        let hook = self.apply("on_retry", &Self::error_and_attempt(), None)?;
+        let take = if self.on_retry_can_fail() {
+            code_at!(hook.span=> __error = __returns.after_hook(__output, __error, &mut __call);)
         } else {
             hook.expect_unit()
         };
-        Some((self.run(&hook, &code!(in_time), &TokenStream::new(), &take), can_fail))
+        Some(self.run(&hook, in_time, &take))
     }
 
     pub fn on_give_up(&self) -> Option<TokenStream> {
-        let hook = self.apply("on_give_up", &[code!(&__error), code!(&__attempt)], None)?;
-        let allowance = &self.settings.total_timeout;
-        Some(self.run(&hook, &code!(in_extra_time), &code!(#allowance,), &hook.expect_unit()))
+        let hook = self.apply("on_give_up", &Self::error_and_attempt(), None)?;
+        Some(self.run(
+            &hook,
+            |future| code!(__call.in_extra_time(#future).await),
+            &hook.expect_unit(),
+        ))
+    }
+
+    fn error_and_attempt() -> [TokenStream; 2] {
+        [code!(&__error), code!(__call.failed_attempt())]
+    }
+
+    fn on_retry_can_fail(&self) -> bool {
+        self.call.hook("on_retry").is_some_and(|hook| hook.can_fail)
+    }
+
+    /// Whether the total timeout can cancel a hook that runs before the decision is final.
+    pub fn may_be_cancelled(&self) -> bool {
+        let awaits = |name| self.call.hook(name).is_some_and(|hook| hook.is_async);
+        self.has_total_timeout() && ["until", "when", "on_retry"].into_iter().any(awaits)
+    }
+
+    pub fn may_replace_error(&self) -> bool {
+        self.on_retry_can_fail() || self.may_be_cancelled()
+    }
+
+    fn has_total_timeout(&self) -> bool {
+        self.call.options.total_timeout.is_some() || self.call.options.with.is_some()
     }
 
     pub fn fallback(&self) -> Option<TokenStream> {
@@ -67,7 +89,9 @@ impl Hooks<'_> {
 
     pub fn sleep(&self) -> Option<TokenStream> {
         let Applied { expression, span, .. } = self.apply("sleep", &[code!(__wait)], None)?;
-        let sleep = if self.call.is_async {
+        let sleep = if self.call.is_async && self.call.options.with.is_some() {
+            code_at!(span=> __call.unless_stopped(#expression).await;)
+        } else if self.call.is_async {
             code_at!(span=> let _ = #expression.await;)
         } else {
             code_at!(span=> __retry::hook_ran(#expression);)
@@ -76,35 +100,34 @@ impl Hooks<'_> {
     }
 
     fn is_cancellable(&self, hook: &Applied) -> bool {
-        hook.is_future && self.call.options.total_timeout.is_some()
+        hook.is_future && self.has_total_timeout()
     }
 
     fn predicate(&self, name: &str, subject: &TokenStream) -> Option<TokenStream> {
         let hook =
             self.apply(name, slice::from_ref(subject), Some(&code!(::core::primitive::bool)))?;
-        let future = &hook.expression;
         Some(if self.is_cancellable(&hook) {
-            code!(__call.in_time(#future).await.unwrap_or(false))
+            let answer = in_time(&hook.expression);
+            code!(#answer.unwrap_or(false))
         } else {
             hook.output()
         })
     }
 
-    /// Runs `take` on the hook's `__output`, unless the total timeout cancels it in `method`.
+    /// Runs `take` on the hook's `__output`, unless the total timeout cancels it in `limited`.
     fn run(
         &self,
         hook: &Applied,
-        method: &TokenStream,
-        arguments: &TokenStream,
+        limited: fn(&TokenStream) -> TokenStream,
         take: &TokenStream,
     ) -> TokenStream {
         if !self.is_cancellable(hook) {
             let output = hook.output();
             return code!(let __output = #output; #take);
         }
-        let future = &hook.expression;
+        let finished = limited(&hook.expression);
         code! {
-            let __finished = __call.#method(#arguments #future).await;
+            let __finished = #finished;
             if let ::core::option::Option::Some(__output) = __finished { #take }
         }
     }
@@ -116,14 +139,8 @@ impl Hooks<'_> {
         output: Option<&TokenStream>,
     ) -> Option<Applied> {
         let scope = self.call.hook(name)?;
-        let mut arguments = arguments.to_vec();
-        if self.is_type_inferred {
-            // An error type that cannot be inferred is reported as such, and not at each use.
-            let (span, subject) = (self.call.body.span(), &arguments[0]);
-            arguments[0] = code_at!(span=> (__retry::Stated::into_inner(__types.pass(#subject))));
-        }
         Some(match scope.hook {
-            Hook::Closure(closure) => inline(scope, closure, &arguments, output),
+            Hook::Closure(closure) => inline(scope, closure, arguments, output),
             Hook::Function(function) => {
                 let (span, _) = ends(function);
                 let callee = match place_root(function) {
@@ -139,6 +156,11 @@ impl Hooks<'_> {
     }
 }
 
+/// An `Option` of the future's output, which is `None` if the total timeout cancels it.
+fn in_time(future: &TokenStream) -> TokenStream {
+    code!(({ let __in_time = __call.in_time(#future).await; __call.hook_ended(__in_time) }))
+}
+
 /// A closure literal is expanded where it runs, so that it borrows nothing in between.
 fn inline(
     scope: &HookScope<'_>,
@@ -149,7 +171,8 @@ fn inline(
     let (body, is_async) = (&closure.body, scope.is_async);
     let parameters = closure.parameters.iter().zip(arguments).map(|(parameter, argument)| {
         let argument = passed_at(argument, ends(parameter).0);
-        code!(let #parameter = #argument;)
+        // Through a call, since clippy takes a plain `let _error = &error` for a statement with no effect.
+        code!(let #parameter = ::core::convert::identity(#argument);)
     });
     let (span, _) = ends(body);
     let block = match body {

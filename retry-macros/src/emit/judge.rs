@@ -7,52 +7,74 @@ use crate::analyse::Call;
 use crate::parse::{Filter, Given, Options, Part};
 use crate::tokens::ends;
 
-/// An expression that judges what the reference `error` points to. Under `attempt_timeout` it reads `__own`.
-pub fn judgement(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStream {
-    let filtered = filtered(call, hooks, error);
+/// An expression that judges `__error`.
+pub fn judgement(call: &Call<'_>, hooks: &Hooks<'_>) -> TokenStream {
+    judge(call, hooks, &code!(__call), &code!(&__error))
+}
+
+/// A closure that judges the error of a hedged copy. Its parameters have names of their own, lest
+/// clippy find that they shadow the template's.
+pub fn copy_judge(call: &Call<'_>, hooks: &Hooks<'_>) -> TokenStream {
+    let checks = hedge_checks(call);
+    let judgement = judge(call, hooks, &code!(__racing_call), &code!(__copy_error));
+    code!(|__racing_call, __copy_error| { #checks #judgement })
+}
+
+fn judge(
+    call: &Call<'_>,
+    hooks: &Hooks<'_>,
+    engine: &TokenStream,
+    error: &TokenStream,
+) -> TokenStream {
+    let filtered = filtered(call, hooks, engine, error);
     let Some(when) = hooks.when(error) else { return filtered };
     code!({
-        let mut __judgement = #filtered;
-        if __call.asks_when(&__judgement) && !#when { __judgement.decline(); }
-        __judgement
+        let mut __filtered = #filtered;
+        if #engine.asks_when(&__filtered) && !#when { __filtered.decline(); }
+        __filtered
     })
 }
 
-fn filtered(call: &Call<'_>, hooks: &Hooks<'_>, error: &TokenStream) -> TokenStream {
-    let Options { on, except, when, classify, attempt_timeout, reset_after, .. } = call.options;
+fn filtered(
+    call: &Call<'_>,
+    hooks: &Hooks<'_>,
+    engine: &TokenStream,
+    error: &TokenStream,
+) -> TokenStream {
+    let Options { on, except, when, attempt_timeout, with, .. } = call.options;
     let tests = |parts: &[Part]| {
         let tests = parts.iter().map(test);
         code!(&[#(#tests),*])
     };
-    let choice = match on.as_ref().map(|on| &on.value) {
+    let on = on.as_ref().map(|on| &on.value);
+    let choice = match on {
         None if when.is_none() => code!(unless_permanent()),
+        None | Some(Filter::Everything) => code!(any()),
         Some(Filter::AnyOf(parts)) => {
             let tests = tests(parts);
             code!(on(#tests))
         }
-        // `reset_after` must tell a slow refusal from a long session.
-        Some(Filter::Everything)
-            if classify.is_none() && except.is_none() && reset_after.is_none() =>
-        {
-            return code!(__retry::inspect::<__retry::Borrowed, _>(&()).chain().examine(&()).any());
-        }
-        Some(Filter::Everything) if classify.is_none() => code!(any_without_hint()),
-        None | Some(Filter::Everything) => code!(any()),
+    };
+    let inspect = match on {
+        Some(Filter::Everything) => code!(inspect_or_skip),
+        _ if hooks.is_type_inferred => code!(inspect_inferred),
+        _ => code!(inspect),
     };
     let exceptions = except.iter().map(|_| tests(parts(except.as_ref())));
     let (error_type, verdict) = (call.returns.error, hooks.classify(error).into_iter());
-    let timing_out = attempt_timeout.as_ref().map(|_| code!(.timing_out(__own)));
+    let can_time_out = attempt_timeout.is_some() || with.is_some();
+    let timing_out = can_time_out.then(|| code!(.timing_out(#engine.own_error())));
     code!({
-        let __seen = __retry::inspect::<#error_type, _>(#error).chain().examine(#error)
+        let __seen = __retry::#inspect::<#error_type, _>(#error).chain().examine(#error)
             #(.classified(#verdict))* #timing_out;
         __seen.#choice #(.except(#exceptions))*
     })
 }
 
 /// Statements that refuse `NotApplied` beside `hedge`, under whatever name it is imported.
-pub fn hedge_checks(call: &Call<'_>) -> TokenStream {
+fn hedge_checks(call: &Call<'_>) -> TokenStream {
     let types = parts(call.options.on.as_ref()).iter().filter(|part| part.pattern.is_none());
-    let check = |Part { written, .. }: &Part| code_at!(ends(written).1=> __call.hedged_on::<#written>().is_safe(()););
+    let check = |Part { written, .. }: &Part| code_at!(ends(written).1=> __returns.hedged_on::<#written>().is_safe(()););
     types.map(check).collect()
 }
 

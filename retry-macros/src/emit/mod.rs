@@ -38,27 +38,26 @@ pub fn items(options: &Options) -> TokenStream {
 pub fn call(call: &Call<'_>) -> Emitted {
     let settings = Settings::new(call);
     let template = Template { call, settings: &settings, is_type_inferred: false };
-    let (start, rounds) = (template.start(), template.rounds_and_ending());
+    let (start, attempts) = (template.start(), template.attempts());
     let preparation = opening::preparation(&call.opening);
-    Emitted { call: code!(#preparation #start #rounds), evaluation: settings.evaluation }
+    Emitted { call: code!(#preparation #start #attempts), evaluation: settings.evaluation }
 }
 
 /// For code whose type is not written. The never-taken `break` gives it the type that is expected
-/// of the macro, which does not reach into a future, and `confirm` says what to do if that is not
-/// enough.
+/// of the macro, which does not reach into a future.
 pub fn inferred_call(call: &Call<'_>, is_in_place: bool) -> Emitted {
     let settings = Settings::new(call);
     let template = Template { call, settings: &settings, is_type_inferred: true };
-    let (start, rounds) = (template.start(), template.rounds_and_ending());
+    let (start, attempts) = (template.start(), template.attempts());
     let span = call.body.span();
     let expected =
         is_in_place.then(|| code_at!(span=> if false { break '__expected __types.expected(); }));
-    let confirmed = code_at!(span=> __retry::Stated::into_inner(__types.confirm(__outcome)));
+    let confirmed = code_at!(span=> __types.confirm(__outcome));
     let call = code!('__expected: {
         #start
-        let __types = __call.types();
+        let __types = __returns.types();
         #expected
-        let __outcome = #rounds;
+        let __outcome = #attempts;
         #confirmed
     });
     Emitted { call, evaluation: settings.evaluation }

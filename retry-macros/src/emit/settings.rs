@@ -6,31 +6,33 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::ToTokens;
-use syn::Expr;
+use syn::{Expr, ExprPath};
 
 use super::guards;
-use crate::analyse::Call;
+use crate::analyse::{Access, Call};
 use crate::parse::{
     Attempts, Factor, Given, Hook, Options, Schedule, Setting, Time, is_constant, place_root,
 };
-use crate::tokens::{ascribed, ends, local, relocated};
+use crate::tokens::{ascribed, ends, is_capitalised, local, relocated};
 
 pub struct Settings {
     /// The statements that set the locals.
     pub evaluation: TokenStream,
-    /// The method calls that give the runtime's `Call` its settings.
-    pub methods: TokenStream,
-    /// A `Policy`, with the user's own waits if there are any.
+    /// The statements that make `__call`.
+    pub start: TokenStream,
+    /// The runtime's `Plan`: the policy, with the user's own waits if there are any.
     pub plan: TokenStream,
-    /// An `Option<Duration>`.
-    pub total_timeout: TokenStream,
     pub hedge: Option<TokenStream>,
     /// With the place to report an error that is not `Display`.
     pub log_error: Option<(Span, TokenStream)>,
 }
 
 #[derive(Default)]
-pub struct Locals(TokenStream);
+pub struct Locals {
+    statements: TokenStream,
+    /// Set by each value that can differ from one call to the next.
+    pub are_needed: bool,
+}
 
 /// The local that holds an option's value.
 pub fn local_for(key: &Ident) -> Ident {
@@ -39,11 +41,12 @@ pub fn local_for(key: &Ident) -> Ident {
 
 impl Locals {
     pub fn push(&mut self, statement: TokenStream) {
-        self.0.extend(statement);
+        self.statements.extend(statement);
     }
 
     /// `converted` is `written` in the type that the runtime takes.
     fn value(&mut self, key: &Ident, written: &Expr, converted: TokenStream) -> TokenStream {
+        self.are_needed |= !is_shared_by_all_calls(written);
         if is_constant(written) {
             return converted;
         }
@@ -61,15 +64,13 @@ impl Locals {
     }
 
     /// An `Option<Duration>`.
-    #[expect(clippy::ref_option, reason = "to spare every caller an `as_ref`")]
-    fn time(&mut self, time: &Setting<Time>) -> TokenStream {
-        match time {
-            None => code!(::core::option::Option::None),
-            Some(Given { value: Time::Literal(duration, _), .. }) => {
+    fn time(&mut self, Given { key, value }: &Given<Time>) -> TokenStream {
+        match value {
+            Time::Literal(duration, _) => {
                 let duration = literal(*duration);
                 code!(::core::option::Option::Some(#duration))
             }
-            Some(Given { key, value: Time::Computed(written) }) => {
+            Time::Computed(written) => {
                 let converted = code_at!(ends(written).0=> __retry::value(#written).or_unset());
                 self.value(key, written, converted)
             }
@@ -81,28 +82,27 @@ impl Settings {
     pub fn new(call: &Call<'_>) -> Self {
         let (options, runtime) = (call.options, call.options.runtime_path());
         let mut locals = Locals::default();
-        let policy = policy(options, &runtime, &mut locals);
-        let total_timeout = locals.time(&options.total_timeout);
-        let mut methods = methods(options, &policy, &total_timeout, &mut locals);
+        let base = base_policy(options, &runtime, &mut locals);
+        let time_limited = with_time(base, &options.max_elapsed, &runtime, &mut locals);
+        let setters = setters(call, &time_limited, &runtime, &mut locals);
+        let start = start(&setters, locals.are_needed);
+
+        let policy = with_schedule(time_limited, options, &runtime, &mut locals);
         let log_error = options.log_error.as_ref().map(|flag| (flag.key.span(), locals.flag(flag)));
-        let mut hedge = None;
-        for (guard, access) in &call.guards {
-            let reached = guards::reach(guard, *access, &runtime, &mut locals);
-            let method = local(&guard.key.to_string());
-            if method == "hedge" {
-                hedge = Some(reached);
-            } else {
-                methods.extend(code!(.#method(#reached)));
-            }
-        }
+        let hedge =
+            call.guards.iter().find(|(guard, _)| guard.key == "hedge").map(|(hedge, access)| {
+                let reached = guards::reach(hedge, *access, &runtime, &mut locals);
+                locals.push(code!(let __hedging = #reached;));
+                code!(__hedging)
+            });
 
         // These two may move an argument, so they come after every option that may read it.
         let plan = match options.computed_schedule() {
             Some(schedule) => {
                 locals.push(own_schedule(options, schedule));
-                code!(__schedule.plan(#policy))
+                code!(__schedule.plan(&mut { #policy }))
             }
-            None => policy,
+            None => code!(__retry::Plan::new(&#policy)),
         };
         for Given { key, value } in options.hooks() {
             match value {
@@ -113,67 +113,110 @@ impl Settings {
                 _ => {}
             }
         }
-        Self { evaluation: locals.0, methods, plan, total_timeout, hedge, log_error }
+        Self { evaluation: locals.statements, start, plan, hedge, log_error }
     }
 }
 
-fn methods(
-    options: &Options,
+/// Settings that are the same for every call are made once, and so take no room in a future.
+fn start(setters: &TokenStream, are_per_call: bool) -> TokenStream {
+    let settings = code!(__retry::Settings::at::<__RetrySite>() #setters);
+    if setters.is_empty() {
+        code!(let mut __call = __retry::Call::at::<__RetrySite>();)
+    } else if are_per_call {
+        code!(let __settings = #settings; let mut __call = __retry::Call::new(&__settings);)
+    } else {
+        code! {
+            let mut __call = __retry::Call::new({
+                static __SETTINGS: __retry::ConstantSettings = __retry::ConstantSettings::NEW;
+                __SETTINGS.get(|| #settings)
+            });
+        }
+    }
+}
+
+/// The method calls that give the runtime's `Settings` all that a call needs before any failure.
+fn setters(
+    call: &Call<'_>,
     policy: &TokenStream,
-    total_timeout: &TokenStream,
+    runtime: &TokenStream,
     locals: &mut Locals,
 ) -> TokenStream {
-    let mut methods = TokenStream::new();
-    if let Some(key) = options.retry_error_source() {
-        // The function's own type would carry its bound into the call's, and fail it twice.
-        let hold = code_at!(key.span()=> |__error| __retry::HoldsRetryError::hold(__error));
-        methods.extend(code!(.holding(#hold)));
+    let (options, mut setters) = (call.options, TokenStream::new());
+    if options.with.is_some() {
+        setters.extend(code!(.with(&__snapshot)));
+    }
+    if options.with.is_some() || options.policy.is_some() || options.max_elapsed.is_some() {
+        setters.extend(code!(.max_elapsed_of(#policy)));
     }
     if let Some(name) = &options.name {
         let name = locals.typed(name, &code!(&'static ::core::primitive::str));
-        methods.extend(code!(.name(#name)));
+        setters.extend(code!(.name(#name)));
     }
-    if let Some(flag) = &options.independent {
+    if let Some(flag) = &options.quiet {
+        // A name may be a const parameter, and so differ between calls.
+        locals.are_needed |= !matches!(flag.value, Expr::Lit(_));
         let flag = locals.flag(flag);
-        methods.extend(code!(.independent(#flag)));
+        setters.extend(code!(.quiet(#flag)));
     }
-    if options.until.is_some() {
-        methods.extend(code!(.polling()));
+    for time in [&options.attempt_timeout, &options.total_timeout, &options.reset_after] {
+        let Some(given) = time else { continue };
+        let (method, limit) = (local(&given.key.to_string()), locals.time(given));
+        setters.extend(code!(.#method(#limit)));
     }
-    if options.policy.is_some() || options.max_elapsed.is_some() || options.total_timeout.is_some()
-    {
-        methods.extend(code!(.time_limits(#policy, #total_timeout)));
+    for (guard, access) in call.guards.iter().filter(|(guard, _)| guard.key != "hedge") {
+        let (method, reached) =
+            (local(&guard.key.to_string()), guards::reach(guard, *access, runtime, locals));
+        setters.extend(code!(.#method(#reached)));
     }
-    if options.timeout().is_some() {
-        let limit = locals.time(&options.attempt_timeout);
-        methods.extend(code!(.attempt_timeout(#limit)));
+    if options.with.is_some() && !call.is_async {
+        setters.extend(code!(.blocking()));
     }
-    if options.reset_after.is_some() {
-        let long = locals.time(&options.reset_after);
-        methods.extend(code!(.reset_after(#long)));
-    }
-    methods
+    setters
+}
+
+/// A literal, or a `const` or `static` that no type parameter can change, as it can `Self::LIMIT`.
+pub fn is_shared_by_all_calls(value: &Expr) -> bool {
+    let Expr::Path(ExprPath { qself, path, .. }) = value else { return is_constant(value) };
+    let mut parents = path.segments.iter().rev().skip(1);
+    is_constant(value) && qself.is_none() && !parents.any(|parent| is_capitalised(&parent.ident))
 }
 
 fn own_schedule(options: &Options, schedule: &Expr) -> TokenStream {
-    let is_bounded =
-        options.max_attempts.is_some() || options.max_elapsed.is_some() || options.policy.is_some();
+    let is_bounded = options.max_attempts.is_some()
+        || options.max_elapsed.is_some()
+        || options.policy.is_some()
+        || options.with.is_some();
     let name = relocated(local("__schedule").into(), ends(schedule).0);
     let check = (!is_bounded).then(|| code_at!(ends(schedule).0=> #name.length().is_known();));
     code!(let mut __schedule = __retry::IntoSchedule::into_schedule(#schedule); #check)
 }
 
-/// `POLICY.max_attempts(5).base_delay(..)`
-fn policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> TokenStream {
-    let mut policy = match &options.policy {
+/// The policy that the other options override.
+fn base_policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> TokenStream {
+    if let Some(with) = &options.with {
+        let retry = guards::reach(with, Access::Borrowed, runtime, locals);
+        locals.push(code!(let __snapshot = __retry::snapshot(#retry);));
+        locals.are_needed = true;
+    }
+    match &options.policy {
         // Deref coercion takes it from a reference, an `Arc` or a lock's guard.
         Some(Given { key, value }) => {
             let borrowed = borrow(value);
             let copied = code!(<#runtime::Policy as ::core::clone::Clone>::clone(#borrowed));
             locals.value(key, value, copied)
         }
+        None if options.with.is_some() => code!(__snapshot.policy()),
         None => code!(#runtime::Policy::new()),
-    };
+    }
+}
+
+/// `POLICY.max_attempts(5).base_delay(..)`
+fn with_schedule(
+    mut policy: TokenStream,
+    options: &Options,
+    runtime: &TokenStream,
+    locals: &mut Locals,
+) -> TokenStream {
     if let Some(Given { key, value }) = &options.max_attempts {
         policy.extend(match value {
             Attempts::Count(count) => code!(.max_attempts(#count)),
@@ -202,20 +245,26 @@ fn policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> Toke
         };
         policy.extend(code!(.factor(#factor)));
     }
-    for time in
-        [&options.base_delay, &options.max_delay, &options.max_elapsed, &options.max_retry_after]
-    {
-        let Some(Given { key, value }) = time else { continue };
-        let method = local(&key.to_string());
-        policy = if let Time::Literal(duration, _) = value {
-            let duration = literal(*duration);
-            code!(#policy.#method(#duration))
-        } else {
-            let duration = locals.time(time);
-            code!(__retry::value(#duration).apply(#policy, #runtime::Policy::#method))
-        };
+    [&options.base_delay, &options.max_delay, &options.max_retry_after]
+        .into_iter()
+        .fold(policy, |policy, time| with_time(policy, time, runtime, locals))
+}
+
+#[expect(clippy::ref_option, reason = "to spare every caller an `as_ref`")]
+fn with_time(
+    policy: TokenStream,
+    time: &Setting<Time>,
+    runtime: &TokenStream,
+    locals: &mut Locals,
+) -> TokenStream {
+    let Some(given) = time else { return policy };
+    let method = local(&given.key.to_string());
+    if let Time::Literal(duration, _) = given.value {
+        let duration = literal(duration);
+        return code!(#policy.#method(#duration));
     }
-    policy
+    let duration = locals.time(given);
+    code!(__retry::value(#duration).apply(#policy, #runtime::Policy::#method))
 }
 
 fn literal(duration: std::time::Duration) -> TokenStream {

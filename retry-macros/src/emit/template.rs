@@ -2,19 +2,17 @@
 //! runtime asks for it. An option that is not used adds nothing.
 //!
 //! ```text
-//! let mut call = awaiting().SETTINGS;              blocking().SETTINGS.run(|step| match step {
-//! loop {                                               Attempt => BODY,
-//!     let tried = call.attempt(BODY).await;            Review(call, tried) => REVIEW,
-//!     REVIEW                                       })
+//! let returns = awaiting::<RETURN_TYPE>();
+//! let mut call = Call::new(SETTINGS);
+//! loop {
+//!     let error = match returns.split(call.attempt(BODY).await, &mut call) {
+//!         Ok(value) => break returns.succeed(value, &mut call),
+//!         Err(error) => error,
+//!     };
+//!     if call.decide(POLICY, JUDGEMENT) { ON_RETRY }
+//!     if call.stops() { ON_GIVE_UP; break FALLBACK }
 //! }
-//!
-//! REVIEW:  let error = match tried { Ok(value) => finish(call.succeed(value)), Err(error) => error };
-//!          if call.settle(POLICY, JUDGEMENT) { ON_RETRY }
-//!          if let Some(outcome) = call.commit(error) { finish(outcome) }
 //! ```
-//!
-//! With no hook to put in it, the review is left to the runtime, which is given only
-//! `|error| (POLICY, JUDGEMENT)`. That takes a third off the time to compile the function.
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -31,115 +29,93 @@ pub struct Template<'a> {
 }
 
 impl Template<'_> {
-    /// Makes `__call`, and `__attempt` if anything is given one.
+    /// Makes `__returns` and `__call`.
     pub fn start(&self) -> TokenStream {
         let Call { options, returns, is_async, .. } = self.call;
         let (make, ty) = (if *is_async { code!(awaiting) } else { code!(blocking) }, &returns.ty);
-        let (has_sleep, settings) = (options.sleep.is_some(), &self.settings.methods);
-        let attempt =
-            self.call.has_attempt().then(|| code!(let mut __attempt = __call.first_attempt();));
-        code! {
-            let mut __call = __retry::#make::<__RetrySite, #ty, _, #has_sleep>() #settings;
-            #attempt
-        }
+        let (has_sleep, start) = (options.sleep.is_some(), &self.settings.start);
+        code!(let __returns = __retry::#make::<#ty, _, #has_sleep>(); #start)
     }
 
     /// An expression for the call's outcome.
-    pub fn rounds_and_ending(&self) -> TokenStream {
-        let (rounds, hooks) = (self.rounds(), self.hooks());
-        let (on_give_up, fallback) = (hooks.on_give_up(), hooks.fallback());
-        if on_give_up.is_none() && fallback.is_none() {
-            return rounds;
-        }
-        let fallback =
-            fallback.unwrap_or_else(|| code!(__returns.join(::core::result::Result::Err(__error))));
-        code!('__ended: {
-            let __returns = __call.returns();
-            let __error = match __returns.split(#rounds) {
-                ::core::result::Result::Ok(__value) => {
-                    break '__ended __returns.join(::core::result::Result::Ok(__value));
-                }
-                ::core::result::Result::Err(__error) => __error,
-            };
-            #on_give_up
-            #fallback
-        })
-    }
-
-    fn rounds(&self) -> TokenStream {
-        let body = self.body();
-        if self.call.is_hookless() && !self.is_type_inferred {
-            return self.rounds_without_review(&body);
-        }
-        if self.call.is_async {
-            let review = self.review(&self.awaited(&body), |outcome| code!(break #outcome));
-            return code!(loop { #review });
-        }
-        let finish = |outcome| code!(return __retry::Reply::Outcome(#outcome));
-        let review = self.review(&code!(__tried), finish);
-        code! {
-            __call.run(#[cfg_attr(not(debug_assertions), inline(always))] |__step| match __step {
-                __retry::Step::Attempt => __retry::Reply::Outcome(__retry::once(#body)),
-                __retry::Step::Review(__call, __tried) => { #review __retry::Reply::Again }
-            })
+    pub fn attempts(&self) -> TokenStream {
+        let (attempt, decision) = (self.attempt(), self.decision());
+        match self.hooks().sleep() {
+            // The braces end the error's scope, so that it need not be `Send` for the sleep.
+            Some(sleep) => code!(loop { { #attempt #decision } #sleep }),
+            None => code!(loop { #attempt #decision }),
         }
     }
 
-    fn rounds_without_review(&self, body: &TokenStream) -> TokenStream {
-        let (policy, judgement) =
-            (&self.settings.plan, judge::judgement(self.call, &self.hooks(), &code!(__error)));
-        let judge = code!(|__error, __own| (#policy, #judgement));
-        if !self.call.is_async {
-            return code!(__call.run_judged(#body, #judge));
-        }
-        code!(loop {
-            if let __retry::Reply::Outcome(__outcome) = __call.round(#body, #judge).await {
-                break __outcome;
-            }
-        })
-    }
-
-    fn review(
-        &self,
-        tried: &TokenStream,
-        finish: impl Fn(TokenStream) -> TokenStream,
-    ) -> TokenStream {
-        let (hooks, plan) = (self.hooks(), &self.settings.plan);
-        let success = finish(code!(__call.succeed(__value)));
+    /// Statements that leave the loop with a success, or make `__error`.
+    fn attempt(&self) -> TokenStream {
+        let (hooks, ran, hold) = (self.hooks(), self.run_body(), self.hold());
+        let split = match &hold {
+            Some(hold) => code!(__returns.split_or(#ran, &mut __call, #hold)),
+            None => code!(__returns.split(#ran, &mut __call)),
+        };
+        let success = code!(break __returns.succeed(__value, &mut __call));
         let success = match hooks.until() {
-            Some(is_ready) => code!({ if #is_ready { #success; } __call.reject(__value) }),
+            Some(is_ready) => {
+                code!({ if #is_ready { #success; } __returns.reject(__value, &mut __call, #hold) })
+            }
             None => success,
         };
-        let judgement = self.judgement(&code!(&__error));
-        let attempt = self.attempt(&code!(&mut));
-        let settle = code!(__call.settle(#plan, __judgement, #attempt));
-        let (settle, mutability) = match hooks.on_retry() {
-            Some((on_retry, can_fail)) => {
-                (code!(if #settle { #on_retry }), can_fail.then(|| code!(mut)))
-            }
-            None => (code!(let _ = #settle;), None),
-        };
-        let commit = match &self.settings.log_error {
-            Some((span, is_wanted)) => {
-                code_at!(*span=> __call.commit_with_text(__error, #attempt, #is_wanted))
-            }
-            None => code!(__call.commit(__error, #attempt)),
-        };
-        let (give_up, sleep) = (finish(code!(__outcome)), hooks.sleep());
-        let infer =
-            self.is_type_inferred.then(|| code!(__retry::inferred(&__error).settle_type();));
-        let decision = code! {
-            let #mutability __error = match #tried {
+        let mutability = hooks.may_replace_error().then(|| code!(mut));
+        let attempt = code! {
+            let #mutability __error = match #split {
                 ::core::result::Result::Ok(__value) => #success,
                 ::core::result::Result::Err(__error) => __error,
             };
-            #infer
-            let __judgement = #judgement;
-            #settle
-            if let ::core::option::Option::Some(__outcome) = #commit { #give_up; }
         };
-        // The braces end the error's scope, so that it need not be `Send` for the sleep.
-        if sleep.is_some() { code!({ #decision } #sleep) } else { decision }
+        if self.call.options.attempt.is_none() {
+            return attempt;
+        }
+        let plan = &self.settings.plan;
+        code!(let __attempt = __call.next_attempt(#plan); #attempt __call.attempt_failed(__attempt);)
+    }
+
+    /// Statements that judge `__error`, run the hooks, and leave the loop if the call ends.
+    fn decision(&self) -> TokenStream {
+        let (hooks, plan) = (self.hooks(), &self.settings.plan);
+        let keep_text = (self.call.options.refusal_source())
+            .map(|_| code!(__call.keep_text(__retry::Text(&__error).shown());));
+        let judgement = judge::judgement(self.call, &hooks);
+        let decide = code!(let __judgement = #judgement;);
+        let proposal = match hooks.on_retry() {
+            Some(on_retry) => code!(if __call.decide(#plan, __judgement) { #on_retry }),
+            None => code!(__call.decide(#plan, __judgement);),
+        };
+        let timed_out = (self.hold().filter(|_| hooks.may_be_cancelled()))
+            .map(|hold| code!(__error = __returns.after_timed_hooks(__error, &__call, #hold);));
+        let stops = match &self.settings.log_error {
+            Some((span, is_wanted)) => {
+                code_at!(*span=> __call.stops_showing(__retry::logged(&__error, #is_wanted)))
+            }
+            None => code!(__call.stops()),
+        };
+        let on_give_up = hooks.on_give_up();
+        let outcome = hooks.fallback().unwrap_or_else(|| code!(__returns.give_up(__error)));
+        code!(#keep_text #decide #proposal #timed_out if #stops { #on_give_up break #outcome; })
+    }
+
+    /// An `Option` of the body's outcome, which is `None` if the attempt was refused or cancelled.
+    fn run_body(&self) -> TokenStream {
+        let (options, body) = (self.call.options, self.body());
+        if let Some(hedge) = &self.settings.hedge {
+            let attempt = match options.attempt {
+                Some(_) => code!(::core::option::Option::Some(&__attempt)),
+                None => code!(::core::option::Option::None),
+            };
+            let judge = judge::copy_judge(self.call, &self.hooks());
+            return code!(__returns.hedged_attempt(&mut __call, #hedge, #attempt, || #body, #judge).await);
+        }
+        match (self.call.is_async, options.limits_attempts()) {
+            (false, false) => code!(__call.run(#body)),
+            (false, true) => code!(__call.run_limited(#body)),
+            (true, false) => code!(__call.attempt(#body).await),
+            (true, true) => code!(__call.attempt_limited(#body).await),
+        }
     }
 
     /// A closure in a sync call, and a future in an async one.
@@ -148,7 +124,7 @@ impl Template<'_> {
         let name = options.attempt.iter().map(|name| &name.value);
         let aim = self.is_type_inferred.then(|| {
             code!(if false {
-                return __types.outcome();
+                return __returns.outcome();
             })
         });
         let scope = Scope {
@@ -161,32 +137,13 @@ impl Template<'_> {
         opening::render(opening, scope)
     }
 
-    fn awaited(&self, body: &TokenStream) -> TokenStream {
-        let Some(hedge) = &self.settings.hedge else {
-            return code!(__call.attempt(#body).await);
-        };
-        let (attempt, checks) = (self.attempt(&code!(&)), judge::hedge_checks(self.call));
-        let judgement = self.judgement(&code!(__error));
-        code!(__call.hedged_attempt(#hedge, #attempt, || #body, |__call, __error| { #checks #judgement }).await)
-    }
-
-    fn judgement(&self, error: &TokenStream) -> TokenStream {
-        let judgement = judge::judgement(self.call, &self.hooks(), error);
-        if self.call.options.attempt_timeout.is_none() {
-            return judgement;
-        }
-        code!({ let __own = __call.own_error(); #judgement })
-    }
-
-    fn attempt(&self, borrow: &TokenStream) -> TokenStream {
-        if self.call.has_attempt() {
-            code!(::core::option::Option::Some(#borrow __attempt))
-        } else {
-            code!(::core::option::Option::None)
-        }
+    /// The function from a `RetryError` to the call's error, if any option can give one.
+    fn hold(&self) -> Option<TokenStream> {
+        let key = self.call.options.retry_error_source()?;
+        Some(code_at!(key.span()=> __retry::HoldsRetryError::hold))
     }
 
     fn hooks(&self) -> Hooks<'_> {
-        Hooks { call: self.call, settings: self.settings, is_type_inferred: self.is_type_inferred }
+        Hooks { call: self.call, is_type_inferred: self.is_type_inferred }
     }
 }

@@ -1,4 +1,4 @@
-//! The value of `breaker`, `budget`, `bulkhead` and `hedge`.
+//! The value of `with`, `breaker`, `budget`, `bulkhead` and `hedge`.
 
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Result};
@@ -6,12 +6,12 @@ use syn::{Error, Expr, Result};
 use super::values::expression;
 use crate::tokens::any_word;
 
-const GUARD_TYPES: [&str; 5] = ["CircuitBreaker", "Budget", "Bulkhead", "Hedge", "PerKey"];
+const GUARD_TYPES: [&str; 6] = ["CircuitBreaker", "Budget", "Bulkhead", "Hedge", "PerKey", "Retry"];
 
 pub enum Guard {
     Shared(Box<Expr>),
-    /// A bare `budget`.
-    OwnBudget,
+    /// A bare option, which gives the function a guard of its own.
+    Own,
 }
 
 impl Parse for Guard {

@@ -32,6 +32,7 @@ pub struct Options {
     pub max_retry_after: Setting<Time>,
     pub reset_after: Setting<Time>,
     pub policy: Setting<Expr>,
+    pub with: Setting<Guard>,
     pub on: Setting<Filter>,
     pub except: Setting<Filter>,
     pub when: Setting<Hook>,
@@ -43,7 +44,7 @@ pub struct Options {
     pub budget: Setting<Guard>,
     pub bulkhead: Setting<Guard>,
     pub hedge: Setting<Guard>,
-    pub independent: Setting<Expr>,
+    pub quiet: Setting<Expr>,
     pub on_retry: Setting<Hook>,
     pub on_give_up: Setting<Hook>,
     pub fallback: Setting<Hook>,
@@ -68,7 +69,17 @@ impl Parse for Options {
 impl Options {
     /// The first option that can end a call with a `RetryError`.
     pub fn retry_error_source(&self) -> Option<&Ident> {
-        (key(&self.breaker).or(key(&self.bulkhead)).or(self.timeout())).or(key(&self.until))
+        self.refusal_source().or(key(&self.until))
+    }
+
+    /// The first option that can refuse or cancel an attempt.
+    pub fn refusal_source(&self) -> Option<&Ident> {
+        key(&self.with).or(key(&self.breaker)).or(key(&self.bulkhead)).or(self.timeout())
+    }
+
+    /// Whether an attempt may have a timer or a place in a bulkhead to hold.
+    pub fn limits_attempts(&self) -> bool {
+        self.with.is_some() || self.bulkhead.is_some() || self.timeout().is_some()
     }
 
     pub fn timeout(&self) -> Option<&Ident> {
@@ -92,16 +103,9 @@ impl Options {
         [&self.breaker, &self.budget, &self.bulkhead, &self.hedge].into_iter().flatten()
     }
 
-    /// Whether a filter has an `if`, which may name what the body borrows.
-    pub fn has_conditions(&self) -> bool {
-        [&self.on, &self.except].into_iter().flatten().any(|filter| {
-            matches!(&filter.value, Filter::AnyOf(parts) if parts.iter().any(|part| part.condition.is_some()))
-        })
-    }
-
     pub fn first_needing_std(&self) -> Option<&Ident> {
         let time = key(&self.max_elapsed).or(key(&self.reset_after)).or(self.timeout());
-        time.or(self.guards().next().map(|guard| &guard.key))
+        time.or(key(&self.with)).or(self.guards().next().map(|guard| &guard.key))
     }
 
     pub fn runtime_path(&self) -> TokenStream {
@@ -135,6 +139,7 @@ impl Options {
             "max_retry_after" => entry.set(&mut self.max_retry_after, Time::parse),
             "reset_after" => entry.set(&mut self.reset_after, Time::parse),
             "policy" => entry.set(&mut self.policy, values::expression),
+            "with" => entry.set(&mut self.with, Guard::parse),
             "on" => entry.set(&mut self.on, Filter::parse),
             "except" => entry.set(&mut self.except, Filter::parse),
             "when" => entry.set(&mut self.when, |input| Hook::parse(input, &["error"])),
@@ -143,10 +148,10 @@ impl Options {
             "attempt_timeout" => entry.set(&mut self.attempt_timeout, Time::parse),
             "total_timeout" => entry.set(&mut self.total_timeout, Time::parse),
             "breaker" => entry.set(&mut self.breaker, Guard::parse),
-            "budget" => entry.set_or(&mut self.budget, Guard::parse, Guard::OwnBudget),
+            "budget" => entry.set_or(&mut self.budget, Guard::parse, Guard::Own),
             "bulkhead" => entry.set(&mut self.bulkhead, Guard::parse),
             "hedge" => entry.set(&mut self.hedge, Guard::parse),
-            "independent" => entry.set_flag(&mut self.independent),
+            "quiet" => entry.set_flag(&mut self.quiet),
             "on_retry" => {
                 entry.set(&mut self.on_retry, |input| Hook::parse(input, &["error", "attempt"]))
             }

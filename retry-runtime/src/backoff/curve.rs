@@ -47,7 +47,6 @@ const ENOUGH_GROWTH: f64 = 1e29;
 
 impl Backoff {
     /// The `n`-th wait. `draw` gives a number in `0.0..1.0`, and only jittered schedules call it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn wait(
         self,
         curve: &Curve,
@@ -57,7 +56,6 @@ impl Backoff {
     ) -> Duration {
         let (base, cap) = (curve.base_nanos, curve.cap_nanos);
         let ceiling = || at_most(cap, base * power(curve.factor, n));
-        // Drawn first, while there are few values to save around the call.
         let is_jittered = matches!(
             self,
             Self::ExponentialJitter

@@ -9,6 +9,8 @@ use crate::backoff::random::Jitter;
 
 const DEFAULT_ATTEMPTS: u32 = 3;
 const DEFAULT_MAX_DELAY: Duration = Duration::from_secs(20);
+/// How far a schedule may grow that begins at or above the default cap.
+const LARGE_BASE_GROWTH: u32 = 8;
 pub(crate) const UNLIMITED: u32 = u32::MAX;
 
 /// Retry settings to share between functions or choose at run time.
@@ -88,7 +90,7 @@ impl Policy {
     }
 
     /// The cap on the schedule's waits. It wins over a larger `base_delay`. Unless set, it is 20 s,
-    /// or `base_delay` if that is larger.
+    /// or for a `base_delay` of 20 s or more, 8 times that.
     #[inline]
     pub const fn max_delay(mut self, delay: Duration) -> Self {
         self.max_delay = Some(delay);
@@ -139,7 +141,6 @@ impl Policy {
     }
 
     /// The `n`-th wait, counted from 0. `previous` is the one before it, or zero.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn wait(&self, n: u32, previous: Duration, jitter: &mut Jitter) -> Duration {
         let curve = Curve::new(self.base_delay, self.get_max_delay(), self.factor);
         self.backoff.wait(&curve, n, previous, || jitter.draw())
@@ -170,7 +171,11 @@ impl Policy {
     #[inline]
     #[must_use]
     pub fn get_max_delay(&self) -> Duration {
-        self.max_delay.unwrap_or(DEFAULT_MAX_DELAY.max(self.base_delay))
+        match self.max_delay {
+            Some(cap) => cap,
+            None if self.base_delay < DEFAULT_MAX_DELAY => DEFAULT_MAX_DELAY,
+            None => self.base_delay.saturating_mul(LARGE_BASE_GROWTH),
+        }
     }
 
     /// The growth of the exponential schedules.

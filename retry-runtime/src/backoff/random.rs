@@ -1,6 +1,7 @@
 //! Where jitter comes from.
 
-use fastrand::Rng;
+use rand::rngs::Xoshiro256PlusPlus as Generator;
+use rand::{RngExt, SeedableRng};
 
 /// An odd step with well-spread bits, so that neighbouring seeds give unrelated streams.
 const STRIDE: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -17,7 +18,6 @@ impl Jitter {
     }
 
     /// Gives the state from before the skip.
-    #[inline]
     fn advance(&mut self, draws: u32) -> u64 {
         let state = self.0.unwrap_or_else(next_seed);
         self.0 = Some(state.wrapping_add(STRIDE.wrapping_mul(draws.into())));
@@ -29,13 +29,11 @@ impl Jitter {
     }
 
     /// A uniform number in `0.0..1.0`.
-    #[inline]
     pub fn draw(&mut self) -> f64 {
-        Rng::with_seed(self.advance(1)).f64()
+        Generator::seed_from_u64(self.advance(1)).random()
     }
 }
 
-#[inline]
 fn next_seed() -> u64 {
     #[cfg(feature = "test-util")]
     if let Some(simulation) = crate::clock::simulation::Simulation::current() {
@@ -47,7 +45,7 @@ fn next_seed() -> u64 {
 
 /// Gives each call of a seeded run a stream of its own.
 fn seed_of_call(seed: u64, call: u32) -> u64 {
-    Rng::with_seed(seed.wrapping_mul(STRIDE).wrapping_add(u64::from(call) << 32)).u64(..)
+    Generator::seed_from_u64(seed.wrapping_mul(STRIDE).wrapping_add(u64::from(call) << 32)).random()
 }
 
 /// Seeds the jitter of every later call on this thread, or without `std`, in this program.
@@ -63,10 +61,12 @@ pub fn seed_jitter(seed: u64) {
 mod source {
     use std::cell::Cell;
 
-    use fastrand::Rng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::Generator;
 
     struct Seeds {
-        stream: Rng,
+        stream: Generator,
         /// A forked child inherits this thread's stream, and must not retry in step with its
         /// siblings. `None` for a chosen seed, which is meant to repeat.
         fork: Option<forkguard::Guard>,
@@ -77,15 +77,17 @@ mod source {
     }
 
     pub fn set_seed(seed: u64) {
-        SEEDS.set(Some(Seeds { stream: Rng::with_seed(super::seed_of_call(seed, 0)), fork: None }));
+        SEEDS.set(Some(Seeds {
+            stream: Generator::seed_from_u64(super::seed_of_call(seed, 0)),
+            fork: None,
+        }));
     }
 
-    #[inline]
     pub fn next_seed() -> u64 {
         let mut seeds = SEEDS.take();
         seeds.take_if(|seeds| seeds.fork.as_mut().is_some_and(forkguard::Guard::detected_fork));
         let mut seeds = seeds.unwrap_or_else(from_system);
-        let seed = seeds.stream.u64(..);
+        let seed = seeds.stream.random();
         SEEDS.set(Some(seeds));
         seed
     }
@@ -93,7 +95,7 @@ mod source {
     #[cold]
     fn from_system() -> Seeds {
         let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
-        Seeds { stream: Rng::with_seed(high ^ low), fork: Some(forkguard::new()) }
+        Seeds { stream: Generator::seed_from_u64(high ^ low), fork: Some(forkguard::new()) }
     }
 }
 

@@ -143,6 +143,7 @@ impl Classify for RetryError {
             Self::CircuitOpen { .. } => {
                 Verdict::permanent().refused().because("nested circuit open")
             }
+            Self::Stopped { .. } => Verdict::permanent().refused().because("nested call stopped"),
             Self::NotReady => Verdict::unknown(),
         }
     }

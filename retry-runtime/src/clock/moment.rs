@@ -8,6 +8,9 @@ use core::time::Duration;
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Moment(i64);
 
+#[cfg(feature = "std")]
+static ORIGIN: std::sync::OnceLock<super::Instant> = std::sync::OnceLock::new();
+
 impl Moment {
     pub(crate) const NEVER: Self = Self(i64::MAX);
     /// Before every other.
@@ -19,19 +22,32 @@ impl Moment {
         if let Some(simulation) = super::simulation::Simulation::current() {
             return simulation.timeline().now;
         }
+        Self::outside_simulation()
+    }
+
+    /// The time by tokio's clock, or outside a runtime by the system's.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn outside_simulation() -> Self {
         Self::at(super::system::now())
     }
 
     #[cfg(feature = "std")]
     #[inline]
     pub(crate) fn at(instant: super::Instant) -> Self {
-        static ORIGIN: std::sync::OnceLock<super::Instant> = std::sync::OnceLock::new();
-
         let origin = *ORIGIN.get_or_init(|| instant);
         Self(match instant.checked_duration_since(origin) {
             Some(later) => saturating_nanos(later),
             None => -saturating_nanos(origin - instant),
         })
+    }
+
+    /// `None` if the system cannot count that far.
+    #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
+    #[inline]
+    pub(crate) fn to_instant(self) -> Option<super::Instant> {
+        let (origin, distance) = (ORIGIN.get()?, Duration::from_nanos(self.0.unsigned_abs()));
+        if self.0 < 0 { origin.checked_sub(distance) } else { origin.checked_add(distance) }
     }
 
     /// There is no clock, and no option that needs one is accepted.
@@ -42,10 +58,12 @@ impl Moment {
 
     #[inline]
     pub(crate) fn after(self, duration: Duration) -> Self {
-        match saturating_nanos(duration) {
-            i64::MAX => Self::NEVER,
-            nanos => Self(self.0.saturating_add(nanos)),
-        }
+        self.after_nanos(duration.as_nanos().try_into().unwrap_or(u64::MAX))
+    }
+
+    #[inline]
+    pub(crate) fn after_nanos(self, nanos: u64) -> Self {
+        i64::try_from(nanos).map_or(Self::NEVER, |nanos| Self(self.0.saturating_add(nanos)))
     }
 
     /// Zero if `earlier` is not earlier.
@@ -60,12 +78,12 @@ impl Moment {
         (self != Self::NEVER).then(|| self.since(Self::now()))
     }
 
-    #[cfg(feature = "std")]
     pub(crate) fn has_passed(self) -> bool {
         self.time_left() == Some(Duration::ZERO)
     }
 }
 
+#[cfg(feature = "std")]
 #[inline]
 fn saturating_nanos(duration: Duration) -> i64 {
     i64::try_from(duration.as_nanos()).unwrap_or(i64::MAX)

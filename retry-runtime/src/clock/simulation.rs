@@ -1,5 +1,7 @@
 //! The virtual clock that a test has put this thread on.
 
+use std::any::Any;
+use std::boxed::Box;
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -36,6 +38,22 @@ impl Simulation {
 
         let _outer = Restore(CURRENT.replace(Some(self.clone())));
         code()
+    }
+
+    /// This clock's own stand-in for a `static`. It is leaked, since it must live as long.
+    pub fn own<Static, T: Any + Send + Sync>(
+        &self,
+        original: &'static Static,
+        make: impl FnOnce() -> T,
+    ) -> &'static T {
+        let address = std::ptr::from_ref(original).addr();
+        let known = self.timeline().statics.get(&address).copied();
+        // Made outside the lock, since `make` may look at the clock.
+        let own = known.unwrap_or_else(|| {
+            let made = Box::leak(Box::new(make()));
+            *self.timeline().statics.entry(address).or_insert(made)
+        });
+        own.downcast_ref().expect("a static has one stand-in, of one type")
     }
 
     /// Records a wait between attempts, and gives the moment at which it ends.

@@ -43,20 +43,6 @@ const TOKIO_CAN_PAUSE: bool = {
 #[cfg(not(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown")))))]
 const TOKIO_CAN_PAUSE: bool = false;
 
-/// True only if the clock is certainly the system's, and so is neither paused nor set ahead.
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-#[inline]
-pub(crate) fn is_system_time() -> bool {
-    #[cfg(feature = "test-util")]
-    if super::simulation::Simulation::current().is_some() {
-        return false;
-    }
-    !TOKIO_CAN_PAUSE || {
-        let (before, system, after) = (now(), Instant::now(), now());
-        before < system && system < after
-    }
-}
-
 /// tokio does not say, so this looks whether its clock stands still while the system's ticks.
 pub(crate) fn tokio_is_paused() -> bool {
     if !TOKIO_CAN_PAUSE {

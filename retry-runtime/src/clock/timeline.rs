@@ -1,5 +1,6 @@
 //! The state of a virtual clock.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::task::Waker;
 use std::time::Duration;
@@ -17,6 +18,8 @@ pub(crate) struct Timeline {
     /// Grows whenever a timer is added or the clock moves.
     pub changes: u64,
     pub timers: BTreeMap<TimerKey, Option<Waker>>,
+    /// What stands in for each of the program's statics, by its address.
+    pub statics: BTreeMap<usize, &'static (dyn Any + Send + Sync)>,
     began: Moment,
     seed: u64,
     seeded_calls: u32,
@@ -29,6 +32,7 @@ impl Timeline {
             waits: Vec::new(),
             changes: 0,
             timers: BTreeMap::new(),
+            statics: BTreeMap::new(),
             began: now,
             seed,
             seeded_calls: 0,

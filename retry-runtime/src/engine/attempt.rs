@@ -9,10 +9,9 @@ use std::sync::OnceLock;
 #[cfg(feature = "std")]
 use uuid::Uuid;
 
-use super::Terms;
 use crate::clock::Moment;
 use crate::decision::StopReason;
-use crate::nesting;
+use crate::writes;
 
 /// The attempt under way, lent to the body by `attempt = name` and to the hooks.
 ///
@@ -31,10 +30,11 @@ use crate::nesting;
 /// ```
 #[derive(Debug)]
 pub struct Attempt {
-    number: u32,
+    pub(super) number: u32,
+    pub(super) max_attempts: Option<u32>,
     /// What follows, once the attempt has failed.
-    next: Option<Result<Duration, StopReason>>,
-    limit: Moment,
+    pub(super) next: Option<Result<Duration, StopReason>>,
+    pub(super) limit: Moment,
     has_progressed: AtomicBool,
     is_applied: AtomicBool,
     #[cfg(feature = "std")]
@@ -49,6 +49,14 @@ impl Attempt {
         self.number
     }
 
+    /// The most attempts that the call can make, for a line such as "attempt 2 of 5". `None` if only
+    /// time ends it, or nothing does. After [progress](Self::progressed) the count starts again, so
+    /// [`number`](Self::number) can pass it.
+    #[must_use]
+    pub fn max_attempts(&self) -> Option<u32> {
+        self.max_attempts
+    }
+
     /// In `on_retry`, the wait that is about to begin. `None` elsewhere.
     #[must_use]
     pub fn wait(&self) -> Option<Duration> {
@@ -61,8 +69,8 @@ impl Attempt {
         self.next?.err()
     }
 
-    /// The time until the nearest of `max_elapsed`, `total_timeout` and the timeouts of the calls
-    /// that this one is nested in. `None` if there is none.
+    /// The time until `max_elapsed` or `total_timeout` runs out, or `None` if neither is set. In a
+    /// sync function, which cannot be cancelled, the `attempt_timeout` of a `Retry` counts too.
     #[must_use]
     pub fn time_left(&self) -> Option<Duration> {
         self.limit.time_left()
@@ -89,10 +97,7 @@ impl Attempt {
     /// retried, by this call or by an enclosing one under [`NotApplied`](crate::NotApplied).
     pub fn applied(&self) {
         self.is_applied.store(true, Relaxed);
-        match self.next {
-            None => nesting::note_applied_from_body(),
-            Some(_) => nesting::note_applied(),
-        }
+        writes::note_possible_write();
     }
 }
 
@@ -114,6 +119,7 @@ impl Attempt {
     pub fn new(number: u32) -> Self {
         Self {
             number,
+            max_attempts: None,
             next: None,
             limit: Moment::NEVER,
             has_progressed: AtomicBool::new(false),
@@ -135,6 +141,12 @@ impl Attempt {
         Self { next: Some(Err(reason)), ..self }
     }
 
+    /// Gives it a limit on the call's attempts.
+    #[must_use]
+    pub fn with_max_attempts(self, limit: u32) -> Self {
+        Self { max_attempts: Some(limit), ..self }
+    }
+
     /// Gives it a time limit, counted from now.
     #[must_use]
     pub fn with_time_left(self, left: Duration) -> Self {
@@ -143,19 +155,8 @@ impl Attempt {
 }
 
 impl Attempt {
-    #[inline]
-    pub(crate) fn first(terms: &Terms<'_>) -> Self {
-        let own = terms.deadlines.last_wait_ends.min(terms.deadlines.call_ends);
-        Self { limit: own.min(terms.enclosing_limit()), ..Self::new(1) }
-    }
-
-    pub(super) fn show(
-        &mut self,
-        number: u32,
-        next: Option<Result<Duration, StopReason>>,
-        limit: Moment,
-    ) {
-        (self.number, self.next, self.limit) = (number, next, limit);
+    pub(super) fn first(limit: Moment, max_attempts: Option<u32>) -> Self {
+        Self { max_attempts, limit, ..Self::new(1) }
     }
 
     pub(super) fn take_progress(&mut self) -> bool {

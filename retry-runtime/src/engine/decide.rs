@@ -1,153 +1,145 @@
-//! The rules, in the order in which they apply to a failed attempt.
+//! What follows a failed attempt.
 
 use core::time::Duration;
 
-use super::history::Exposure;
-use super::{Attempt, Ending, History, Judgement, Plan, Terms};
+use super::guards::Guards;
+use super::history::{Exposure, History};
+use super::{Ending, Judgement, Plan, Settings};
 use crate::classify::Hint;
 use crate::decision::{Decision, StopReason};
-use crate::nesting;
 
 /// So that a call with no limit on its attempts can open a breaker.
 const FAILED_ATTEMPTS_A_CALL: u8 = 10;
 
+/// What is known of the failure, besides the history.
+struct Failure<'a> {
+    judgement: &'a Judgement,
+    /// Whether a retry may repeat the write of a nested call, which the filter forbids.
+    would_repeat_a_write: bool,
+    made_progress: bool,
+}
+
 impl History {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn settle(
+    /// Proposes a wait, or a reason to stop, and says whether it is a wait. A proposed retry holds
+    /// its budget token.
+    pub(super) fn decide(
         &mut self,
-        terms: &Terms<'_>,
-        mut plan: Plan<'_>,
+        settings: &Settings<'_>,
+        plan: Plan<'_>,
         judgement: &Judgement,
-        mut attempt: Option<&mut Attempt>,
+        would_repeat_a_write: bool,
     ) -> bool {
-        if self.was_cut_short {
+        let guards = &settings.guards;
+        if self.hook_timed_out {
             self.ending = Ending::TotalTimeout;
         }
-        let has_progressed = attempt.as_deref_mut().is_some_and(Attempt::take_progress);
-        if has_progressed || self.was_healthy_for_long(judgement) {
-            self.start_afresh(terms, &plan);
+        let made_progress = self.attempt.take_progress() || self.was_healthy_for_long(judgement);
+        if made_progress {
+            self.start_afresh(settings);
         }
         if self.outcome_is_unknown(judgement) {
             self.exposure = Exposure::Unknown;
         }
-        self.tell_breaker(terms, judgement);
-        self.notes.hold_back();
+        self.tell_breaker(guards, judgement);
 
-        let is_applied = attempt.as_deref().is_some_and(Attempt::is_applied);
-        plan.may_restart = attempt.is_some() || terms.reset_after.is_some();
-        let is_ruled_out = self.ending == Ending::Error && !judgement.allows_retry();
+        self.attempt.max_attempts = plan.most_attempts();
+        self.decision.is_quiet |= plan.most_attempts() == Some(1);
         self.decision.is_hinted = false;
-        self.decision.next = self.propose(terms, plan, judgement, is_applied);
+        let failure = Failure { judgement, would_repeat_a_write, made_progress };
+        self.decision.next = self.next_wait(guards, plan, &failure);
         self.decision.cause = self.ending.label().or(judgement.verdict.reason()).unwrap_or("error");
+        let is_ruled_out = self.ending == Ending::Error && !judgement.allows_retry();
         self.decision.is_expected = match self.decision.next {
             Ok(_) => self.ending == Ending::NotReady,
-            Err(StopReason::HeldBack) => true,
-            // An open breaker has logged its opening, and would otherwise log every call of an outage.
+            // With no attempt made, a breaker refused the call, and it has logged its own opening.
             Err(_) => self.decision.attempts <= is_ruled_out.into(),
         };
-        if let Some(attempt) = attempt {
-            attempt.show(self.decision.attempts, Some(self.decision.next), self.waits.limit(terms));
-        }
+        self.show(self.decision.attempts, Some(self.decision.next));
         self.decision.next.is_ok()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn propose(
+    /// The reasons to stop, in the order in which they apply.
+    fn next_wait(
         &mut self,
-        terms: &Terms<'_>,
+        guards: &Guards<'_>,
         plan: Plan<'_>,
-        judgement: &Judgement,
-        is_applied: bool,
+        failure: &Failure<'_>,
     ) -> Result<Duration, StopReason> {
         let stop_if = |holds, reason| if holds { Err(reason) } else { Ok(()) };
-        let ending = self.ending;
+        let (ending, judgement) = (self.ending, failure.judgement);
+        // Once the program is shutting down, whatever ends a call is not worth an alarm.
+        self.decision.is_quiet |= guards.is_stopped();
         match ending {
             Ending::TotalTimeout | Ending::TooLate => return Err(StopReason::TotalTimeout),
             Ending::ZeroTimeout => return Err(StopReason::TimeLimit),
             Ending::CircuitOpen => return Err(StopReason::CircuitOpen),
+            Ending::Stopped => return Err(StopReason::Stopped),
             _ => {}
         }
-        stop_if(is_applied, StopReason::Applied)?;
+        stop_if(self.attempt.is_applied(), StopReason::Applied)?;
         if let Some(objection) = judgement.objection.filter(|_| ending.is_filtered()) {
             return Err(objection);
         }
-        let may_repeat_write = judgement.guards_a_write && self.notes.may_have_applied;
-        stop_if(may_repeat_write, StopReason::NestedCallApplied)?;
-
+        stop_if(failure.would_repeat_a_write, StopReason::NestedCallApplied)?;
         let is_spent = plan.attempt_limit().is_some_and(|limit| self.streak >= limit);
         stop_if(is_spent, StopReason::AttemptsExhausted)?;
-        let may_be_held = !terms.is_independent && !ending.is_polling();
-        stop_if(may_be_held && nesting::is_held_back(&self.site), StopReason::HeldBack)?;
+        stop_if(guards.is_stopped(), StopReason::Stopped)?;
 
-        let hint = match ending {
-            Ending::Error => judgement.verdict.hint.max(self.hint_of_copy),
-            _ => self.hint_of_copy,
-        };
-        self.hint_of_copy = Hint::None;
-        let (wait, is_hinted) = self.waits.next(terms, plan, self.streak - 1, hint)?;
+        let own_hint = if ending == Ending::Error { judgement.verdict.hint } else { Hint::None };
+        let hint = own_hint.max(core::mem::replace(&mut self.hint_of_copy, Hint::None));
+        let (wait, is_hinted) = self.waits.next(plan, self.streak - 1, hint)?;
         self.decision.is_hinted = is_hinted;
 
-        stop_if(!terms.guards.allow_more(Some(&self.held)), StopReason::CircuitOpen)?;
-        // Neither of these adds to the load on a service that is failing.
-        let is_free = matches!(ending, Ending::NotReady | Ending::BulkheadFull);
-        stop_if(!is_free && !terms.guards.reserve_token(&mut self.held), StopReason::BudgetEmpty)?;
+        stop_if(!guards.allow_another(Some(&self.held)), StopReason::CircuitOpen)?;
+        // None of these adds to the load on a service that is failing.
+        let is_free =
+            failure.made_progress || matches!(ending, Ending::NotReady | Ending::BulkheadFull);
+        stop_if(!is_free && !guards.reserve_token(&mut self.held), StopReason::BudgetEmpty)?;
         Ok(wait)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn commit(&mut self, terms: &Terms<'_>, attempt: Option<&mut Attempt>) -> Decision {
-        // Only a call that has an `Attempt` can have run a hook since the proposal.
-        if let Some(attempt) = attempt {
-            attempt.take_progress();
-            if attempt.is_applied() {
-                self.exposure = Exposure::Unknown;
-            }
-            match self.decision.next.map(|wait| self.waits.check(terms, wait)) {
-                Ok(_) if self.was_cut_short => self.stop(StopReason::TotalTimeout),
-                Ok(_) if attempt.is_applied() => self.stop(StopReason::Applied),
-                Ok(Err(reason)) => self.stop(reason),
-                Ok(Ok(())) | Err(_) => {}
-            }
-            let (attempts, limit) = (self.decision.attempts, self.waits.limit(terms));
-            match self.decision.next {
-                Ok(_) => attempt.show(attempts.saturating_add(1), None, limit),
-                stop => attempt.show(attempts, Some(stop), limit),
-            }
+    /// Makes the proposal final, unless `on_retry` has used up the time or found the write applied.
+    pub(super) fn confirm(&mut self) -> Decision {
+        self.attempt.take_progress();
+        if self.attempt.is_applied() {
+            self.exposure = Exposure::Unknown;
         }
-        if let Ok(wait) = self.decision.next {
-            self.waits.count(wait);
+        match self.decision.next.map(|wait| self.waits.check(wait)) {
+            Ok(_) if self.hook_timed_out => self.stop(StopReason::TotalTimeout),
+            Ok(_) if self.attempt.is_applied() => self.stop(StopReason::Applied),
+            Ok(Err(reason)) => self.stop(reason),
+            Ok(Ok(())) | Err(_) => {}
+        }
+        match self.decision.next {
+            Ok(wait) => {
+                self.waits.count(wait);
+                self.show(self.decision.attempts.saturating_add(1), None);
+            }
+            stop => self.show(self.decision.attempts, Some(stop)),
         }
         self.decision
     }
 
-    /// Takes the error of one copy of a hedged attempt, whose other copy goes on.
-    #[cfg(feature = "std")]
-    pub(crate) fn note_failed_copy(&mut self, judgement: &Judgement) {
-        self.hint_of_copy = judgement.verdict.hint;
-        if judgement.leaves_outcome_unknown() {
-            self.exposure = Exposure::Unknown;
-        }
+    /// Brings the `Attempt` that the body and the hooks see up to date.
+    fn show(&mut self, number: u32, next: Option<Result<Duration, StopReason>>) {
+        let attempt = &mut self.attempt;
+        (attempt.number, attempt.next, attempt.limit) = (number, next, self.waits.limit());
     }
 
     /// A timeout or a slow connect took its time without doing any work.
-    #[inline]
     fn was_healthy_for_long(&self, judgement: &Judgement) -> bool {
         let is_timeout = matches!(self.ending, Ending::AttemptTimeout | Ending::TotalTimeout);
         self.ran_long && !is_timeout && !judgement.verdict.is_not_applied()
     }
 
     /// Makes this the first failure of a fresh call, after one that succeeded.
-    #[inline]
-    fn start_afresh(&mut self, terms: &Terms<'_>, plan: &Plan<'_>) {
-        (self.streak, self.failing) = (1, 0);
-        self.waits.restart(plan);
-        self.notes.release_all();
-        nesting::release(self.site);
-        terms.guards.hear_success(Some(&mut self.held));
-        terms.guards.report(&mut self.held);
+    fn start_afresh(&mut self, settings: &Settings<'_>) {
+        (self.streak, self.uncounted_failures) = (1, 0);
+        self.waits.restart(settings);
+        settings.guards.succeeded(&mut self.held);
+        settings.guards.count_call(&mut self.held);
     }
 
-    #[inline]
     fn outcome_is_unknown(&self, judgement: &Judgement) -> bool {
         match self.ending {
             Ending::Error => judgement.leaves_outcome_unknown(),
@@ -157,27 +149,28 @@ impl History {
     }
 
     /// A breaker counts the service's health, whatever the filter chose to do about it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn tell_breaker(&mut self, terms: &Terms<'_>, judgement: &Judgement) {
+    fn tell_breaker(&mut self, guards: &Guards<'_>, judgement: &Judgement) {
         let Judgement { verdict, objection, .. } = judgement;
+        // A refusal that is only transient comes after a nested attempt that did fail.
+        let is_local_refusal =
+            verdict.is_refusal() && (verdict.is_not_applied() || !verdict.is_transient());
         let is_failing = match self.ending {
             Ending::AttemptTimeout | Ending::TotalTimeout => true,
             Ending::NotReady => false,
-            Ending::Error | Ending::NoValue => match objection {
+            Ending::Error | Ending::NoValue if !is_local_refusal => match objection {
                 None => true,
                 Some(_) if verdict.is_transient() => true,
-                // Neither an unknown error nor a nested call's refusal shows that the service answers.
+                // An unknown error does not show that the service answers.
                 Some(StopReason::Unclassified) => return,
-                Some(_) if verdict.is_refusal() => return,
                 Some(_) => false,
             },
             _ => return,
         };
-        terms.guards.hear_attempt(&mut self.held, self.site.name, is_failing);
-        self.failing = if is_failing { self.failing + 1 } else { 0 };
-        if self.failing == FAILED_ATTEMPTS_A_CALL {
-            self.failing = 0;
-            terms.guards.report(&mut self.held);
+        guards.attempt_failed(&mut self.held, self.name, is_failing);
+        self.uncounted_failures = if is_failing { self.uncounted_failures + 1 } else { 0 };
+        if self.uncounted_failures == FAILED_ATTEMPTS_A_CALL {
+            self.uncounted_failures = 0;
+            guards.count_call(&mut self.held);
         }
     }
 }

@@ -18,46 +18,39 @@ pub enum Ending {
     ZeroTimeout,
     BulkheadFull,
     CircuitOpen,
+    /// The `Retry` was stopped during the wait.
+    Stopped,
 }
 
 impl Ending {
-    #[inline]
     pub(super) fn body_ran(self) -> bool {
         self != Self::BulkheadFull && self.uses_an_attempt()
     }
 
-    #[inline]
     pub(super) fn uses_an_attempt(self) -> bool {
-        !matches!(self, Self::TooLate | Self::ZeroTimeout | Self::CircuitOpen)
+        !matches!(self, Self::TooLate | Self::ZeroTimeout | Self::CircuitOpen | Self::Stopped)
     }
 
     /// Whether `on`, `except` and `when` have a say.
-    #[inline]
     pub(super) fn is_filtered(self) -> bool {
         matches!(self, Self::Error | Self::NoValue | Self::AttemptTimeout)
     }
 
-    #[inline]
-    pub(super) fn is_polling(self) -> bool {
-        matches!(self, Self::NoValue | Self::NotReady)
-    }
-
     /// The error that stands in for one that the body did not give.
-    #[inline]
     pub(super) fn to_error(self, attempted: bool) -> Option<RetryError> {
         Some(match self {
             Self::Error | Self::NoValue => return None,
             Self::NotReady => RetryError::NotReady,
             Self::AttemptTimeout | Self::TotalTimeout | Self::TooLate | Self::ZeroTimeout => {
-                RetryError::TimedOut { attempted }
+                RetryError::timed_out(attempted)
             }
-            Self::BulkheadFull => RetryError::BulkheadFull { attempted },
-            Self::CircuitOpen => RetryError::CircuitOpen { attempted },
+            Self::BulkheadFull => RetryError::bulkhead_full(attempted),
+            Self::Stopped => RetryError::stopped(attempted),
+            Self::CircuitOpen => RetryError::circuit_open(attempted),
         })
     }
 
     /// `None` where the error speaks for itself.
-    #[inline]
     pub(super) fn label(self) -> Option<&'static str> {
         Some(match self {
             Self::Error | Self::NoValue => return None,
@@ -66,6 +59,7 @@ impl Ending {
             Self::TotalTimeout | Self::TooLate => "total timeout",
             Self::BulkheadFull => "bulkhead full",
             Self::CircuitOpen => "circuit open",
+            Self::Stopped => "stopped",
         })
     }
 }

@@ -1,40 +1,44 @@
 //! What a call remembers once something has gone wrong.
 
+use core::fmt::Display;
+use core::mem::ManuallyDrop;
 use core::time::Duration;
 
-use super::standing::Holdings;
+use super::guards::{Admission, Guards, Holdings};
+use super::pause::Pause;
 use super::waits::Waits;
-use super::{Ending, Judgement};
+use super::{Attempt, Ending, Settings};
 use crate::classify::Hint;
+use crate::clock::Moment;
 use crate::decision::{Decision, StopReason};
 use crate::error::RetryError;
-use crate::nesting::{self, Notes};
-use crate::site::Site;
+use crate::name::Name;
+use crate::{observe, writes};
 
-/// Where a driver keeps a call's history.
-pub trait Store {
-    fn get(&mut self) -> Option<&mut History>;
-    fn get_or_start(&mut self, site: Site) -> &mut History;
-}
-
-pub struct History {
-    pub(crate) site: Site,
-    pub(crate) ending: Ending,
+pub(super) struct History {
+    pub name: Name,
+    /// How the last attempt ended.
+    pub ending: Ending,
+    pub attempt: Attempt,
+    pub attempt_began: Moment,
     /// Whether the last attempt ran for `reset_after`.
-    pub(super) ran_long: bool,
+    pub ran_long: bool,
     /// Whether the total timeout has cancelled a hook.
-    pub(crate) was_cut_short: bool,
-    pub(super) hint_of_copy: Hint,
+    pub hook_timed_out: bool,
+    /// The hint in the error of a hedged copy that did not decide its attempt.
+    pub hint_of_copy: Hint,
     /// Failed attempts since the call began or last made progress.
-    pub(super) streak: u32,
-    /// Those of them that the breaker has heard to be failing, since it last counted the call.
-    pub(super) failing: u8,
-    pub(super) exposure: Exposure,
-    pub(super) waits: Waits,
-    pub(super) held: Holdings,
-    pub(crate) notes: Notes,
-    pub(super) decision: Decision,
-    is_open: bool,
+    pub streak: u32,
+    /// Those of them that the breaker has yet to count as a failed call.
+    pub uncounted_failures: u8,
+    pub exposure: Exposure,
+    pub waits: Waits,
+    pub pause: Pause,
+    pub held: Holdings,
+    pub decision: Decision,
+    #[cfg(feature = "std")]
+    last_failure: Option<std::string::String>,
+    has_ended: bool,
 }
 
 /// How far the call's attempts may have got.
@@ -46,33 +50,36 @@ pub(super) enum Exposure {
 }
 
 impl History {
-    #[inline]
-    pub(crate) fn new(site: Site) -> Self {
+    pub fn new(settings: &Settings<'_>, started: Moment, admission: Admission) -> Self {
         Self {
-            site,
+            name: settings.name,
             ending: Ending::Error,
+            attempt: Attempt::new(1),
+            attempt_began: started,
             ran_long: false,
-            was_cut_short: false,
+            hook_timed_out: false,
             hint_of_copy: Hint::None,
             streak: 0,
-            failing: 0,
+            uncounted_failures: 0,
             exposure: Exposure::NothingRan,
-            waits: Waits::new(),
-            held: Holdings::NONE,
-            notes: Notes::default(),
+            waits: Waits::new(settings, started),
+            pause: Pause::Over,
+            held: Holdings::new(admission),
             decision: Decision {
                 next: Ok(Duration::ZERO),
                 attempts: 0,
                 cause: "error",
                 is_hinted: false,
                 is_expected: false,
+                is_quiet: settings.is_quiet,
             },
-            is_open: true,
+            #[cfg(feature = "std")]
+            last_failure: None,
+            has_ended: false,
         }
     }
 
-    #[inline]
-    pub(super) fn record(&mut self, ending: Ending, ran_long: bool) {
+    pub fn record(&mut self, ending: Ending, ran_long: bool) {
         (self.ending, self.ran_long) = (ending, ran_long);
         let used = ending.uses_an_attempt().into();
         self.decision.attempts = self.decision.attempts.saturating_add(used);
@@ -82,61 +89,103 @@ impl History {
         }
     }
 
-    /// The error to give for the last attempt, if the body gave none.
-    #[inline]
-    pub(crate) fn own_error(&self) -> Option<RetryError> {
-        self.ending.to_error(self.exposure > Exposure::NothingRan)
+    /// The alternate form is the one in which `anyhow` prints the causes too.
+    #[cfg_attr(not(feature = "std"), expect(clippy::unused_self, unused_variables))]
+    pub fn keep_text(&mut self, error: Option<&dyn Display>) {
+        #[cfg(feature = "std")]
+        if self.ending == Ending::Error {
+            self.last_failure = error.map(|error| std::format!("{error:#}"));
+        }
     }
 
-    /// Whether `when` has a say in this failure.
-    #[inline]
-    pub(crate) fn asks_when(&self, judgement: &Judgement) -> bool {
-        self.ending.is_filtered() && judgement.allows_retry()
-    }
-
-    /// The call is being dropped while an attempt or a hook runs, which may have had its effect.
-    pub(crate) fn interrupt(&mut self) {
-        self.exposure = Exposure::Unknown;
-    }
-
-    /// Whether the call stopped because its next wait did not fit its own time limits.
-    #[cfg(feature = "std")]
-    pub(crate) fn is_out_of_time(&self) -> bool {
-        self.decision.next == Err(StopReason::TimeLimit)
+    pub fn own_error(&self) -> Option<RetryError> {
+        let ending = if self.hook_timed_out { Ending::TotalTimeout } else { self.ending };
+        let error = ending.to_error(self.exposure > Exposure::NothingRan)?;
+        #[cfg(feature = "std")]
+        if let Some(text) = &self.last_failure {
+            return Some(error.after_failure(text));
+        }
+        Some(error)
     }
 
     /// Overrules the proposal.
-    pub(crate) fn stop(&mut self, reason: StopReason) {
+    pub fn stop(&mut self, reason: StopReason) {
         (self.decision.next, self.decision.is_expected) = (Err(reason), false);
     }
 
-    /// The attempts so far, if the call has had a failure and has not ended.
-    #[inline]
-    pub(crate) fn open_attempts(&self) -> Option<u32> {
-        Some(self.decision.attempts).filter(|attempts| self.is_open && *attempts > 0)
+    #[cold]
+    pub fn succeed(&mut self, guards: &Guards<'_>) {
+        self.has_ended = true;
+        guards.succeeded(&mut self.held);
     }
 
-    /// Ends the call without success, and tells the guards and the enclosing calls. They hear of it
-    /// now, and not after a slow fallback.
-    pub(crate) fn close(&mut self) {
-        use StopReason::{AttemptsExhausted, HeldBack, ScheduleEnded, TimeLimit, TotalTimeout};
-
+    /// Ends the call without success. The guards and the enclosing calls hear of it now, and not
+    /// after a slow fallback.
+    pub fn close(&mut self) {
         if self.exposure == Exposure::Unknown {
-            nesting::note_applied();
+            writes::note_possible_write();
         }
-        let ran_out = matches!(
-            self.decision.next,
-            Err(AttemptsExhausted | HeldBack | ScheduleEnded | TimeLimit | TotalTimeout)
-        );
-        if ran_out && self.ending.uses_an_attempt() && !self.ending.is_polling() {
-            nesting::note_ran_out(&self.site);
+        self.held = Holdings::new(Admission::NONE);
+        self.has_ended = true;
+    }
+}
+
+/// A call that is dropped before its end has been cancelled, or has panicked.
+impl Drop for History {
+    fn drop(&mut self) {
+        if self.has_ended || self.decision.attempts == 0 {
+            return;
         }
-        self.held = Holdings::NONE;
-        self.mark_ended();
+        observe::abandoned(self.name, &self.decision);
+        // Outside a wait, an attempt or a hook was running, and may have had its effect.
+        if matches!(self.pause, Pause::Over) {
+            self.exposure = Exposure::Unknown;
+        }
+        self.close();
+    }
+}
+
+/// Holds the history in a box where there is a heap, since a future is as large as its largest state.
+pub(super) struct Slot(ManuallyDrop<Option<Stored>>);
+
+#[cfg(feature = "std")]
+type Stored = std::boxed::Box<History>;
+#[cfg(not(feature = "std"))]
+type Stored = History;
+
+#[cfg_attr(
+    not(feature = "std"),
+    expect(clippy::needless_question_mark, clippy::useless_conversion)
+)]
+impl Slot {
+    pub const EMPTY: Self = Self(ManuallyDrop::new(None));
+
+    #[inline]
+    pub fn get(&self) -> Option<&History> {
+        Some(self.0.as_ref()?)
     }
 
     #[inline]
-    pub(super) fn mark_ended(&mut self) {
-        self.is_open = false;
+    pub fn get_mut(&mut self) -> Option<&mut History> {
+        Some(self.0.as_mut()?)
+    }
+
+    pub fn get_or_insert_with(&mut self, new: impl FnOnce() -> History) -> &mut History {
+        self.0.get_or_insert_with(|| new().into())
+    }
+
+    #[cold]
+    fn clear(&mut self) {
+        *self.0 = None;
+    }
+}
+
+/// Written out, or every crate that retries would compile its own copy of the history's destructor.
+impl Drop for Slot {
+    #[inline]
+    fn drop(&mut self) {
+        if self.0.is_some() {
+            self.clear();
+        }
     }
 }

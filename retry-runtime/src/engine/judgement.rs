@@ -63,20 +63,18 @@ impl Judgement {
     }
 
     /// Under `on`, with these parts.
-    #[inline]
     pub(crate) fn on(verdict: Verdict, parts: &[Match]) -> Self {
+        let has_class = parts.iter().any(|part| part.is_class);
         let (verdict, objection) = match parts.iter().find(|part| part.holds) {
             Some(part) => (verdict.because(verdict.reason().unwrap_or(part.label)), None),
-            None if verdict.is_unknown() && parts.iter().any(|part| part.is_class) => {
-                (verdict, Some(StopReason::Unclassified))
-            }
+            None if has_class && verdict.is_unknown() => (verdict, Some(StopReason::Unclassified)),
+            None if has_class && verdict.is_permanent() => (verdict, Some(StopReason::Permanent)),
             None => (verdict, Some(StopReason::NoFilterMatched)),
         };
         Self { verdict, objection, guards_a_write: parts.iter().any(|part| part.guards_a_write) }
     }
 
     /// An error that `except` names is expected, so it no longer counts as unclassified.
-    #[inline]
     pub fn except(mut self, parts: &[Match]) -> Self {
         if self.objection != Some(StopReason::Permanent) && parts.iter().any(|part| part.holds) {
             self.decline();

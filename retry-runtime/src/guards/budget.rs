@@ -10,7 +10,7 @@ use super::sync::{Mutex, MutexGuard};
 use crate::clock::Moment;
 
 /// One token, in the fixed point that they are counted in.
-const TOKEN: u64 = 1_000_000_000;
+pub(super) const TOKEN: u64 = 1_000_000_000;
 
 /// Bounds the retries of all the calls that share it.
 ///
@@ -84,13 +84,13 @@ impl Budget {
         self.capacity.saturating_sub(deficit.div_ceil(TOKEN).try_into().unwrap_or(u32::MAX))
     }
 
-    #[expect(clippy::cast_precision_loss, reason = "exact for any ratio under a million")]
     pub(crate) fn ratio(&self) -> f64 {
-        self.deposit as f64 / TOKEN as f64
+        to_tokens(self.deposit)
     }
 
-    pub(super) const fn set_ratio(&mut self, ratio: f64) {
-        self.deposit = in_fixed_point(ratio);
+    pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
+        let settings = |budget: &Self| (budget.capacity, budget.deposit, budget.refill_every);
+        settings(self) == settings(other)
     }
 
     /// Takes a token, if there is one.
@@ -124,8 +124,13 @@ impl Budget {
     clippy::cast_sign_loss,
     reason = "the cast saturates, which is the clamp"
 )]
-const fn in_fixed_point(tokens: f64) -> u64 {
+pub(super) const fn in_fixed_point(tokens: f64) -> u64 {
     (tokens * TOKEN as f64 + 0.999) as u64
+}
+
+#[expect(clippy::cast_precision_loss, reason = "exact for any ratio under a million")]
+pub(super) fn to_tokens(fixed_point: u64) -> f64 {
+    fixed_point as f64 / TOKEN as f64
 }
 
 impl Default for Budget {

@@ -42,6 +42,10 @@ impl Bulkhead {
         self.in_use.get().map_or(0, |count| count.load(Ordering::Acquire))
     }
 
+    pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
+        self.limit == other.limit
+    }
+
     fn count(&self) -> &Arc<AtomicUsize> {
         self.in_use.get_or_init(Arc::default)
     }

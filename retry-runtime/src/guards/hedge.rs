@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use super::budget::Budget;
+use super::budget::{TOKEN, in_fixed_point, to_tokens};
 use super::latencies::Latencies;
 use super::per_key::{Concern, Keyed};
 use crate::clock::Moment;
 
-/// The copies that may be sent before any is earned, and the most that can be saved up.
-const ALLOWANCE: u32 = 10;
+/// The copies that may be sent before any is earned. No more can be saved up, but for the share of
+/// the calls that are in flight.
+const RESERVE: u64 = 10 * TOKEN;
 const HIGHEST_PERCENTILE: f64 = 0.9999;
 
 /// Sends a second copy of an attempt that is slow, so that the faster of the two answers.
@@ -31,8 +32,9 @@ const HIGHEST_PERCENTILE: f64 = 0.9999;
 /// ```
 pub struct Hedge {
     trigger: Trigger,
-    allowance: Budget,
-    learnt: OnceLock<Arc<Learnt>>,
+    /// What each call earns, in the fixed point of a budget's tokens.
+    share: u64,
+    state: OnceLock<Arc<State>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,16 +43,19 @@ enum Trigger {
     Percentile(f64),
 }
 
-struct Learnt {
+struct State {
+    /// The copies that may be sent now.
+    allowance: AtomicU64,
+    in_flight: AtomicU64,
     /// The last reading of `latencies`, so that asking for it takes no lock. 0 before the first.
     delay_micros: AtomicU64,
-    latencies: Mutex<Latencies>,
+    /// `None` for a fixed delay, which has nothing to learn.
+    latencies: Option<Mutex<Latencies>>,
 }
 
 impl Hedge {
     const fn new(trigger: Trigger) -> Self {
-        let allowance = Budget::new(ALLOWANCE, 0.1).refill_every(Duration::MAX);
-        Self { trigger, allowance, learnt: OnceLock::new() }
+        Self { trigger, share: in_fixed_point(0.1), state: OnceLock::new() }
     }
 
     /// Copies an attempt that has run longer than this share of recent attempts did.
@@ -74,7 +79,7 @@ impl Hedge {
     /// share, or NaN, acts as 0.
     #[must_use]
     pub const fn max_extra_load(mut self, share: f64) -> Self {
-        self.allowance.set_ratio(share);
+        self.share = in_fixed_point(share);
         self
     }
 
@@ -85,64 +90,95 @@ impl Hedge {
         match self.trigger {
             Trigger::After(delay) => Some(delay),
             Trigger::Percentile(_) => {
-                let micros = self.learnt.get()?.delay_micros.load(Relaxed);
+                let micros = self.state.get()?.delay_micros.load(Relaxed);
                 (micros > 0).then(|| Duration::from_micros(micros))
             }
         }
     }
 
-    /// `None` for a fixed delay, which has nothing to learn.
-    fn learnt(&self) -> Option<&Arc<Learnt>> {
-        let Trigger::Percentile(share) = self.trigger else { return None };
-        Some(self.learnt.get_or_init(|| {
-            Arc::new(Learnt { delay_micros: 0.into(), latencies: Latencies::new(share).into() })
-        }))
+    fn state(&self) -> &Arc<State> {
+        self.state.get_or_init(|| {
+            let latencies = match self.trigger {
+                Trigger::Percentile(share) => Some(Latencies::new(share).into()),
+                Trigger::After(_) => None,
+            };
+            let (allowance, in_flight) = (RESERVE.into(), 0.into());
+            Arc::new(State { allowance, in_flight, delay_micros: 0.into(), latencies })
+        })
+    }
+
+    /// Counts an attempt as in flight. A call's first earns `max_extra_load` of a copy.
+    pub(crate) fn begin_attempt(&self, is_first: bool) -> HedgedAttempt {
+        let state = Arc::clone(self.state());
+        let others = state.in_flight.fetch_add(1, Relaxed);
+        if is_first {
+            // What a burst has earned stays until it is over, since its slow calls end last.
+            let most = RESERVE.saturating_add(self.share.saturating_mul(others));
+            let _ = state.allowance.fetch_update(Relaxed, Relaxed, |now| {
+                let earned = now.saturating_add(self.share).min(most);
+                Some(if others == 0 { earned } else { earned.max(now) }).filter(|new| *new != now)
+            });
+        }
+        let began = Moment::now();
+        let second_is_due = self.delay().map(|delay| began.after(delay));
+        HedgedAttempt { state, began: Some(began), second_is_due }
     }
 }
 
-impl Hedge {
-    /// Earns `max_extra_load` of a copy.
-    pub(crate) fn begin_call(&self) {
-        self.allowance.deposit();
+/// An attempt that may get a second copy. Dropping it tells the hedge how long the first copy ran,
+/// even if that was cancelled: timing only the copies that finish would hide the slow ones.
+pub(crate) struct HedgedAttempt {
+    state: Arc<State>,
+    began: Option<Moment>,
+    second_is_due: Option<Moment>,
+}
+
+impl HedgedAttempt {
+    pub fn second_is_due(&self) -> Option<Moment> {
+        self.second_is_due
     }
 
     /// Pays for a copy, if the allowance has one.
-    pub(crate) fn take_copy(&self) -> bool {
-        self.allowance.withdraw()
+    pub fn take_copy(&self) -> bool {
+        self.state.allowance.fetch_update(Relaxed, Relaxed, |now| now.checked_sub(TOKEN)).is_ok()
     }
 
-    /// Whether [`record_since`](Self::record_since) is worth reading the clock for.
-    #[inline]
-    pub(crate) fn learns(&self) -> bool {
-        matches!(self.trigger, Trigger::Percentile(_))
+    /// A failure says nothing of how long an answer takes.
+    pub fn first_copy_failed(&mut self) {
+        self.began = None;
     }
+}
 
-    /// Takes the time that a first copy ran for, even one that was cancelled: the winners alone
-    /// would hide the tail.
-    pub(crate) fn record_since(&self, began: Moment) {
-        let Some(learnt) = self.learnt() else { return };
+impl Drop for HedgedAttempt {
+    fn drop(&mut self) {
+        let State { in_flight, delay_micros, latencies, .. } = &*self.state;
+        in_flight.fetch_sub(1, Relaxed);
+        let Some((began, latencies)) = self.began.zip(latencies.as_ref()) else { return };
         let elapsed = Moment::now().since(began);
-        let mut latencies = learnt.latencies.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latencies = latencies.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(delay) = latencies.record(elapsed) {
-            learnt.delay_micros.store(delay.as_micros().try_into().unwrap_or(u64::MAX), Relaxed);
+            delay_micros.store(delay.as_micros().try_into().unwrap_or(u64::MAX), Relaxed);
         }
     }
 }
 
 impl Keyed for Hedge {
     fn unused_twin(&self) -> Self {
-        Self { allowance: self.allowance.unused_twin(), learnt: OnceLock::new(), ..*self }
+        Self { state: OnceLock::new(), ..*self }
     }
 
     fn concern(&self) -> Concern {
-        self.allowance.concern()
+        match self.state.get().map_or(RESERVE, |state| state.allowance.load(Relaxed)) {
+            RESERVE.. => Concern::Healthy,
+            ..TOKEN => Concern::Refusing,
+            _ => Concern::Strained,
+        }
     }
 }
 
 impl Clone for Hedge {
     fn clone(&self) -> Self {
-        let learnt = self.learnt().cloned().map_or_else(OnceLock::new, OnceLock::from);
-        Self { allowance: self.allowance.clone(), learnt, ..*self }
+        Self { state: Arc::clone(self.state()).into(), ..*self }
     }
 }
 
@@ -151,7 +187,7 @@ impl fmt::Debug for Hedge {
         formatter
             .debug_struct("Hedge")
             .field("trigger", &self.trigger)
-            .field("max_extra_load", &self.allowance.ratio())
+            .field("max_extra_load", &to_tokens(self.share))
             .field("delay", &self.delay())
             .finish_non_exhaustive()
     }

@@ -19,6 +19,7 @@ pub use breaker::{Admission, BreakerState, CircuitBreaker, Permit};
 pub use budget::{Budget, Token};
 pub use bulkhead::{Bulkhead, Place};
 pub use hedge::Hedge;
+pub(crate) use hedge::HedgedAttempt;
 pub use per_key::PerKey;
 
 /// The unit tests of this crate are loom models, which need loom's types.

@@ -8,7 +8,7 @@ use loom::thread;
 use super::{
     Admission, BreakerState, Budget, Bulkhead, CircuitBreaker, Health, Permit, Place, Token,
 };
-use crate::site::Name;
+use crate::name::Name;
 
 /// Runs `step` on `count` threads, each with a clone of `guard`.
 fn concurrently<Guard: Clone + 'static, R: 'static>(
@@ -28,7 +28,7 @@ fn admitted(breaker: &CircuitBreaker) -> Option<Permit> {
 
 fn fail(breaker: &CircuitBreaker) {
     if let Some(mut permit) = admitted(breaker) {
-        permit.observe(breaker, Name("model"), Health::Failing);
+        permit.observe(breaker, Name::Given("model"), Health::Failing);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::site::Name;
+use crate::name::Name;
 
 /// What a [`CircuitBreaker`](crate::CircuitBreaker) does with the next call.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]

@@ -8,16 +8,15 @@ use tracing::{Level, event, field};
 use super::volume::Volume;
 use crate::clock::Moment;
 use crate::decision::{Decision, StopReason};
-use crate::site::Site;
 
 const TARGET: &str = "retry";
 
 /// Emits at `$level` if the event `$is_notable` and its function has not been too loud, and at
 /// DEBUG otherwise. An event's level must be a constant, so each needs its own call site.
 macro_rules! limited_event {
-    ($level:ident if $is_notable:expr, $site:ident, $message:literal, $($fields:tt)*) => {{
-        let name = $site.name.as_str();
-        match $is_notable.then(|| count_event($site, Level::$level)).flatten() {
+    ($level:ident if $is_notable:expr, $name:ident, $message:literal, $($fields:tt)*) => {{
+        let name = $name;
+        match $is_notable.then(|| count_event(name, Level::$level)).flatten() {
             Some(quieted) => {
                 let quieted = Some(quieted).filter(|count| *count > 0);
                 event!(target: TARGET, Level::$level, name, $($fields)*, quieted, $message);
@@ -27,39 +26,42 @@ macro_rules! limited_event {
     }};
 }
 
-fn count_event(site: &Site, level: Level) -> Option<u64> {
+fn count_event(name: &'static str, level: Level) -> Option<u64> {
     let now = Moment::now();
-    Volume::with(site, |volume| volume.count_event(level, now))
+    Volume::with(name, |volume| volume.count_event(level, now))
 }
 
 /// False in a program with neither a subscriber nor a logger.
-#[inline]
 pub(super) fn may_be_wanted() -> bool {
     LevelFilter::current() != LevelFilter::OFF || log::max_level() != log::LevelFilter::Off
 }
 
-pub(super) fn decided(site: &Site, decision: &Decision, error: Option<&dyn Display>) {
-    let Decision { attempts: attempt, cause, is_expected, .. } = *decision;
+pub(super) fn decided(name: &'static str, decision: &Decision, error: Option<&dyn Display>) {
+    let Decision { attempts: attempt, cause, is_expected, is_quiet, .. } = *decision;
+    let is_notable = !is_expected && !is_quiet;
     let error = error.map(|error| field::display(WithCauses(error)));
     match decision.next {
         Ok(wait) => {
             let (reason, hinted) = (cause, decision.is_hinted.then_some(true));
-            limited_event!(WARN if !is_expected, site, "retrying", attempt, error, ?wait, reason, hinted);
+            limited_event!(WARN if is_notable, name, "retrying", attempt, error, ?wait, reason, hinted);
         }
         Err(stop) => {
-            if stop == StopReason::Unclassified && Volume::with(site, Volume::claim_warning) {
-                warn_of_unclassified(site);
+            if stop == StopReason::Unclassified
+                && !is_quiet
+                && Volume::with(name, Volume::claim_warning)
+            {
+                warn_of_unclassified(name);
             }
             let reason = stop.label();
-            limited_event!(ERROR if !is_expected, site, "giving up", attempt, error, reason, cause);
+            limited_event!(ERROR if is_notable, name, "giving up", attempt, error, reason, cause);
         }
     }
 }
 
-fn warn_of_unclassified(site: &Site) {
+fn warn_of_unclassified(name: &'static str) {
     tracing::warn!(
         target: TARGET,
-        name = site.name.as_str(),
+        name,
         "an error with no verdict was not retried. If it is a client's, turn on the feature of \
          retry-runtime for that version: reqwest (0.13), reqwest-0-12, reqwest-middleware (0.5), \
          hyper (1), ureq (3), tonic (0.14), sqlx-* (0.9), sqlx-0-8-*, tokio-postgres (0.7), \
@@ -67,12 +69,13 @@ fn warn_of_unclassified(site: &Site) {
     );
 }
 
-pub(super) fn hedged(site: &Site) {
-    tracing::debug!(target: TARGET, name = site.name.as_str(), "hedging");
+pub(super) fn hedged(name: &'static str) {
+    tracing::debug!(target: TARGET, name, "hedging");
 }
 
-pub(super) fn abandoned(site: &Site, attempt: u32, reason: &str) {
-    limited_event!(WARN if may_be_wanted(), site, "abandoned after a failure", attempt, reason);
+pub(super) fn abandoned(name: &'static str, last: &Decision, reason: &str) {
+    let (attempt, is_notable) = (last.attempts, !last.is_quiet && may_be_wanted());
+    limited_event!(WARN if is_notable, name, "abandoned after a failure", attempt, reason);
 }
 
 /// The alternate form, in which `anyhow` prints the causes too.

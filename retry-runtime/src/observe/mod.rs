@@ -11,50 +11,47 @@ pub(crate) mod breakers;
 mod logs;
 #[cfg(feature = "metrics")]
 mod meters;
-#[cfg(any(feature = "metrics", feature = "tracing"))]
-mod per_site;
 #[cfg(feature = "tracing")]
 mod volume;
 
 use core::fmt::Display;
 
 use crate::decision::Decision;
-use crate::site::Site;
+use crate::name::Name;
 
 #[inline]
-pub(crate) fn called(site: &Site) {
+pub(crate) fn called(name: Name) {
     #[cfg(feature = "metrics")]
-    meters::called(site);
-    let _ = site;
+    meters::called(name.as_str());
+    let _ = name;
 }
 
 /// `error` is present only under `log_error`.
-#[inline]
-pub(crate) fn decided(site: &Site, decision: &Decision, error: Option<&dyn Display>) {
+pub(crate) fn decided(name: Name, decision: &Decision, error: Option<&dyn Display>) {
     #[cfg(feature = "tracing")]
     if logs::may_be_wanted() {
-        logs::decided(site, decision, error);
+        logs::decided(name.as_str(), decision, error);
     }
     #[cfg(feature = "metrics")]
     match decision.next {
-        Ok(wait) => meters::retrying(site, decision.cause, wait),
-        Err(reason) => meters::gave_up(site, reason.label()),
+        Ok(wait) => meters::retrying(name.as_str(), decision.cause, wait),
+        Err(reason) => meters::gave_up(name.as_str(), reason.label()),
     }
 }
 
 #[cfg(feature = "std")]
-pub(crate) fn hedged(site: &Site) {
+pub(crate) fn hedged(name: Name) {
     #[cfg(feature = "tracing")]
-    logs::hedged(site);
+    logs::hedged(name.as_str());
     #[cfg(feature = "metrics")]
-    meters::hedged(site);
+    meters::hedged(name.as_str());
 }
 
-pub(crate) fn abandoned(site: &Site, attempts: u32) {
+pub(crate) fn abandoned(name: Name, last: &Decision) {
     #[cfg(feature = "std")]
     let reason = if std::thread::panicking() { "panicked" } else { "cancelled" };
     #[cfg(feature = "tracing")]
-    logs::abandoned(site, attempts, reason);
+    logs::abandoned(name.as_str(), last, reason);
     #[cfg(feature = "metrics")]
-    meters::gave_up(site, reason);
+    meters::gave_up(name.as_str(), reason);
 }

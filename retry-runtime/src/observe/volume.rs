@@ -1,13 +1,12 @@
 //! Keeps one function's outage from flooding the log.
 
 use core::time::Duration;
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use tracing::Level;
 
-use super::per_site::PerSite;
 use crate::clock::Moment;
-use crate::site::Site;
 
 const LOUD_EVENTS_A_SECOND: u32 = 10;
 
@@ -25,11 +24,13 @@ struct Allowance {
 }
 
 impl Volume {
-    pub fn with<R>(site: &Site, change: impl FnOnce(&mut Self) -> R) -> R {
-        static SITES: PerSite<Mutex<Volume>> = PerSite::new();
+    pub fn with<R>(name: &'static str, change: impl FnOnce(&mut Self) -> R) -> R {
+        static BY_NAME: Mutex<BTreeMap<&str, Volume>> = Mutex::new(BTreeMap::new());
 
         let new = || Self { warnings: Allowance::FULL, errors: Allowance::FULL, has_warned: false };
-        change(&mut SITES.get(site, || new().into()).lock().unwrap_or_else(PoisonError::into_inner))
+        change(
+            BY_NAME.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with(new),
+        )
     }
 
     /// Counts an event. If it may be loud, gives how many have not been since the last that was.

@@ -3,11 +3,9 @@
 use core::marker::PhantomData;
 
 use super::sight::Inspected;
-use crate::classify::{Hint, NotApplied, Verdict};
-use crate::drive::Call;
+use crate::classify::Verdict;
 use crate::engine::{Judgement, Match};
 use crate::error::RetryError;
-use crate::rung::Rung;
 
 /// The chain of causes is walked for the verdict once, here. The last two parameters say whether
 /// the call has `classify` and `attempt_timeout`, with which more filters can be trusted.
@@ -30,14 +28,6 @@ impl<'a, Sight> Inspected<'a, Sight> {
     }
 }
 
-impl<F, R, S, Run> Call<F, R, S, Run> {
-    /// Used as `hedged_on::<T>().is_safe(())`, for each type in `on`.
-    #[inline]
-    pub fn hedged_on<T>(&self) -> Rung<1, Hedged<T>> {
-        Rung(Hedged(PhantomData))
-    }
-}
-
 impl<'a, E, S, C, X> Examined<'a, E, S, C, X> {
     fn with<NewC, NewX>(self, verdict: Verdict) -> Examined<'a, E, S, NewC, NewX> {
         let Self { error, chain, own, .. } = self;
@@ -52,8 +42,8 @@ impl<'a, E, S, C, X> Examined<'a, E, S, C, X> {
 
     /// The call's own timeout is transient, whatever the error type or `classify` makes of it.
     pub fn timing_out(mut self, own: Option<RetryError>) -> Examined<'a, E, S, C, TimingOut> {
+        let verdict = if own.is_some() { Verdict::transient() } else { self.verdict };
         self.own = own;
-        let verdict = own.map_or(self.verdict, |_| Verdict::transient());
         self.with(verdict)
     }
 
@@ -67,33 +57,8 @@ impl<'a, E, S, C, X> Examined<'a, E, S, C, X> {
         Judgement::any(self.verdict)
     }
 
-    /// Under `on = _`, where only `except` or `reset_after` has caused the error to be looked at.
-    pub fn any_without_hint(&self) -> Judgement {
-        let mut verdict = self.verdict;
-        verdict.hint = Hint::None;
-        Judgement::any(verdict)
-    }
-
     #[inline]
     pub fn on(&self, parts: &[Match]) -> Judgement {
         Judgement::on(self.verdict, parts)
     }
-}
-
-pub struct Hedged<T>(PhantomData<T>);
-
-#[diagnostic::on_unimplemented(
-    message = "`hedge` sends a second copy while the first may be taking effect, which `NotApplied` forbids",
-    label = "this says that the operation must not be repeated",
-    note = "remove `hedge`, or make the operation idempotent and use `on = TransientError`"
-)]
-pub trait MayBeHedged {}
-
-impl Rung<1, Hedged<NotApplied>> {
-    pub fn is_safe(&self, _: impl MayBeHedged) {}
-}
-
-impl<T> Hedged<T> {
-    #[inline]
-    pub fn is_safe(&self, (): ()) {}
 }

@@ -1,4 +1,4 @@
-//! The values of `breaker`, `budget`, `bulkhead` and `hedge`.
+//! The values of `with`, `breaker`, `budget`, `bulkhead` and `hedge`.
 
 use core::marker::PhantomData;
 use core::ops::Deref;
@@ -75,8 +75,9 @@ impl<T> Value<&T> {
 
 /// Only a `static` can be borrowed for ever. rustc quotes the line of the bound that fails.
 #[inline]
-pub fn is_static<Guard>(_: Guard)
+pub fn is_static<Guard>(guard: Guard) -> Guard
 where
     Guard: 'static, // A `const` guard is new on every call, and never trips. Make it a `static`.
 {
+    guard
 }

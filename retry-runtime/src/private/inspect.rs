@@ -77,6 +77,8 @@ macro_rules! ladder {
     };
 }
 
+ladder!(Inferred, Ruled);
+ladder!(Skippable, Ruled);
 ladder!(
     Ruled,
     ClassifiedError,
@@ -190,4 +192,71 @@ impl<'a, E, W: MayBorrow> AnyType<'a, E, W> {
     pub fn chain(&self) -> Inspected<'a, Blank> {
         Inspected::new(Chain::default())
     }
+}
+
+/// For `on = _`, which retries an error that cannot be read.
+#[inline]
+pub fn inspect_or_skip<W, E>(error: &E) -> Skippable<'_, E, W> {
+    Skippable(inspect(error))
+}
+
+#[cfg(all(feature = "std", not(feature = "error-stack")))]
+impl<'a, E: Termination + Into<Box<dyn Error>>, W: Written> Skippable<'a, E, W> {
+    pub fn chain(&self) -> Inspected<'a, Blank> {
+        Inspected::new(Chain::default())
+    }
+}
+
+/// For a `retrying!` that states no type. In a closure, its error type may still be unknown here, and
+/// an unknown type fits the first rung that it meets. So that rung serves all the common types.
+#[inline]
+pub fn inspect_inferred<W, E>(error: &E) -> Inferred<'_, E, W> {
+    Inferred(inspect(error))
+}
+
+impl<'a, E, W: Written> Inferred<'a, E, W>
+where
+    E: CommonError, // `retrying!` cannot tell the error type. State it: `retrying!(.., || -> anyhow::Result<_> { .. })`, or in async code `retrying!(.., async || -> anyhow::Result<_> { .. }).await`.
+{
+    pub fn chain(&self) -> Inspected<'a, E::Sight> {
+        Inspected::new(self.error.chain())
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`retrying!` must know that its error is a `{Self}` before the code around it says so",
+    label = "the error type is not known yet here",
+    note = "state it with a closure: `retrying!(.., || -> Result<_, {Self}> {{ .. }})`",
+    note = "or in async code: `retrying!(.., async || -> Result<_, {Self}> {{ .. }}).await`"
+)]
+pub trait CommonError {
+    type Sight;
+
+    fn chain(&self) -> Chain<'_>;
+}
+
+macro_rules! common_errors {
+    ($($sight:ident, |$error:pat_param| $chain:expr, for $($ty:ty),*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl CommonError for $ty {
+            type Sight = $sight;
+
+            fn chain(&self) -> Chain<'_> {
+                let $error = self;
+                $chain
+            }
+        }
+    )*)*};
+}
+
+common_errors! {
+    Blank, |_| Chain::default(), for (), &str, super::outcome::NoValue;
+}
+
+#[cfg(feature = "std")]
+common_errors! {
+    Blank, |_| Chain::default(), for std::string::String;
+    Whole, |error| Chain::headed_by(error, None), for anyhow::Error;
+    Whole, |error| Chain::of_classified(error), for std::io::Error;
+    Whole, |error| Chain::starting_at(Some(&**error)), for Box<dyn Error>, Box<dyn Error + Send + Sync>;
 }

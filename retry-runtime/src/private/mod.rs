@@ -6,15 +6,20 @@ mod examined;
 mod field;
 mod filter;
 mod guards;
+#[cfg(feature = "std")]
+mod hedging;
+mod inference;
 mod inspect;
 mod outcome;
 mod replay;
 mod schedule;
 mod scopes;
 mod sight;
+#[cfg_attr(not(feature = "std"), path = "site_absent.rs")]
+mod site;
 mod start;
+mod text;
 mod trust;
-mod unstated;
 mod values;
 
 #[cfg(feature = "std")]
@@ -23,13 +28,14 @@ pub use inventory;
 pub use self::field::Field;
 pub use self::filter::Sought;
 pub use self::guards::{guard, is_static};
-pub use self::inspect::{Borrowed, Plain, Static, inspect};
+pub use self::inspect::{Borrowed, Plain, Static, inspect, inspect_inferred, inspect_or_skip};
 pub use self::outcome::HoldsRetryError;
 pub use self::replay::{Argument, Target, fields};
 pub use self::schedule::IntoSchedule;
 pub use self::scopes::{hook_output, hook_ran, never, once};
+pub use self::site::*;
 pub use self::start::{awaiting, blocking};
-pub use self::unstated::{Stated, inferred};
+pub use self::text::{Text, logged};
 pub use self::values::value;
 pub use crate::classify::{Chain, Foreign, Registration};
-pub use crate::drive::{Reply, Step};
+pub use crate::engine::{Call, Plan, Settings};

@@ -3,8 +3,8 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::drive::{Call, Fallible};
-use crate::engine::Ending;
+use crate::decision::StopReason;
+use crate::engine::{Call, Ending};
 use crate::error::RetryError;
 
 /// Asked for only where a call is made, so that a wrong return type is only one error. Everything
@@ -34,7 +34,6 @@ pub trait Parts<Outcome> {
 
     fn split(outcome: Outcome) -> Result<Self::Value, Self::Error>;
     fn join(result: Result<Self::Value, Self::Error>) -> Outcome;
-    fn is_success(outcome: &Outcome) -> bool;
     fn check(checked: Self::Checked) -> Result<(), Self::Error>;
 }
 
@@ -52,11 +51,6 @@ impl<T, E> Parts<Result<T, E>> for ResultParts {
     #[inline]
     fn join(result: Result<T, E>) -> Result<T, E> {
         result
-    }
-
-    #[inline]
-    fn is_success(outcome: &Result<T, E>) -> bool {
-        outcome.is_ok()
     }
 
     fn check(checked: Result<(), E>) -> Result<(), E> {
@@ -80,102 +74,94 @@ impl<T> Parts<Option<T>> for OptionParts {
         result.ok()
     }
 
-    #[inline]
-    fn is_success(outcome: &Option<T>) -> bool {
-        outcome.is_some()
-    }
-
     fn check(checked: Option<()>) -> Result<(), NoValue> {
         checked.ok_or(NoValue)
     }
 }
 
-/// The return type `O`. `Hold` turns a `RetryError` into its error, if any option needs that.
-pub struct Returns<O, P, Hold = HoldsNothing>(Hold, PhantomData<fn(P) -> O>);
+/// The return type `O`, by which the template takes an outcome apart and puts it together.
+pub struct Returns<O, P>(PhantomData<fn(P) -> O>);
 
-pub struct HoldsNothing;
-
-pub trait Holds<E> {
-    fn hold(&self, error: RetryError) -> E;
-}
-
-impl<E> Holds<E> for HoldsNothing {
-    fn hold(&self, _: RetryError) -> E {
-        unreachable!("no option of this call can refuse or cancel an attempt")
+impl<O, P> Clone for Returns<O, P> {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
-impl<E, Hold: Fn(RetryError) -> E> Holds<E> for Hold {
-    fn hold(&self, error: RetryError) -> E {
-        self(error)
-    }
-}
-
-impl<O, P: Parts<O>, Hold: Holds<P::Error>> Fallible for Returns<O, P, Hold> {
-    type Outcome = O;
-    type Value = P::Value;
-    type Error = P::Error;
-    const FAILURE: Ending = P::FAILURE;
-
-    #[inline]
-    fn split(outcome: O) -> Result<P::Value, P::Error> {
-        P::split(outcome)
-    }
-
-    #[inline]
-    fn join(result: Result<P::Value, P::Error>) -> O {
-        P::join(result)
-    }
-
-    #[inline]
-    fn is_success(outcome: &O) -> bool {
-        P::is_success(outcome)
-    }
-
-    fn hold(&self, error: RetryError) -> P::Error {
-        self.0.hold(error)
-    }
-}
+impl<O, P> Copy for Returns<O, P> {}
 
 impl<O, P> Returns<O, P> {
-    pub(super) const NEW: Self = Self(HoldsNothing, PhantomData);
+    pub(super) const NEW: Self = Self(PhantomData);
 }
 
 impl<O, P: Parts<O>> Returns<O, P> {
+    /// Takes an attempt apart, and records it if it failed.
     #[inline]
-    pub fn split(&self, outcome: O) -> Result<P::Value, P::Error> {
-        P::split(outcome)
+    pub fn split(self, ran: Option<O>, call: &mut Call<'_>) -> Result<P::Value, P::Error> {
+        let Some(outcome) = ran else { never_refused() };
+        let result = P::split(outcome);
+        if result.is_err() {
+            call.fail(P::FAILURE);
+        }
+        result
+    }
+
+    /// Like `split`, for a call that can refuse or cancel an attempt. `hold` makes the error then.
+    #[inline]
+    pub fn split_or(
+        self,
+        ran: Option<O>,
+        call: &mut Call<'_>,
+        hold: Hold<P::Error>,
+    ) -> Result<P::Value, P::Error> {
+        if ran.is_some() { self.split(ran, call) } else { Err(own_error(call, hold)) }
     }
 
     #[inline]
-    pub fn join(&self, result: Result<P::Value, P::Error>) -> O {
-        P::join(result)
-    }
-}
-
-impl<O, P: Parts<O>, Hold, R, S, Run> Call<Returns<O, P, Hold>, R, S, Run> {
-    /// For the last hooks, which outlive a sync call.
-    #[inline]
-    pub fn returns(&self) -> Returns<O, P> {
-        Returns::NEW
+    pub fn succeed(self, value: P::Value, call: &mut Call<'_>) -> O {
+        call.succeed();
+        P::join(Ok(value))
     }
 
-    /// For the options that can end a call with no error from the body.
     #[inline]
-    pub fn holding<New>(self, hold: New) -> Call<Returns<O, P, New>, R, S, Run>
-    where
-        New: Fn(RetryError) -> P::Error,
-    {
-        self.map_fallible(|_| Returns(hold, PhantomData))
+    pub fn give_up(self, error: P::Error) -> O {
+        P::join(Err(error))
+    }
+
+    /// Takes a value that `until` did not accept, and gives the error that stands for it.
+    pub fn reject(self, value: P::Value, call: &mut Call<'_>, hold: Hold<P::Error>) -> P::Error {
+        drop(value);
+        call.fail(Ending::NotReady);
+        own_error(call, hold)
     }
 
     /// Takes what an `on_retry` that uses `?` gave, and gives the error to go on with.
-    pub fn after_hook(&mut self, checked: P::Checked, error: P::Error) -> P::Error
-    where
-        R: crate::drive::Records,
-    {
-        P::check(checked).inspect_err(|_| self.call_retry_off()).err().unwrap_or(error)
+    pub fn after_hook(self, checked: P::Checked, error: P::Error, call: &mut Call<'_>) -> P::Error {
+        P::check(checked).inspect_err(|_| call.stop(StopReason::HookFailed)).err().unwrap_or(error)
     }
+
+    /// The error to go on with, after hooks that the total timeout may have cancelled.
+    #[cfg(feature = "std")]
+    pub fn after_timed_hooks(
+        self,
+        error: P::Error,
+        call: &Call<'_>,
+        hold: Hold<P::Error>,
+    ) -> P::Error {
+        if call.hook_timed_out() { own_error(call, hold) } else { error }
+    }
+}
+
+type Hold<E> = fn(RetryError) -> E;
+
+#[cold]
+fn own_error<E>(call: &Call<'_>, hold: Hold<E>) -> E {
+    hold(call.own_error().expect("the last attempt gave no error"))
+}
+
+#[cold]
+fn never_refused() -> ! {
+    unreachable!("no option of this call can refuse or cancel an attempt")
 }
 
 /// The error that hooks see when the function returns an `Option`.
@@ -197,8 +183,8 @@ impl From<RetryError> for NoValue {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no way to hold a `RetryError`",
     label = "this option can end the call without an error from the function",
-    note = "add a variant for it: `#[error(transparent)] Retry(#[from] retry_runtime::RetryError)`",
-    note = "without thiserror, write `impl From<retry_runtime::RetryError> for {Self}`"
+    note = "if the type is yours, give it `From<retry_runtime::RetryError>`, as with a variant `#[error(transparent)] Retry(#[from] RetryError)`",
+    note = "if it is another crate's, such as `reqwest::Error`, return `anyhow::Result` or an error type of your own that wraps it, or use that client's own timeout"
 )]
 pub trait HoldsRetryError {
     fn hold(error: RetryError) -> Self;

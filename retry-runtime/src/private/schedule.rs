@@ -15,10 +15,14 @@ pub enum Schedule<Waits> {
 }
 
 impl<Waits> Schedule<Waits> {
+    /// Takes a temporary copy of the policy, in which a `Backoff` is set.
     #[inline]
-    pub fn plan(&mut self, policy: Policy) -> Plan<'_> {
+    pub fn plan<'a>(&'a mut self, policy: &'a mut Policy) -> Plan<'a> {
         match self {
-            Self::BuiltIn(backoff) => policy.backoff(*backoff).into(),
+            Self::BuiltIn(backoff) => {
+                policy.backoff = *backoff;
+                Plan::new(policy)
+            }
             Self::Own { .. } => Plan::with_waits(policy, self),
         }
     }

@@ -3,10 +3,7 @@
 //! What a build lacks is refused here and not in the macros, which are built with the host's
 //! features and cannot know the target's.
 
-use core::marker::PhantomData;
-
 use super::outcome::{Outcome, Returns};
-use crate::drive::{At, Call, Lazy, Unrecorded};
 
 /// Whether the user has given `sleep`.
 pub struct Sleep<const IS_GIVEN: bool>;
@@ -34,21 +31,19 @@ impl CanBlock for Sleep<true> {}
 impl CanBlock for Sleep<false> {}
 
 #[inline]
-pub fn blocking<Marker, O: Outcome<P>, P, const HAS_SLEEP: bool>()
--> Call<Returns<O, P>, Unrecorded, At<Marker>>
+pub fn blocking<O: Outcome<P>, P, const HAS_SLEEP: bool>() -> Returns<O, P>
 where
     Sleep<HAS_SLEEP>: CanWait + CanBlock,
 {
-    Call::new(Returns::NEW, Unrecorded, At(PhantomData))
+    Returns::NEW
 }
 
 #[inline]
-pub fn awaiting<Marker, O: Outcome<P>, P, const HAS_SLEEP: bool>()
--> Call<Returns<O, P>, Lazy, At<Marker>>
+pub fn awaiting<O: Outcome<P>, P, const HAS_SLEEP: bool>() -> Returns<O, P>
 where
     Sleep<HAS_SLEEP>: CanWait,
 {
-    Call::new(Returns::NEW, Lazy::EMPTY, At(PhantomData))
+    Returns::NEW
 }
 
 #[cfg(feature = "std")]

@@ -49,7 +49,7 @@ pub struct CircuitBreaker {
     unused: Summary,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Rule {
     Consecutive { failures: u32, cool_down: Duration },
     FailureRate { rate: f64, window: u32, min_calls: u32, cool_down: Duration },
@@ -125,6 +125,10 @@ impl CircuitBreaker {
     /// Closes the breaker and forgets its history, including the calls now in flight.
     pub fn reset(&self) {
         self.shared().reset();
+    }
+
+    pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
+        (self.rule, self.name) == (other.rule, other.name)
     }
 
     fn shared(&self) -> &Arc<Shared> {

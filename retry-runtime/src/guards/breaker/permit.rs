@@ -6,11 +6,16 @@ use super::circuit::Pass;
 use super::shared::Shared;
 use super::summary::Summary;
 use super::{CircuitBreaker, Health};
-use crate::site::Name;
+use crate::name::Name;
 
-/// The epoch in which a call was admitted. It is all that a healthy call keeps, and writes nothing.
+/// Whether the breaker let a call in, and in which epoch. It is all that a healthy call keeps, and is
+/// packed so that the call's flags fit in the same word.
 #[derive(Clone, Copy)]
-pub struct Admission(Summary);
+#[repr(Rust, packed)]
+pub struct Admission {
+    epoch: u32,
+    is_granted: bool,
+}
 
 /// For a probe, or a call that has failed. It reports the call's outcome when dropped, so that
 /// cancellation and panics report it too.
@@ -45,17 +50,19 @@ impl CircuitBreaker {
 }
 
 impl Admission {
-    pub const NONE: Self = Self(Summary(0));
+    pub const NONE: Self = Self { epoch: 0, is_granted: false };
+    pub const WITHOUT_BREAKER: Self = Self { epoch: 0, is_granted: true };
 
     /// What the breaker gives without being asked under its lock.
     #[inline]
     pub(crate) fn offered_by(breaker: &CircuitBreaker) -> Self {
-        Self(breaker.summary())
+        let summary = breaker.summary();
+        Self { epoch: summary.epoch(), is_granted: summary.admits_all() }
     }
 
     #[inline]
     pub(crate) fn is_granted(self) -> bool {
-        self.0.admits_all()
+        self.is_granted
     }
 
     /// Reports a success, unless that would change nothing.
@@ -63,7 +70,7 @@ impl Admission {
     pub(crate) fn report_success(self, breaker: &CircuitBreaker) {
         #[cold]
         fn count(breaker: &CircuitBreaker, admission: Admission) {
-            breaker.shared().succeeded(admission.0.epoch());
+            breaker.shared().succeeded(admission.epoch);
         }
         if !breaker.summary().is_quiet() {
             count(breaker, self);
@@ -85,7 +92,7 @@ impl Permit {
         if offered.is_granted() {
             self.admission = offered;
         } else if let Some(pass) = breaker.shared().admit() {
-            self.admission = Admission(Summary::new(pass.epoch, true, None));
+            self.admission = Admission { epoch: pass.epoch, is_granted: true };
             self.report = pass.probe.map(|_| Report::new(breaker, pass));
         }
         self.admission.is_granted()
@@ -94,7 +101,7 @@ impl Permit {
     /// Notes how an attempt ended. The last note is the call's outcome.
     pub(crate) fn observe(&mut self, breaker: &CircuitBreaker, name: Name, health: Health) {
         if self.admission.is_granted() {
-            let pass = Pass { epoch: self.admission.0.epoch(), probe: None };
+            let pass = Pass { epoch: self.admission.epoch, probe: None };
             let report = self.report.get_or_insert_with(|| Report::new(breaker, pass));
             report.health = Some(health);
             report.breaker.name.get_or_init(|| name);

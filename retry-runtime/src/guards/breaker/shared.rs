@@ -10,8 +10,8 @@ use super::tally::Tally;
 use super::{BreakerState, Health, Rule};
 use crate::guards::sync::atomic::{AtomicU64, Ordering};
 use crate::guards::sync::{Mutex, MutexGuard};
+use crate::name::Name;
 use crate::observe::breakers;
-use crate::site::Name;
 
 enum Machine {
     Circuit(Circuit),
@@ -61,7 +61,7 @@ impl Shared {
         Self {
             summary: AtomicU64::new(machine.summary().0),
             machine: Mutex::new(machine),
-            name: name.map_or_else(OnceLock::new, |name| Name(name).into()),
+            name: name.map_or_else(OnceLock::new, |name| Name::Given(name).into()),
         }
     }
 
@@ -132,7 +132,7 @@ impl Shared {
 
     /// The gauge counts breakers by name, so one that has been reported keeps its name.
     fn settled_name(&self) -> Name {
-        *self.name.get_or_init(|| Name("breaker"))
+        *self.name.get_or_init(|| Name::Given("breaker"))
     }
 
     /// No user code runs under the lock, so a poisoned one still holds a sound state.

@@ -13,12 +13,14 @@ pub(super) struct VirtualTimer {
     key: TimerKey,
     /// The timeline's count of changes at the last poll.
     changes_seen: Option<u64>,
+    /// When it runs out on the real clock, once work has waited for something real.
+    really_due: Option<Moment>,
 }
 
 impl VirtualTimer {
     pub fn new(time: Simulation, due: Moment) -> Self {
         let key = time.timeline().add_timer(due);
-        Self { time, key, changes_seen: None }
+        Self { time, key, changes_seen: None, really_due: None }
     }
 
     fn is_due(&self) -> bool {
@@ -59,7 +61,7 @@ impl VirtualTimer {
         &mut self,
         context: &mut Context<'_>,
         work: impl FnOnce(&mut Context<'_>) -> Poll<T>,
-        real_timer: impl FnOnce(&mut Context<'_>) -> Poll<()>,
+        real_timer: impl FnOnce(Moment, &mut Context<'_>) -> Poll<()>,
     ) -> Poll<Option<T>> {
         let watch =
             Arc::new(Watch { task: context.waker().clone(), woken: AtomicBool::new(false) });
@@ -72,7 +74,10 @@ impl VirtualTimer {
             return self.poll_idle(context).map(|()| None);
         }
         if self.poll_busy(context).is_pending() {
-            std::task::ready!(real_timer(context));
+            let left = self.key.0.since(self.time.timeline().now);
+            let due =
+                *self.really_due.get_or_insert_with(|| Moment::outside_simulation().after(left));
+            std::task::ready!(real_timer(due, context));
             self.time.advance_to(self.key.0);
         }
         Poll::Ready(None)

@@ -1,0 +1,45 @@
+//! One attempt of an async call. The loop around it is generated, since a future cannot borrow
+//! mutably from a closure that makes it.
+
+use core::pin::Pin;
+use core::task::{Context, Poll, ready};
+
+use super::Call;
+use crate::writes;
+
+pin_project_lite::pin_project! {
+    pub struct Attempting<'call, 'a, Body> {
+        #[pin]
+        body: Body,
+        call: &'call mut Call<'a>,
+    }
+}
+
+impl<'a> Call<'a> {
+    /// Takes the wait that is due, and runs the body. It gives `None` if the attempt was refused.
+    #[inline]
+    pub fn attempt<Body>(&mut self, body: Body) -> Attempting<'_, 'a, Body> {
+        Attempting { body, call: self }
+    }
+
+    fn poll_begin(&mut self, context: &mut Context<'_>) -> Poll<bool> {
+        ready!(self.poll_wait(context));
+        Poll::Ready(self.begin().is_some())
+    }
+}
+
+impl<Body: Future> Future for Attempting<'_, '_, Body> {
+    type Output = Option<Body::Output>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let this = self.project();
+        if !this.call.is_running && !ready!(this.call.poll_begin(context)) {
+            return Poll::Ready(None);
+        }
+        let before = writes::count();
+        let polled = this.body.poll(context);
+        this.call.note_writes_since(before);
+        polled.map(Some)
+    }
+}

@@ -1,0 +1,37 @@
+//! One attempt of a sync call.
+
+use super::Call;
+use super::call::Ticket;
+use crate::writes;
+
+impl Call<'_> {
+    /// Takes the wait that is due, and runs the body. `None` if the attempt was refused.
+    #[inline]
+    pub fn run<T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
+        if !self.is_running && !self.wait_and_begin() {
+            return None;
+        }
+        let before = writes::count();
+        let output = body();
+        self.note_writes_since(before);
+        Some(output)
+    }
+
+    /// Like [`run`](Self::run), for a call that may have a place in a bulkhead to hold.
+    #[inline]
+    pub fn run_limited<T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
+        let _ticket = self.wait_for_ticket()?;
+        self.run(body)
+    }
+
+    fn wait_and_begin(&mut self) -> bool {
+        self.wait_for_ticket().is_some()
+    }
+
+    fn wait_for_ticket(&mut self) -> Option<Ticket> {
+        if self.history.get().is_some() {
+            self.wait_blocking();
+        }
+        self.begin()
+    }
+}

@@ -1,0 +1,242 @@
+//! One call, and the steps of its loop.
+
+use core::fmt::Display;
+
+use super::guards::{Admission, Place};
+use super::history::{History, Slot};
+use super::pause::Pause;
+use super::{Attempt, Ending, Judgement, Plan, Settings};
+use crate::clock::Moment;
+use crate::decision::StopReason;
+use crate::error::RetryError;
+use crate::{observe, writes};
+
+pub struct Call<'a> {
+    pub(super) settings: &'a Settings<'a>,
+    /// Empty until something goes wrong, so that a success neither builds nor drops anything.
+    pub(super) history: Slot,
+    /// The clock is read for this only if there is a time limit.
+    pub(super) started: Moment,
+    /// How the breaker admitted the first attempt.
+    pub(super) admission: Admission,
+    /// Whether the current attempt has been allowed to run.
+    pub(super) is_running: bool,
+    /// Whether a success has anyone to tell: a guard, or the history.
+    pub(super) reports_success: bool,
+    pub(super) nested_call_may_have_applied: bool,
+}
+
+/// Permission to run one attempt.
+pub(super) struct Ticket {
+    /// When the attempt is to be cancelled.
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    pub due: Moment,
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    pub place: Place,
+}
+
+impl Call<'static> {
+    /// A call with neither guards nor time limits, whose first attempt needs no permission.
+    #[inline]
+    pub fn at<Marker>() -> Self {
+        Self::start(const { &Settings::at::<Marker>() }, Moment::LONG_AGO, false)
+    }
+}
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub fn new(settings: &'a Settings<'a>) -> Self {
+        let started = if settings.needs_clock { Moment::now() } else { Moment::LONG_AGO };
+        Self::start(settings, started, true)
+    }
+
+    #[inline]
+    fn start(settings: &'a Settings<'a>, started: Moment, is_guarded: bool) -> Self {
+        observe::called(settings.name);
+        Self {
+            settings,
+            history: Slot::EMPTY,
+            started,
+            admission: Admission::NONE,
+            is_running: !is_guarded,
+            reports_success: is_guarded,
+            nested_call_may_have_applied: false,
+        }
+    }
+
+    /// Asks the time limits and the guards whether an attempt may run, once its wait is over. A
+    /// refusal is recorded as that attempt's failure.
+    #[inline]
+    pub(super) fn begin(&mut self) -> Option<Ticket> {
+        let ticket = self.ask_permission().map_err(|refusal| self.fail(refusal)).ok();
+        self.is_running = ticket.is_some();
+        ticket
+    }
+
+    /// The time is checked first, so that a call with none left neither takes a breaker's probe nor
+    /// counts as a request.
+    #[inline]
+    fn ask_permission(&mut self) -> Result<Ticket, Ending> {
+        let guards = &self.settings.guards;
+        let due = self.start_attempt_clock()?;
+        if self.history.get().is_none() {
+            self.admission = guards.admit_first();
+            if self.admission.is_granted() {
+                return Ok(Ticket { due, place: guards.take_place().ok_or(Ending::BulkheadFull)? });
+            }
+        }
+        self.ask_with_history().map(|place| Ticket { due, place })
+    }
+
+    /// For a retry, or a first attempt that may become the breaker's probe.
+    #[cold]
+    fn ask_with_history(&mut self) -> Result<Place, Ending> {
+        let guards = &self.settings.guards;
+        let history = self.history();
+        if guards.is_stopped() && history.decision.attempts > 0 {
+            return Err(Ending::Stopped);
+        }
+        if !guards.admit(&mut history.held) {
+            return Err(Ending::CircuitOpen);
+        }
+        let place = guards.take_place().ok_or(Ending::BulkheadFull)?;
+        history.held.spend_token();
+        Ok(place)
+    }
+
+    /// Gives the moment at which the attempt is to be cancelled.
+    #[inline]
+    fn start_attempt_clock(&mut self) -> Result<Moment, Ending> {
+        let Settings { attempt_timeout, is_blocking, .. } = *self.settings;
+        if !self.settings.needs_clock {
+            return Ok(Moment::NEVER);
+        }
+        let mut now = self.started;
+        if let Some(history) = self.history.get_mut() {
+            now = Moment::now();
+            history.attempt_began = now;
+        }
+        let call_ends = self.call_ends();
+        let due = if is_blocking { call_ends } else { attempt_timeout.end(now).min(call_ends) };
+        match due {
+            _ if due > now => Ok(due),
+            _ if due == call_ends => Err(Ending::TooLate),
+            _ => Err(Ending::ZeroTimeout),
+        }
+    }
+
+    /// When `total_timeout` runs out.
+    #[inline]
+    pub(super) fn call_ends(&self) -> Moment {
+        self.settings.total_timeout.end(self.started)
+    }
+
+    /// Takes the count of possible writes from before a stretch of the body's code.
+    #[inline]
+    pub(super) fn note_writes_since(&mut self, before: u32) {
+        self.nested_call_may_have_applied |= writes::count() != before;
+    }
+
+    pub(super) fn history(&mut self) -> &mut History {
+        self.reports_success = true;
+        self.history
+            .get_or_insert_with(|| History::new(self.settings, self.started, self.admission))
+    }
+
+    /// What the body knows as the attempt that is about to run.
+    #[expect(clippy::needless_pass_by_value, reason = "as `decide` takes it")]
+    pub fn next_attempt(&mut self, plan: Plan<'_>) -> Attempt {
+        let Settings { max_elapsed, attempt_timeout, is_blocking, .. } = *self.settings;
+        let mut attempt = match self.history.get_mut() {
+            Some(history) => core::mem::replace(&mut history.attempt, Attempt::new(0)),
+            None => {
+                let limit = max_elapsed.end(self.started).min(self.call_ends());
+                Attempt::first(limit, plan.most_attempts())
+            }
+        };
+        if is_blocking && attempt_timeout.is_set() {
+            self.wait_blocking();
+            attempt.limit = attempt.limit.min(attempt_timeout.end(Moment::now()));
+        }
+        attempt
+    }
+
+    /// Takes back what [`next_attempt`](Self::next_attempt) gave, once the attempt has failed.
+    pub fn attempt_failed(&mut self, attempt: Attempt) {
+        self.history().attempt = attempt;
+    }
+
+    /// What the hooks know as the attempt.
+    pub fn failed_attempt(&self) -> &Attempt {
+        &self.history.get().expect("hooks run only after a failure").attempt
+    }
+
+    #[inline]
+    pub fn succeed(&mut self) {
+        if self.reports_success {
+            self.report_success();
+        }
+    }
+
+    fn report_success(&mut self) {
+        let guards = &self.settings.guards;
+        match self.history.get_mut() {
+            Some(history) => history.succeed(guards),
+            None => guards.first_attempt_succeeded(self.admission),
+        }
+    }
+
+    /// Records an attempt that failed, or was refused.
+    #[cold]
+    pub fn fail(&mut self, ending: Ending) {
+        let reset_after = self.settings.reset_after;
+        self.is_running = false;
+        let history = self.history();
+        let ran_long = ending.body_ran() && reset_after.end(history.attempt_began).has_passed();
+        history.record(ending, ran_long);
+    }
+
+    /// Keeps the text of the body's error, for a `RetryError` that may yet end the call.
+    pub fn keep_text(&mut self, error: Option<&dyn Display>) {
+        self.history().keep_text(error);
+    }
+
+    /// The error for the last attempt, if the body gave none.
+    pub fn own_error(&self) -> Option<RetryError> {
+        self.history.get()?.own_error()
+    }
+
+    /// Whether `when` has a say in the last failure.
+    pub fn asks_when(&self, judgement: &Judgement) -> bool {
+        let is_filtered = self.history.get().is_some_and(|it| it.ending.is_filtered());
+        is_filtered && judgement.allows_retry()
+    }
+
+    /// Proposes a wait, or a reason to stop. True if it is a wait, and so `on_retry` is to run.
+    pub fn decide(&mut self, plan: Plan<'_>, judgement: Judgement) -> bool {
+        let (settings, nested) = (self.settings, self.nested_call_may_have_applied);
+        self.history().decide(settings, plan, &judgement, nested && judgement.guards_a_write)
+    }
+
+    /// Overrules a proposed retry.
+    pub(crate) fn stop(&mut self, reason: StopReason) {
+        self.history().stop(reason);
+    }
+
+    /// Makes the proposal final, unless a hook has changed things, and logs it. True if the call ends.
+    pub fn stops(&mut self) -> bool {
+        self.stops_showing(None)
+    }
+
+    /// Like [`stops`](Self::stops), with the error's text in the log.
+    pub fn stops_showing(&mut self, error: Option<&dyn Display>) -> bool {
+        let history = self.history();
+        let decision = history.confirm();
+        observe::decided(history.name, &decision, error);
+        match decision.next {
+            Ok(wait) => history.pause = Pause::Due(wait),
+            Err(_) => history.close(),
+        }
+        decision.next.is_err()
+    }
+}
