@@ -2,6 +2,8 @@
 //!
 //!     cargo run --example middleware --features middleware
 
+use std::time::Duration;
+
 use retry_runtime::Policy;
 use retry_runtime::http::HttpRetry;
 use retry_tests::http_server::{Reply, Server};
@@ -9,7 +11,12 @@ use retry_tests::http_server::{Reply, Server};
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     tracing_subscriber::fmt().without_time().init();
-    let client = reqwest::Client::builder().timeout(std::time::Duration::from_secs(10)).no_proxy();
+    // Without the keep-alive, every retry would reuse an HTTP/2 connection that has gone silent.
+    let client = reqwest::Client::builder()
+        .timeout(Duration::from_secs(10))
+        .http2_keep_alive_interval(Duration::from_secs(5))
+        .http2_keep_alive_timeout(Duration::from_secs(5))
+        .no_proxy();
     let client = reqwest_middleware::ClientBuilder::new(client.build()?)
         .with(HttpRetry::new(Policy::new().max_attempts(5)))
         .build();

@@ -16,6 +16,8 @@ pub(crate) struct Decision {
     pub is_hinted: bool,
     /// Whether this is the normal course of things: polling, or an error that is not one to retry.
     pub is_expected: bool,
+    /// Whether `NotApplied` ruled the error out only because a redirect may have come first.
+    pub lacks_proof: bool,
     /// Whether the call's events are all at DEBUG.
     pub is_quiet: bool,
 }

@@ -8,6 +8,7 @@ use retry_runtime::http::{RequestExt, ResponseExt, StatusError, WriteError};
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{NotApplied, retry};
 use retry_tests::http_server::{Reply, Server};
+use retry_tests::logs::Logs;
 use retry_tests::script::{refusing_address, secs};
 
 use crate::http::client;
@@ -124,6 +125,27 @@ async fn only_send_write_proves_that_a_429_or_a_refusal_was_not_applied() {
             assert_eq!(client.class_of(&bare).await, Class::Transient, "{client:?}");
         }
     }
+}
+
+#[test]
+fn the_first_stop_for_lack_of_proof_warns_of_send_write() {
+    #[retry(on = NotApplied, backoff = "none")]
+    fn order(url: &str, is_bare: bool) -> anyhow::Result<()> {
+        let post = reqwest::blocking::Client::builder().no_proxy().build()?.post(url);
+        drop(if is_bare { post.send()?.check_status()? } else { post.send_write()? });
+        Ok(())
+    }
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let warnings = |replies: [Reply; 2], is_bare| {
+        let server = runtime.block_on(Server::replying(replies)).unwrap();
+        let (_, logs) = Logs::capture(|| order(&server.url, is_bare));
+        logs.matching("`send_write`").iter().filter(|line| line.starts_with("WARN")).count()
+    };
+    let (limited, redirect) = (Reply::status(429, &[]), Reply::status(303, &[("location", "/")]));
+    assert_eq!(warnings([Reply::status(503, &[]), limited.clone()], true), 0);
+    assert_eq!(warnings([redirect, limited.clone()], false), 0);
+    assert_eq!(warnings([limited.clone(), limited.clone()], true), 1);
+    assert_eq!(warnings([limited.clone(), limited], true), 0);
 }
 
 #[tokio::test]

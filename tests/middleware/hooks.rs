@@ -89,6 +89,16 @@ async fn the_filter_is_asked_first_about_successes_and_errors_too() {
 }
 
 #[tokio::test]
+async fn the_filter_judges_a_timeout() {
+    for kind in kinds() {
+        let retry = at_once().attempt_timeout(millis(300)).classify(|_| Verdict::permanent());
+        let (retry, lines) = reporting(retry);
+        kind.with(retry).get(&Server::running(&[Act::Hang]).url()).await.unwrap_err();
+        assert_eq!(Vec::from_iter(lines.try_iter()), ["1 GET /: own error, None, Permanent"]);
+    }
+}
+
+#[tokio::test]
 async fn the_filter_cannot_repeat_a_write_that_may_have_been_applied() {
     for kind in kinds() {
         let server = Server::running(&[status(400)]);

@@ -22,6 +22,8 @@ mod redirects;
 mod requests;
 mod safety;
 mod server;
+#[cfg(feature = "virtual-time")]
+mod settings;
 
 use retry_runtime::http::HttpRetry;
 use retry_runtime::{Backoff, Policy};

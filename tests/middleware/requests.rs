@@ -173,14 +173,15 @@ async fn a_reqwest_requests_own_timeout_holds_for_every_attempt() {
 }
 
 #[test]
-fn events_have_the_clients_name_and_nothing_of_the_url() {
+fn events_have_the_clients_name_the_method_and_the_host_and_no_more_of_the_url() {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     for kind in kinds() {
         let ((), logs) = Logs::capture(|| {
             runtime.block_on(async {
                 let client = kind.with(at_once().name("billing"));
                 for server in [Server::running(&[status(503)]), Server::stopped(&[])] {
-                    drop(client.get(&(server.url() + "secret?token=secret")).await);
+                    let address = server.port.address();
+                    drop(client.get(&format!("http://u:secret@{address}/secret?t=secret")).await);
                 }
             });
         });
@@ -189,7 +190,8 @@ fn events_have_the_clients_name_and_nothing_of_the_url() {
         assert!(events[0].contains("http 503") && events[3].contains("connect failed"));
         for event in events {
             assert!(event.contains("name=\"billing\""), "{event}");
-            assert!(!event.contains("secret") && !event.contains("127.0"), "{event}");
+            assert!(event.contains("method=\"GET\" host=\"127.0.0.1:"), "{event}");
+            assert!(!event.contains("secret"), "{event}");
         }
     }
 }

@@ -34,6 +34,11 @@ use core::error::Error;
 pub use chain::{Chain, Link};
 #[cfg(feature = "tower")]
 pub(crate) use clients::tower::of_service;
+#[cfg(any(
+    feature = "tower",
+    all(feature = "reqwest-middleware", not(target_family = "wasm"))
+))]
+pub(crate) use clients::transport::TIMED_OUT;
 #[cfg(feature = "std")]
 pub use markers::{PermanentError, TransientError};
 pub use register::{Foreign, Registered};

@@ -187,7 +187,6 @@ impl Verdict {
     }
 
     /// Whether only a possible redirect keeps the error from being "not applied".
-    #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub(crate) const fn is_unproven(&self) -> bool {
         matches!(self.class, Class::Unproven)
     }

@@ -201,6 +201,12 @@ impl<'a> Call<'a> {
         self.history().keep_text(error);
     }
 
+    /// Names the request in the call's events from now on.
+    #[cfg(feature = "_middleware")]
+    pub(crate) fn set_target(&mut self, target: impl FnOnce() -> observe::Target) {
+        self.history().target.get_or_insert_with(target);
+    }
+
     /// The error for the last attempt, if the body gave none.
     pub fn own_error(&self) -> Option<RetryError> {
         self.history.get()?.own_error()
@@ -232,7 +238,7 @@ impl<'a> Call<'a> {
     pub fn stops_showing(&mut self, error: Option<&dyn Display>) -> bool {
         let history = self.history();
         let decision = history.confirm();
-        observe::decided(history.name, &decision, error);
+        observe::decided(history.name, history.target.as_ref(), &decision, error);
         match decision.next {
             Ok(wait) => history.pause = Pause::Due(wait),
             Err(_) => history.close(),

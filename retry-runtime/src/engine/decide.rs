@@ -49,6 +49,8 @@ impl History {
         self.decision.next = self.next_wait(guards, plan, &failure);
         self.decision.cause = self.ending.label().or(judgement.verdict.reason()).unwrap_or("error");
         let is_ruled_out = self.ending == Ending::Error && !judgement.allows_retry();
+        self.decision.lacks_proof =
+            is_ruled_out && judgement.guards_a_write && judgement.verdict.is_unproven();
         self.decision.is_expected = match self.decision.next {
             Ok(_) => self.ending == Ending::NotReady,
             // With no attempt made, a breaker refused the call, and it has logged its own opening.

@@ -17,6 +17,7 @@ use crate::{observe, writes};
 
 pub(super) struct History {
     pub name: Name,
+    pub target: Option<observe::Target>,
     /// How the last attempt ended.
     pub ending: Ending,
     pub attempt: Attempt,
@@ -53,6 +54,7 @@ impl History {
     pub fn new(settings: &Settings<'_>, started: Moment, admission: Admission) -> Self {
         Self {
             name: settings.name,
+            target: None,
             ending: Ending::Error,
             attempt: Attempt::new(1),
             attempt_began: started,
@@ -71,6 +73,7 @@ impl History {
                 cause: "error",
                 is_hinted: false,
                 is_expected: false,
+                lacks_proof: false,
                 is_quiet: settings.is_quiet,
             },
             #[cfg(feature = "std")]
@@ -136,7 +139,7 @@ impl Drop for History {
         if self.has_ended || self.decision.attempts == 0 {
             return;
         }
-        observe::abandoned(self.name, &self.decision);
+        observe::abandoned(self.name, self.target.as_ref(), &self.decision);
         // Outside a wait, an attempt or a hook was running, and may have had its effect.
         if matches!(self.pause, Pause::Over) {
             self.exposure = Exposure::Unknown;

@@ -5,7 +5,8 @@ use core::fmt::{self, Display};
 use tracing::level_filters::LevelFilter;
 use tracing::{Level, event, field};
 
-use super::volume::Volume;
+use super::Target;
+use super::volume::{Advice, Volume};
 use crate::clock::Moment;
 use crate::decision::{Decision, StopReason};
 
@@ -36,26 +37,47 @@ pub(super) fn may_be_wanted() -> bool {
     LevelFilter::current() != LevelFilter::OFF || log::max_level() != log::LevelFilter::Off
 }
 
-pub(super) fn decided(name: &'static str, decision: &Decision, error: Option<&dyn Display>) {
+pub(super) fn decided(
+    name: &'static str,
+    target: Option<&Target>,
+    decision: &Decision,
+    error: Option<&dyn Display>,
+) {
     let Decision { attempts: attempt, cause, is_expected, is_quiet, .. } = *decision;
     let is_notable = !is_expected && !is_quiet;
     let error = error.map(|error| field::display(WithCauses(error)));
+    let (method, host) = method_and_host(target);
     match decision.next {
         Ok(wait) => {
             let (reason, hinted) = (cause, decision.is_hinted.then_some(true));
-            limited_event!(WARN if is_notable, name, "retrying", attempt, error, ?wait, reason, hinted);
+            limited_event!(WARN if is_notable, name, "retrying", method, host, attempt, error, ?wait, reason, hinted);
         }
         Err(stop) => {
-            if stop == StopReason::Unclassified
-                && !is_quiet
-                && Volume::with(name, Volume::claim_warning)
-            {
+            let is_first = |advice| !is_quiet && Volume::with(name, |it| it.claim_warning(advice));
+            if stop == StopReason::Unclassified && is_first(Advice::Classify) {
                 warn_of_unclassified(name);
             }
+            if decision.lacks_proof && is_first(Advice::SendWrite) {
+                warn_of_missing_proof(name);
+            }
             let reason = stop.label();
-            limited_event!(ERROR if is_notable, name, "giving up", attempt, error, reason, cause);
+            limited_event!(ERROR if is_notable, name, "giving up", method, host, attempt, error, reason, cause);
         }
     }
+}
+
+fn method_and_host(target: Option<&Target>) -> (Option<&str>, Option<&str>) {
+    (target.map(|it| &*it.method), target.and_then(|it| it.host.as_deref()))
+}
+
+fn warn_of_missing_proof(name: &'static str) {
+    tracing::warn!(
+        target: TARGET,
+        name,
+        "`NotApplied` did not retry an HTTP error, since the client may have followed a redirect \
+         after the write was applied. To have it retried when none was followed, send the request \
+         with `send_write`, from `retry_runtime::http::RequestExt`, or `UreqRequestExt` for ureq"
+    );
 }
 
 fn warn_of_unclassified(name: &'static str) {
@@ -73,9 +95,15 @@ pub(super) fn hedged(name: &'static str) {
     tracing::debug!(target: TARGET, name, "hedging");
 }
 
-pub(super) fn abandoned(name: &'static str, last: &Decision, reason: &str) {
+pub(super) fn abandoned(
+    name: &'static str,
+    target: Option<&Target>,
+    last: &Decision,
+    reason: &str,
+) {
     let (attempt, is_notable) = (last.attempts, !last.is_quiet && may_be_wanted());
-    limited_event!(WARN if is_notable, name, "abandoned after a failure", attempt, reason);
+    let (method, host) = method_and_host(target);
+    limited_event!(WARN if is_notable, name, "abandoned after a failure", method, host, attempt, reason);
 }
 
 /// The alternate form, in which `anyhow` prints the causes too.

@@ -19,6 +19,17 @@ use core::fmt::Display;
 use crate::decision::Decision;
 use crate::name::Name;
 
+/// The request that a middleware's call is for. Only the logs show it: a host is no label for a metric.
+#[cfg(feature = "std")]
+#[cfg_attr(not(feature = "_middleware"), allow(dead_code))]
+pub(crate) struct Target {
+    pub method: std::string::String,
+    pub host: Option<std::string::String>,
+}
+
+#[cfg(not(feature = "std"))]
+pub(crate) enum Target {}
+
 #[inline]
 pub(crate) fn called(name: Name) {
     #[cfg(feature = "metrics")]
@@ -27,10 +38,15 @@ pub(crate) fn called(name: Name) {
 }
 
 /// `error` is present only under `log_error`.
-pub(crate) fn decided(name: Name, decision: &Decision, error: Option<&dyn Display>) {
+pub(crate) fn decided(
+    name: Name,
+    target: Option<&Target>,
+    decision: &Decision,
+    error: Option<&dyn Display>,
+) {
     #[cfg(feature = "tracing")]
     if logs::may_be_wanted() {
-        logs::decided(name.as_str(), decision, error);
+        logs::decided(name.as_str(), target, decision, error);
     }
     #[cfg(feature = "metrics")]
     match decision.next {
@@ -47,11 +63,11 @@ pub(crate) fn hedged(name: Name) {
     meters::hedged(name.as_str());
 }
 
-pub(crate) fn abandoned(name: Name, last: &Decision) {
+pub(crate) fn abandoned(name: Name, target: Option<&Target>, last: &Decision) {
     #[cfg(feature = "std")]
     let reason = if std::thread::panicking() { "panicked" } else { "cancelled" };
     #[cfg(feature = "tracing")]
-    logs::abandoned(name.as_str(), last, reason);
+    logs::abandoned(name.as_str(), target, last, reason);
     #[cfg(feature = "metrics")]
     meters::gave_up(name.as_str(), reason);
 }

@@ -14,7 +14,15 @@ const LOUD_EVENTS_A_SECOND: u32 = 10;
 pub(super) struct Volume {
     warnings: Allowance,
     errors: Allowance,
-    has_warned: bool,
+    /// Indexed by `Advice`.
+    has_warned: [bool; 2],
+}
+
+/// A warning that each function gives once.
+#[derive(Clone, Copy)]
+pub(super) enum Advice {
+    Classify,
+    SendWrite,
 }
 
 struct Allowance {
@@ -27,7 +35,8 @@ impl Volume {
     pub fn with<R>(name: &'static str, change: impl FnOnce(&mut Self) -> R) -> R {
         static BY_NAME: Mutex<BTreeMap<&str, Volume>> = Mutex::new(BTreeMap::new());
 
-        let new = || Self { warnings: Allowance::FULL, errors: Allowance::FULL, has_warned: false };
+        let new =
+            || Self { warnings: Allowance::FULL, errors: Allowance::FULL, has_warned: [false; 2] };
         change(
             BY_NAME.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with(new),
         )
@@ -39,8 +48,8 @@ impl Volume {
     }
 
     /// True only the first time.
-    pub fn claim_warning(&mut self) -> bool {
-        !core::mem::replace(&mut self.has_warned, true)
+    pub fn claim_warning(&mut self, advice: Advice) -> bool {
+        !core::mem::replace(&mut self.has_warned[advice as usize], true)
     }
 }
 

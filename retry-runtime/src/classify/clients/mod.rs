@@ -32,7 +32,7 @@ pub(super) mod tower;
     feature = "tower",
     feature = "ureq"
 ))]
-mod transport;
+pub(super) mod transport;
 #[cfg(feature = "ureq")]
 mod ureq;
 

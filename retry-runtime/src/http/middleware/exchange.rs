@@ -14,37 +14,43 @@ use crate::name::Name;
 use crate::timer::Timer;
 
 pub(super) async fn run<T: Transport>(request: Request<'_, T>) -> Outcome<T> {
-    let (config, host) = (request.config, request.transport.host_key());
+    let (config, retry) = (request.config, request.config.retry.snapshot());
+    let guards = config.hosts.guards(&retry, || request.transport.host_key());
     // A key is not enough: a server answers a concurrent duplicate with 409, which would win.
-    let hedges = config.hedges.as_ref().filter(|_| request.safety.is_idempotent);
-    let hedge = hedges.map(|hedges| hedges.get(&*host));
-    let budget = config.budgets.as_ref().map(|budgets| budgets.get(&*host));
-    let breaker = config.breakers.as_ref().map(|breakers| breakers.get(&*host));
-    let total_timeout = grpc::timeout(&request.headers);
-    let grpc_deadline = total_timeout.map_or(Moment::NEVER, |limit| Moment::now().after(limit));
-    let settings = Settings::new(Name::Given(config.name))
-        .max_elapsed_of(config.policy)
+    let hedge = guards.hedge.as_deref().filter(|_| request.safety.is_idempotent);
+    let grpc_timeout = grpc::timeout(&request.headers);
+    let total_timeout = grpc_timeout.into_iter().chain(retry.settings.total_timeout).min();
+    // The call's own `total_timeout` ends with the response's head, and the server's must not.
+    let grpc_deadline = grpc_timeout.map_or(Moment::NEVER, |limit| Moment::now().after(limit));
+    let settings = Settings::new(Name::Given("http"))
+        .with(&retry)
+        .max_elapsed_of(retry.settings.policy)
         .attempt_timeout(config.attempt_timeout)
         .total_timeout(total_timeout)
-        .budget(budget.as_deref())
-        .breaker(breaker.as_deref());
+        .breaker(guards.breaker.as_deref())
+        .budget(guards.budget.as_deref())
+        .bulkhead(guards.bulkhead.as_deref());
+    let settings = config.name.map_or(settings, |name| settings.name(name));
 
     let mut call = Call::new(&settings);
     loop {
         let sender = Sender(&request, || request.send(grpc_deadline.time_left()));
-        let failure = match call.hedged_attempt(hedge.as_deref(), sender).await {
+        let failure = match call.hedged_attempt(hedge, sender).await {
             Some(Ok(response)) => {
                 call.succeed();
                 return request.finish(Ok(response));
             }
             Some(Err(failure)) => {
                 call.fail(Ending::Error);
+                call.keep_text(Some(&failure));
                 failure
             }
-            None => call.own_error().expect("the attempt was refused or cancelled").into(),
+            None => request.own_failure(call.own_error().expect("it was refused or timed out")),
         };
+        request.transport.attempt_failed(failure.is_timeout());
+        call.set_target(|| request.target());
 
-        if call.decide(Plan::new(&config.policy), judge(&request, &failure)) {
+        if call.decide(Plan::new(&retry.settings.policy), judge(&request, &failure)) {
             if !request.transport.reclaim_body() {
                 call.stop(StopReason::BodyNotKept);
             } else if let Some(hook) = &config.on_retry {

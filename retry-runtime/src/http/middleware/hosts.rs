@@ -1,6 +1,97 @@
 //! The guards of the host that a request goes to.
 
+use std::cell::LazyCell;
 use std::string::String;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use crate::guards::per_key::Keyed;
+use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
+use crate::shared_settings::Snapshot;
+
+/// The guards of every host.
+#[derive(Clone)]
+pub(super) struct Hosts {
+    pub breakers: PerHost<CircuitBreaker>,
+    pub budgets: PerHost<Budget>,
+    pub bulkheads: PerHost<Bulkhead>,
+    pub hedges: Option<PerKey<Hedge>>,
+}
+
+pub(super) struct HostGuards {
+    pub breaker: Option<Arc<CircuitBreaker>>,
+    pub budget: Option<Arc<Budget>>,
+    pub bulkhead: Option<Arc<Bulkhead>>,
+    pub hedge: Option<Arc<Hedge>>,
+}
+
+impl Hosts {
+    pub fn new() -> Self {
+        Self {
+            breakers: PerHost::patterned(CircuitBreaker::has_settings_of),
+            budgets: PerHost::patterned(Budget::has_settings_of),
+            bulkheads: PerHost::patterned(Bulkhead::has_settings_of),
+            hedges: None,
+        }
+    }
+
+    /// `key` is called only if there is a guard to look up.
+    pub fn guards(&self, retry: &Snapshot, key: impl FnOnce() -> String) -> HostGuards {
+        let (patterns, key) = (&retry.settings, LazyCell::new(key));
+        let key = || key.as_str();
+        HostGuards {
+            breaker: self.breakers.get(patterns.breaker.as_ref(), key),
+            budget: self.budgets.get(patterns.budget.as_ref(), key),
+            bulkhead: self.bulkheads.get(patterns.bulkhead.as_ref(), key),
+            hedge: self.hedges.as_ref().map(|hedges| hedges.get(key())),
+        }
+    }
+}
+
+/// One kind of guard, for each host.
+#[derive(Clone)]
+pub(super) enum PerHost<Guard: Keyed> {
+    Given(PerKey<Guard>),
+    /// Made after the `Retry`'s guard, and made afresh when a reload changes that one's settings.
+    Patterned {
+        made: Arc<RwLock<Option<Made<Guard>>>>,
+        is_same: fn(&Guard, &Guard) -> bool,
+    },
+}
+
+pub(super) struct Made<Guard> {
+    pattern: Guard,
+    guards: PerKey<Guard>,
+}
+
+impl<Guard: Keyed> PerHost<Guard> {
+    fn patterned(is_same: fn(&Guard, &Guard) -> bool) -> Self {
+        Self::Patterned { made: Arc::default(), is_same }
+    }
+
+    fn get<'a>(&self, pattern: Option<&Guard>, key: impl Fn() -> &'a str) -> Option<Arc<Guard>> {
+        let (made, is_same, pattern) = match self {
+            Self::Given(guards) => return Some(guards.get(key())),
+            Self::Patterned { made, is_same } => (made, is_same, pattern?),
+        };
+        let find = |made: &Option<Made<Guard>>| {
+            Some(made.as_ref().filter(|it| is_same(&it.pattern, pattern))?.guards.get(key()))
+        };
+        if let Some(guard) = find(&made.read().unwrap_or_else(PoisonError::into_inner)) {
+            return Some(guard);
+        }
+        let mut made = made.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(guard) = find(&made) {
+            return Some(guard);
+        }
+        let guards = PerKey::from(pattern.unused_twin());
+        let guard = guards.get(key());
+        let replaced = made.replace(Made { pattern: pattern.unused_twin(), guards });
+        // Dropping a breaker may call the user's recorder, so the lock goes first.
+        drop(made);
+        drop(replaced);
+        Some(guard)
+    }
+}
 
 /// What tells one host's guards from another's: `host:port`, with no user name.
 pub(super) fn key(scheme: &str, authority: &str) -> String {

@@ -14,6 +14,7 @@ use http_body::Body;
 use tower_layer::Layer;
 use tower_service::Service;
 
+use super::connections::Connections;
 use super::request::Request;
 use super::request_body::{Kept, RequestBody};
 use super::safety::Safety;
@@ -81,6 +82,7 @@ where
         let ready = mem::replace(&mut self.inner, spare.clone());
         let transport = Tower::<S, B> {
             services: Mutex::new(Services { ready: Some(ready), spare }),
+            connections: Connections::default(),
             id: self.id,
             uri: head.uri,
             version: head.version,
@@ -101,6 +103,7 @@ where
 struct Tower<S, B: RequestBody> {
     /// A service need not be `Sync`.
     services: Mutex<Services<S>>,
+    connections: Connections,
     id: usize,
     uri: Uri,
     version: Version,
@@ -147,6 +150,7 @@ where
         *request.uri_mut() = self.uri.clone();
         *request.version_mut() = self.version;
         *request.extensions_mut() = self.extensions.clone();
+        self.connections.watch(&mut request);
         service.call(request).await.map_err(|error| {
             let error = error.into();
             let verdict = of_service(&*error);
@@ -177,6 +181,10 @@ where
 
     async fn send(&self, method: Method, headers: HeaderMap) -> Reply<Self> {
         Reply { outcome: self.call(method, headers).await, is_direct: true }
+    }
+
+    fn attempt_failed(&self, timed_out: bool) {
+        self.connections.end_attempt(timed_out);
     }
 
     fn has_whole_body(&self) -> bool {

@@ -1,5 +1,11 @@
 //! Retrying every request of a client, as a tower layer or a reqwest middleware.
 
+#[cfg(feature = "tower")]
+#[cfg_attr(
+    not(all(feature = "hyper", not(target_family = "wasm"))),
+    path = "connections_absent.rs"
+)]
+mod connections;
 mod drain;
 mod exchange;
 mod grpc;
@@ -22,13 +28,14 @@ use std::time::Duration;
 
 pub use hooks::{Attempts, Exchange};
 use hooks::{Filter, Hook};
+use hosts::{Hosts, PerHost};
 #[cfg(feature = "tower")]
 pub use {layer::HttpRetryService, request_body::RequestBody};
 
-use crate::backoff::Policy;
 use crate::classify::Verdict;
 use crate::engine::Attempt;
-use crate::guards::{Budget, CircuitBreaker, Hedge, PerKey};
+use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
+use crate::shared_settings::Retry;
 
 /// Retries every request of an HTTP or gRPC client. It is a tower `Layer` with the feature `tower`,
 /// and a reqwest `Middleware` with the feature `reqwest-middleware`.
@@ -53,31 +60,30 @@ pub struct HttpRetry(Arc<Config>);
 
 #[derive(Clone)]
 struct Config {
-    policy: Policy,
-    name: &'static str,
+    retry: Retry,
+    /// This and `attempt_timeout` override the `Retry`'s.
+    name: Option<&'static str>,
     is_all_idempotent: bool,
     max_kept_bytes: usize,
     attempt_timeout: Option<Duration>,
-    budgets: Option<PerKey<Budget>>,
-    breakers: Option<PerKey<CircuitBreaker>>,
-    hedges: Option<PerKey<Hedge>>,
+    hosts: Hosts,
     filter: Option<Filter>,
     on_retry: Option<Hook>,
     on_give_up: Option<Hook>,
 }
 
 impl HttpRetry {
-    /// Retries by `policy`.
-    pub fn new(policy: Policy) -> Self {
+    /// Retries by a [`Retry`] or a [`Policy`](crate::Policy). The `Retry`'s guards are patterns for
+    /// each host's, and its `reload` and `stop` reach every client that has this. The methods below
+    /// override it.
+    pub fn new(retry: impl Into<Retry>) -> Self {
         Self(Arc::new(Config {
-            policy,
-            name: "http",
+            retry: retry.into(),
+            name: None,
             is_all_idempotent: false,
             max_kept_bytes: 64 * 1024,
             attempt_timeout: None,
-            budgets: None,
-            breakers: None,
-            hedges: None,
+            hosts: Hosts::new(),
             filter: None,
             on_retry: None,
             on_give_up: None,
@@ -97,25 +103,31 @@ impl HttpRetry {
 
     /// Sets the label in events and metrics, which is `http` by default.
     pub fn name(self, name: &'static str) -> Self {
-        self.with(|config| config.name = name)
+        self.with(|config| config.name = Some(name))
     }
 
     /// Gives each host a budget with these settings. To read the budgets or share them, pass a
     /// [`PerKey`], whose keys are then strings such as `"example.com:443"`.
     pub fn budget(self, budget: impl Into<PerKey<Budget>>) -> Self {
-        self.with(|config| config.budgets = Some(budget.into()))
+        self.with(|config| config.hosts.budgets = PerHost::Given(budget.into()))
     }
 
     /// Gives each host a breaker with these settings, or takes it from a [`PerKey`]. A request that
     /// it refuses fails with [`RetryError::CircuitOpen`](crate::RetryError::CircuitOpen).
     pub fn breaker(self, breaker: impl Into<PerKey<CircuitBreaker>>) -> Self {
-        self.with(|config| config.breakers = Some(breaker.into()))
+        self.with(|config| config.hosts.breakers = PerHost::Given(breaker.into()))
+    }
+
+    /// Gives each host a bulkhead with these settings, or takes it from a [`PerKey`]. An attempt
+    /// holds its place until the response's head has come.
+    pub fn bulkhead(self, bulkhead: impl Into<PerKey<Bulkhead>>) -> Self {
+        self.with(|config| config.hosts.bulkheads = PerHost::Given(bulkhead.into()))
     }
 
     /// Gives each host a hedge with these settings, or takes it from a [`PerKey`]. Only a request
     /// that is idempotent gets a second copy.
     pub fn hedge(self, hedge: impl Into<PerKey<Hedge>>) -> Self {
-        self.with(|config| config.hedges = Some(hedge.into()))
+        self.with(|config| config.hosts.hedges = Some(hedge.into()))
     }
 
     /// Cancels an attempt whose response has not begun after this long. If it was the last, the
@@ -130,7 +142,8 @@ impl HttpRetry {
         self.with(|config| config.max_kept_bytes = limit)
     }
 
-    /// Asks `filter` first about each response, successes too, and each error of the client.
+    /// Asks `filter` first about each response, successes too, each error of the client, and each timeout.
+    ///
     /// [`Verdict::unknown`] leaves the matter to the built-in rules, and the server's hints hold
     /// either way. A request that is not safe to repeat is retried only on "not applied".
     ///
@@ -167,16 +180,12 @@ impl HttpRetry {
 
 impl Default for HttpRetry {
     fn default() -> Self {
-        Self::new(Policy::new())
+        Self::new(Retry::default())
     }
 }
 
 impl fmt::Debug for HttpRetry {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("HttpRetry")
-            .field("name", &self.0.name)
-            .field("policy", &self.0.policy)
-            .finish_non_exhaustive()
+        formatter.debug_struct("HttpRetry").field("retry", &self.0.retry).finish_non_exhaustive()
     }
 }

@@ -1,5 +1,8 @@
 //! A request that is kept to be sent again, and the verdict on each reply to it.
 
+use std::error::Error;
+use std::fmt;
+use std::iter::successors;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -10,8 +13,9 @@ use super::safety::Safety;
 use super::transport::{Reply, Response, Transport};
 use super::{Config, grpc};
 use crate::classify::hints::Hints;
-use crate::classify::{Classify, Verdict};
+use crate::classify::{Classify, TIMED_OUT, Verdict};
 use crate::error::RetryError;
+use crate::observe::Target;
 
 pub(super) type Outcome<T> = Result<<T as Transport>::Response, <T as Transport>::Error>;
 
@@ -86,6 +90,15 @@ impl<'a, T: Transport> Request<'a, T> {
         Some(users.or(built_in)).filter(|verdict| !verdict.is_permanent())
     }
 
+    /// For an attempt that timed out or was refused. Only a timeout is the filter's to judge.
+    pub fn own_failure(&self, error: RetryError) -> Failure<T> {
+        let (built_in, is_timeout) =
+            (error.classify(), matches!(error, RetryError::TimedOut { .. }));
+        let error = T::own_error(error);
+        let verdict = if is_timeout { self.ask_filter(Err(&error)).or(built_in) } else { built_in };
+        Failure { outcome: Err(error), verdict }
+    }
+
     fn ask_filter(&self, outcome: Result<&T::Response, &T::Error>) -> Verdict {
         let filter = self.config.filter.as_ref();
         filter.map_or(Verdict::unknown(), |filter| filter(&self.exchange(outcome)))
@@ -100,6 +113,15 @@ impl<'a, T: Transport> Request<'a, T> {
         }
     }
 
+    /// What events say of the request.
+    pub fn target(&self) -> Target {
+        let has_host = self.transport.uri().authority().is_some();
+        Target {
+            method: self.method.as_str().into(),
+            host: has_host.then(|| self.transport.host_key()),
+        }
+    }
+
     /// Makes an outcome ready for the caller.
     pub fn finish(&self, mut outcome: Outcome<T>) -> Outcome<T> {
         if let (Ok(response), sent @ 2..) = (&mut outcome, self.sent.load(Relaxed)) {
@@ -109,8 +131,28 @@ impl<'a, T: Transport> Request<'a, T> {
     }
 }
 
-impl<T: Transport> From<RetryError> for Failure<T> {
-    fn from(error: RetryError) -> Self {
-        Self { verdict: error.classify(), outcome: Err(T::own_error(error)) }
+impl<T: Transport> Failure<T> {
+    pub fn is_timeout(&self) -> bool {
+        let error = self.outcome.as_ref().err().map(T::as_link);
+        matches!(error.and_then(<dyn Error>::downcast_ref), Some(RetryError::TimedOut { .. }))
+            || self.verdict.reason() == TIMED_OUT.reason()
+    }
+}
+
+/// What a later `RetryError` shows of it. A client's own message is left out, since it has the URL.
+impl<T: Transport> fmt::Display for Failure<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = self.verdict.reason().unwrap_or("error");
+        match &self.outcome {
+            // gRPC reports its failures under a 200.
+            Ok(response) if response.status() == StatusCode::OK => formatter.write_str(reason),
+            Ok(response) => write!(formatter, "HTTP status {}", response.status()),
+            Err(error) => {
+                match successors(T::as_link(error).source(), |it| (*it).source()).last() {
+                    Some(root) => write!(formatter, "{reason}: {root}"),
+                    None => formatter.write_str(reason),
+                }
+            }
+        }
     }
 }

@@ -17,6 +17,8 @@ pub(super) trait Transport {
     fn host_key(&self) -> String;
     /// Sends one copy of the request. A hedge may have two under way.
     fn send(&self, method: Method, headers: HeaderMap) -> impl Future<Output = Reply<Self>>;
+    /// Lets the client give up a connection that may have gone silent.
+    fn attempt_failed(&self, _timed_out: bool) {}
     /// Whether the whole body is at hand, so that two copies can send it at once.
     fn has_whole_body(&self) -> bool;
     /// Takes the body back from the last attempt, and says whether it can be sent again.
