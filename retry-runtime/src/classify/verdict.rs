@@ -10,6 +10,7 @@ enum Class {
     Unknown,
     Transient,
     /// Transient. It would be "not applied", but the client may have followed a redirect.
+    #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "no client is without `std`"))]
     Unproven,
     NotApplied,
     Permanent,
