@@ -1,6 +1,7 @@
 //! How many attempts a call makes, how long it waits, and what runs in between.
 #![cfg(feature = "virtual-time")]
 
+mod as_written;
 mod default_attempts;
 mod failing_hooks;
 mod frozen_clock;

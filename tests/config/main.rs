@@ -2,8 +2,10 @@
 #![cfg(feature = "config")]
 
 mod flattened;
+mod retry_tables;
 mod round_trips;
 mod spellings;
+mod stored_files;
 
 use std::fmt::Debug;
 
@@ -43,47 +45,6 @@ fn assert_refused<T: DeserializeOwned + Debug>(pairs: &[(&str, &str)], complaint
         let error = result.unwrap_err();
         assert!(error.contains(complaint), "{error}");
     }
-}
-
-/// The files under `stored/` are what users have on disk. Add to them, and never edit them.
-#[test]
-fn stored_files_read_whole() {
-    #[derive(Debug, Deserialize)]
-    #[serde(deny_unknown_fields)]
-    #[expect(dead_code, reason = "compared through Debug")]
-    struct Settings {
-        policy: Policy,
-        endless: Policy,
-        consecutive: CircuitBreaker,
-        failure_rate: CircuitBreaker,
-        adaptive: CircuitBreaker,
-        budget: Budget,
-        bulkhead: Bulkhead,
-    }
-    let schedule = Policy::new()
-        .max_attempts(6)
-        .backoff(Backoff::EqualJitter)
-        .base_delay(millis(250))
-        .max_delay(secs(90));
-    let expected = Settings {
-        policy: schedule.factor(1.5).max_elapsed(secs(300)).max_retry_after(millis(2500)),
-        endless: Policy::new().unlimited_attempts(),
-        consecutive: CircuitBreaker::consecutive(7, secs(45)),
-        failure_rate: CircuitBreaker::failure_rate(0.25, 200, 40, secs(10)),
-        adaptive: CircuitBreaker::adaptive(1.5, secs(60), 30),
-        budget: Budget::new(50, 0.2),
-        bulkhead: Bulkhead::new(16),
-    };
-    let read: [Settings; 4] = [
-        toml::from_str(include_str!("stored/settings.toml")).unwrap(),
-        serde_json::from_str(include_str!("stored/settings.json")).unwrap(),
-        serde_yaml_ng::from_str(include_str!("stored/settings.yaml")).unwrap(),
-        ron::from_str(include_str!("stored/settings.ron")).unwrap(),
-    ];
-    assert_eq!(
-        read.map(|settings| format!("{settings:?}")),
-        [(); 4].map(|()| format!("{expected:?}"))
-    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Waits and timeouts under each executor and timer.
 #![cfg_attr(not(feature = "virtual-time"), allow(unused_imports))]
 
+mod loaded_runtime;
 #[cfg(feature = "virtual-time")]
 mod own_sleep;
 mod paused_clock;

@@ -12,6 +12,7 @@ mod breaker_rules;
 #[cfg(feature = "virtual-time")]
 mod budget;
 mod bulkhead;
+mod last_failure;
 #[cfg(feature = "virtual-time")]
 mod model;
 mod no_time_left;

@@ -135,3 +135,34 @@ fn virtual_time_brings_the_copy_of_a_stuck_attempt() {
     assert_eq!(futures::executor::block_on(time.run_async(first_hangs(&calls))).unwrap(), 2);
     assert_eq!((time.elapsed(), time.waits()), (secs(3600), vec![]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_burst_has_its_share_of_copies_and_saves_none_for_later() {
+    #[retry(hedge = hedge, max_attempts = 1)]
+    async fn hangs(hedge: &Hedge, copies: &std::cell::Cell<u32>) -> Option<()> {
+        copies.set(copies.get() + 1);
+        tokio::time::sleep(millis(1000)).await;
+        Some(())
+    }
+    let (hedge, copies) = (after_50_ms(), std::cell::Cell::new(0));
+    futures::future::join_all((0..1000).map(|_| hangs(&hedge, &copies))).await;
+    assert_eq!(copies.take(), 1000 + 109);
+
+    let (hedge, fast) = (after_50_ms(), Service::new(&[(1, None)]));
+    futures::future::join_all((0..1000).map(|_| get(&fast, &hedge))).await;
+    for _ in 0..20 {
+        hangs(&hedge, &copies).await;
+    }
+    assert_eq!(copies.get(), 20 + 11);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_option_is_evaluated_once() {
+    #[retry(hedge = hedges[picks.replace(picks.get() + 1) % 2])]
+    async fn call(hedges: &[Hedge], picks: &std::cell::Cell<usize>) -> Option<()> {
+        None
+    }
+    let picks = std::cell::Cell::new(0);
+    call(&[after_50_ms(), after_50_ms()], &picks).await;
+    assert_eq!(picks.get(), 1);
+}

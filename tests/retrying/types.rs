@@ -170,3 +170,13 @@ fn a_permanent_error_stops_a_generic_call_with_no_filter() {
     assert!(timed(|| inferred(refuse).or_else(|_| stated(refuse))).0.is_err());
     assert_eq!(flaky.calls(), 2);
 }
+
+#[test]
+fn the_type_may_come_from_around_a_closure() {
+    let (time, flaky) = (retry_runtime::test_util::VirtualTime::new(), Flaky::failing(1));
+    let plain: io::Result<u32> = time.run(|| retrying!(max_attempts = 2, Ok(1)));
+    let filtered: anyhow::Result<u32> =
+        time.run(|| retrying!(on = TransientError, Ok(flaky.call()?)));
+    let text: Result<u32, String> = time.run(|| retrying!(Err("no".into())));
+    assert_eq!((plain.unwrap(), filtered.unwrap(), text.unwrap_err().as_str()), (1, 2, "no"));
+}

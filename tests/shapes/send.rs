@@ -74,3 +74,21 @@ fn the_future_stays_sync() {
     }
     assert_eq!(run(sync(shared(&Flaky::failing(1)))).unwrap(), 2);
 }
+
+#[cfg(feature = "http")]
+#[test]
+fn ten_layers_over_reqwest_pass_the_check_for_send() {
+    macro_rules! layers {
+        ($inner:ident) => {};
+        ($inner:ident $outer:ident $($rest:ident)*) => {
+            #[retry(max_attempts = 1)]
+            async fn $outer(url: &str) -> anyhow::Result<String> { $inner(url).await }
+            layers!($outer $($rest)*);
+        };
+    }
+    async fn get(url: &str) -> anyhow::Result<String> {
+        Ok(reqwest::Client::builder().no_proxy().build()?.get(url).send().await?.text().await?)
+    }
+    layers!(get l1 l2 l3 l4 l5 l6 l7 l8 l9 l10);
+    assert!(run(send(l10("not a URL"))).is_err());
+}

@@ -2,13 +2,14 @@
 
 use std::string::String;
 use std::time::Duration;
+use std::vec::Vec;
 use std::{format, vec};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::keys::Keys;
 use super::table::{Schema, Table};
-use super::value::Value;
+use super::value::{Setting, Value};
 use crate::guards::{CircuitBreaker, Rule};
 
 type Build = fn(&mut Table) -> Result<CircuitBreaker, String>;
@@ -17,7 +18,7 @@ const RULES: &[(&str, Build)] =
     &[("consecutive", consecutive), ("failure_rate", failure_rate), ("adaptive", adaptive)];
 const DEFAULT_MIN_CALLS: u32 = 20;
 
-static BREAKER: Schema<CircuitBreaker> = Schema {
+pub(super) static BREAKER: Schema<CircuitBreaker> = Schema {
     type_name: "CircuitBreaker",
     keys: Keys::new(&[
         "rule",
@@ -47,28 +48,31 @@ impl<'de> Deserialize<'de> for CircuitBreaker {
 /// Writes the rule and its parameters, and neither the name nor the state.
 impl Serialize for CircuitBreaker {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let settings = match self.rule {
-            Rule::Consecutive { failures, cool_down } => vec![
-                ("rule", "consecutive".into()),
-                ("failures", failures.into()),
-                ("cool_down", cool_down.into()),
-            ],
-            Rule::FailureRate { rate, window, min_calls, cool_down } => vec![
-                ("rule", "failure_rate".into()),
-                ("rate", rate.into()),
-                ("window", window.into()),
-                ("min_calls", min_calls.into()),
-                ("cool_down", cool_down.into()),
-            ],
-            Rule::Adaptive { multiplier, window, min_calls } => vec![
-                ("rule", "adaptive".into()),
-                ("multiplier", multiplier.into()),
-                ("window", window.into()),
-                // With no call in the window nothing is shed, so 0 is the same as 1.
-                ("min_calls", min_calls.max(1).into()),
-            ],
-        };
-        BREAKER.write(settings, serializer)
+        BREAKER.write(settings(self), serializer)
+    }
+}
+
+pub(super) fn settings(breaker: &CircuitBreaker) -> Vec<Setting> {
+    match breaker.rule {
+        Rule::Consecutive { failures, cool_down } => vec![
+            ("rule", "consecutive".into()),
+            ("failures", failures.into()),
+            ("cool_down", cool_down.into()),
+        ],
+        Rule::FailureRate { rate, window, min_calls, cool_down } => vec![
+            ("rule", "failure_rate".into()),
+            ("rate", rate.into()),
+            ("window", window.into()),
+            ("min_calls", min_calls.into()),
+            ("cool_down", cool_down.into()),
+        ],
+        Rule::Adaptive { multiplier, window, min_calls } => vec![
+            ("rule", "adaptive".into()),
+            ("multiplier", multiplier.into()),
+            ("window", window.into()),
+            // With no call in the window nothing is shed, so 0 is the same as 1.
+            ("min_calls", min_calls.max(1).into()),
+        ],
     }
 }
 

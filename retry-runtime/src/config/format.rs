@@ -5,6 +5,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
 
+use super::keys::Identifier;
 use super::value::Value;
 
 impl Serialize for Value {
@@ -13,6 +14,9 @@ impl Serialize for Value {
             (Self::Number(_), Ok(count)) => serializer.serialize_u32(count),
             (Self::Number(number), Err(_)) => serializer.serialize_f64(*number),
             (Self::Text(text), _) => serializer.serialize_str(text),
+            (Self::Table(settings), _) => {
+                serializer.collect_map(settings.iter().map(|(key, value)| (Identifier(key), value)))
+            }
             (Self::Unset | Self::Other(_), _) => serializer.serialize_none(),
         }
     }

@@ -2,22 +2,23 @@
 
 use std::string::String;
 use std::time::Duration;
+use std::vec::Vec;
 use std::{format, vec};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::keys::Keys;
 use super::table::{Schema, Table};
-use super::value::{Problem, Value};
+use super::value::{Problem, Setting, Value};
 use crate::guards::{Budget, Bulkhead};
 
-static BUDGET: Schema<Budget> = Schema {
+pub(super) static BUDGET: Schema<Budget> = Schema {
     type_name: "Budget",
     keys: Keys::new(&["capacity", "ratio", "refill_every"]),
     build: budget,
 };
 
-static BULKHEAD: Schema<Bulkhead> =
+pub(super) static BULKHEAD: Schema<Bulkhead> =
     Schema { type_name: "Bulkhead", keys: Keys::new(&["limit"]), build: bulkhead };
 
 /// Reads `capacity` (10 by default), `ratio` (0.1) and `refill_every` (`"10s"`; or `"never"`).
@@ -30,17 +31,20 @@ impl<'de> Deserialize<'de> for Budget {
 /// Writes the settings, and not the tokens left.
 impl Serialize for Budget {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let period = match self.refill_every {
-            Duration::MAX => Value::from("never"),
-            period => period.into(),
-        };
-        let settings = vec![
-            ("capacity", self.capacity.into()),
-            ("ratio", self.ratio().into()),
-            ("refill_every", period),
-        ];
-        BUDGET.write(settings, serializer)
+        BUDGET.write(budget_settings(self), serializer)
     }
+}
+
+pub(super) fn budget_settings(budget: &Budget) -> Vec<Setting> {
+    let period = match budget.refill_every {
+        Duration::MAX => Value::from("never"),
+        period => period.into(),
+    };
+    vec![
+        ("capacity", budget.capacity.into()),
+        ("ratio", budget.ratio().into()),
+        ("refill_every", period),
+    ]
 }
 
 fn budget(table: &mut Table) -> Result<Budget, String> {
@@ -71,9 +75,12 @@ impl<'de> Deserialize<'de> for Bulkhead {
 
 impl Serialize for Bulkhead {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let limit = u32::try_from(self.limit).unwrap_or(u32::MAX);
-        BULKHEAD.write(vec![("limit", limit.into())], serializer)
+        BULKHEAD.write(bulkhead_settings(self), serializer)
     }
+}
+
+pub(super) fn bulkhead_settings(bulkhead: &Bulkhead) -> Vec<Setting> {
+    vec![("limit", u32::try_from(bulkhead.limit).unwrap_or(u32::MAX).into())]
 }
 
 fn bulkhead(table: &mut Table) -> Result<Bulkhead, String> {

@@ -14,12 +14,24 @@ use super::value::Excerpt;
 pub(super) struct Keys {
     /// In snake case.
     names: &'static [&'static str],
+    /// Those of them that hold a table, each with the keys of that.
+    tables: &'static [(&'static str, &'static Keys)],
     claimed: OnceLock<Vec<&'static str>>,
 }
 
 impl Keys {
     pub const fn new(names: &'static [&'static str]) -> Self {
-        Self { names, claimed: OnceLock::new() }
+        Self { names, tables: &[], claimed: OnceLock::new() }
+    }
+
+    pub const fn with_tables(mut self, tables: &'static [(&'static str, &'static Self)]) -> Self {
+        self.tables = tables;
+        self
+    }
+
+    /// The keys of the table under `name`, if it holds one.
+    pub fn inside(&self, name: &str) -> Option<&'static Self> {
+        self.tables.iter().find(|(table, _)| *table == name).map(|(_, keys)| *keys)
     }
 
     /// The keys to take under `#[serde(flatten)]`. Mistakes are among them so that they are refused,

@@ -1,4 +1,4 @@
-//! Reading and writing a policy or a guard's settings with serde. Nonsense that a run-time value
+//! Reading and writing a policy, a guard's settings or a `Retry` with serde. Nonsense that a run-time value
 //! would have clamped is an error here, where someone can still correct it.
 
 mod breaker;
@@ -7,5 +7,6 @@ mod format;
 mod guards;
 mod keys;
 mod policy;
+mod retry;
 mod table;
 mod value;

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::string::{String, ToString};
+use std::vec::Vec;
 use std::{format, vec};
 
 use serde::de::Error;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::keys::Keys;
 use super::table::{Schema, Table};
-use super::value::{Problem, Value};
+use super::value::{Problem, Setting, Value};
 use crate::backoff::policy::UNLIMITED;
 use crate::backoff::{Backoff, Policy};
 
@@ -38,21 +39,24 @@ impl<'de> Deserialize<'de> for Policy {
 /// Leaves out `max_attempts`, `max_delay` and `max_elapsed` unless they were set.
 impl Serialize for Policy {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let max_attempts = self.max_attempts.map(|limit| match limit.get() {
-            UNLIMITED => Value::from("unlimited"),
-            count => count.into(),
-        });
-        let settings = vec![
-            ("max_attempts", max_attempts.into()),
-            ("backoff", Value::Text(self.backoff.to_string())),
-            ("base_delay", self.base_delay.min(self.get_max_delay()).into()),
-            ("max_delay", self.max_delay.into()),
-            ("factor", self.factor.into()),
-            ("max_elapsed", self.max_elapsed.into()),
-            ("max_retry_after", self.max_retry_after.into()),
-        ];
-        POLICY.write(settings, serializer)
+        POLICY.write(settings(self), serializer)
     }
+}
+
+pub(super) fn settings(policy: &Policy) -> Vec<Setting> {
+    let max_attempts = policy.max_attempts.map(|limit| match limit.get() {
+        UNLIMITED => Value::from("unlimited"),
+        count => count.into(),
+    });
+    vec![
+        ("max_attempts", max_attempts.into()),
+        ("backoff", Value::Text(policy.backoff.to_string())),
+        ("base_delay", policy.base_delay.min(policy.get_max_delay()).into()),
+        ("max_delay", policy.max_delay.into()),
+        ("factor", policy.factor.into()),
+        ("max_elapsed", policy.max_elapsed.into()),
+        ("max_retry_after", policy.max_retry_after.into()),
+    ]
 }
 
 /// Reads a name, as [`FromStr`](core::str::FromStr) does.
@@ -70,7 +74,7 @@ impl Serialize for Backoff {
     }
 }
 
-fn build(table: &mut Table) -> Result<Policy, String> {
+pub(super) fn build(table: &mut Table) -> Result<Policy, String> {
     let max_attempts = table.take("max_attempts", attempts)?;
     let base_delay = table.take("base_delay", Value::duration)?;
     let max_delay = table.take("max_delay", Value::duration)?;

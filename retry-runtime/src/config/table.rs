@@ -5,13 +5,11 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
-use serde::de::{self, Deserializer, MapAccess, Visitor};
-use serde::ser::{self, Serializer};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
+use serde::ser::{self, Serialize, Serializer};
 
-use super::keys::{Identifier, Keys};
-use super::value::{Problem, Value};
-
-pub(super) type Setting = (&'static str, Value);
+use super::keys::Keys;
+use super::value::{Problem, Setting, Value};
 
 pub(super) struct Table(Vec<Setting>);
 
@@ -34,6 +32,16 @@ impl Table {
         };
         let (_, value) = self.0.remove(position);
         read(&value).map(Some).map_err(|problem| format!("`{key}` is {value}: {problem}"))
+    }
+
+    /// Removes and builds a table inside this one.
+    pub fn take_table<T>(&mut self, key: &str, schema: &Schema<T>) -> Result<Option<T>, String> {
+        let settings = self.take(key, |value| match value {
+            Value::Table(settings) => Ok(settings.clone()),
+            _ => Err("expected a table".into()),
+        })?;
+        let built = settings.map(|settings| (schema.build)(&mut Self(settings)));
+        built.transpose().map_err(|problem| format!("in `{key}`, {problem}"))
     }
 
     pub fn first_left(&self) -> Option<&'static str> {
@@ -67,7 +75,7 @@ impl<T> Schema<T> {
         if flattens::<S>() {
             return serializer.collect_map(settings);
         }
-        serializer.collect_map(settings.into_iter().map(|(key, value)| (Identifier(key), value)))
+        Value::Table(settings).serialize(serializer)
     }
 }
 
@@ -78,15 +86,64 @@ impl<'de, T> Visitor<'de> for &'static Schema<T> {
         write!(formatter, "a table of {} settings", self.type_name)
     }
 
-    fn visit_map<Map: MapAccess<'de>>(self, mut map: Map) -> Result<T, Map::Error> {
-        let mut settings = Vec::<Setting>::new();
-        while let Some(key) = map.next_key_seed(&self.keys)? {
-            if settings.iter().any(|(given, _)| *given == key) {
-                return Err(de::Error::duplicate_field(key));
-            }
-            settings.push((key, map.next_value()?));
+    fn visit_map<Map: MapAccess<'de>>(self, map: Map) -> Result<T, Map::Error> {
+        (self.build)(&mut Table(read_settings(&self.keys, map)?)).map_err(de::Error::custom)
+    }
+}
+
+fn read_settings<'de, Map: MapAccess<'de>>(
+    keys: &'static Keys,
+    mut map: Map,
+) -> Result<Vec<Setting>, Map::Error> {
+    let mut settings = Vec::<Setting>::new();
+    while let Some(key) = map.next_key_seed(keys)? {
+        if settings.iter().any(|(given, _)| *given == key) {
+            return Err(de::Error::duplicate_field(key));
         }
-        settings.retain(|(_, value)| value.is_set());
-        (self.build)(&mut Table(settings)).map_err(de::Error::custom)
+        let value = match keys.inside(key) {
+            Some(keys) => map.next_value_seed(InnerTable { key, keys })?,
+            None => map.next_value()?,
+        };
+        settings.push((key, value));
+    }
+    settings.retain(|(_, value)| value.is_set());
+    Ok(settings)
+}
+
+/// Reads the value of a key that holds a table.
+struct InnerTable {
+    key: &'static str,
+    keys: &'static Keys,
+}
+
+impl<'de> DeserializeSeed<'de> for InnerTable {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for InnerTable {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "a table of settings for `{}`; for none, leave the key out", self.key)
+    }
+
+    fn visit_map<Map: MapAccess<'de>>(self, map: Map) -> Result<Value, Map::Error> {
+        read_settings(self.keys, map).map(Value::Table)
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
+        Ok(Value::Unset)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Value, E> {
+        self.visit_unit()
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        self.deserialize(deserializer)
     }
 }

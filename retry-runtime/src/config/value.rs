@@ -6,6 +6,7 @@ use std::format;
 use std::ops::RangeInclusive;
 use std::string::{String, ToString};
 use std::time::Duration;
+use std::vec::Vec;
 
 use super::duration::{self, EXAMPLES};
 use crate::backoff::names::spells;
@@ -15,12 +16,16 @@ const LARGEST_COUNT: u32 = u32::MAX - 1;
 
 pub(super) type Problem = Cow<'static, str>;
 
+pub(super) type Setting = (&'static str, Value);
+
 #[derive(Clone)]
 pub(super) enum Value {
     /// `null`, which is the same as leaving the key out.
     Unset,
     Number(f64),
     Text(String),
+    /// The settings of a guard, inside those of a `Retry`.
+    Table(Vec<Setting>),
     /// Anything else, described.
     Other(&'static str),
 }
@@ -43,7 +48,7 @@ impl Value {
         match self {
             Self::Number(number) => Some(*number),
             Self::Text(text) => text.trim().parse().ok(),
-            Self::Unset | Self::Other(_) => None,
+            Self::Unset | Self::Table(_) | Self::Other(_) => None,
         }
     }
 
@@ -79,7 +84,7 @@ impl Value {
     pub fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Problem> {
         let chosen = choices.iter().find(|(name, _)| self.is_word(name));
         chosen.map(|(_, choice)| *choice).ok_or_else(|| {
-            let names: std::vec::Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+            let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
             format!("expected one of {}", names.join(", ")).into()
         })
     }
@@ -108,6 +113,7 @@ impl fmt::Display for Value {
             }
             Self::Number(number) => write!(formatter, "{number:e}"),
             Self::Text(text) => write!(formatter, "\"{}\"", Excerpt(text)),
+            Self::Table(_) => formatter.write_str("a table"),
             Self::Other(description) => formatter.write_str(description),
         }
     }
@@ -122,6 +128,12 @@ impl fmt::Display for Excerpt<'_> {
             Some((end, _)) => write!(formatter, "{}...", self.0[..end].escape_debug()),
             None => self.0.escape_debug().fmt(formatter),
         }
+    }
+}
+
+impl From<Vec<Setting>> for Value {
+    fn from(settings: Vec<Setting>) -> Self {
+        Self::Table(settings)
     }
 }
 

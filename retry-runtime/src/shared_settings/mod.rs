@@ -84,7 +84,7 @@ impl Retry {
     }
 
     /// The settings for a setter to change, which this value then no longer shares with its clones.
-    const fn edit(&mut self) -> &mut SharedSettings {
+    pub(crate) const fn edit(&mut self) -> &mut SharedSettings {
         overwrite(&mut self.current, OnceLock::new());
         &mut self.initial
     }
