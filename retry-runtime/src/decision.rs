@@ -16,10 +16,18 @@ pub(crate) struct Decision {
     pub is_hinted: bool,
     /// Whether this is the normal course of things: polling, or an error that is not one to retry.
     pub is_expected: bool,
-    /// Whether `NotApplied` ruled the error out only because a redirect may have come first.
-    pub lacks_proof: bool,
+    pub advice: Option<Advice>,
     /// Whether the call's events are all at DEBUG.
     pub is_quiet: bool,
+}
+
+/// A change that would have let an error be retried. Each function warns of each once.
+#[derive(Clone, Copy)]
+pub(crate) enum Advice {
+    /// The error has no verdict.
+    Classify,
+    /// `NotApplied` ruled it out only because a redirect may have come first.
+    SendWrite,
 }
 
 /// Why a call ended without success, from [`Attempt::stop_reason`](crate::Attempt::stop_reason).

@@ -11,6 +11,8 @@ mod http2;
 mod http_clients;
 #[cfg(feature = "http-clients")]
 mod http_matrix;
+#[cfg(feature = "http-clients")]
+mod proof;
 #[cfg(feature = "http")]
 mod quotas;
 #[cfg(feature = "http-clients")]

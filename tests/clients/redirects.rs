@@ -3,20 +3,17 @@
 use std::io::{BufRead, BufReader, Write};
 use std::sync::mpsc;
 
-use retry_runtime::Verdict;
-use retry_runtime::http::{RequestExt, ResponseExt, StatusError, WriteError};
+use retry_runtime::http::RequestExt;
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{NotApplied, retry};
 use retry_tests::http_server::{Reply, Server};
-use retry_tests::logs::Logs;
 use retry_tests::script::{refusing_address, secs};
 
-use crate::http::client;
 use crate::http_clients::{Client, Request};
 use crate::tries::{Class, class_of};
 
 /// hyper follows no redirects.
-fn following_clients() -> impl Iterator<Item = Client> {
+pub fn following_clients() -> impl Iterator<Item = Client> {
     Client::ALL.into_iter().filter(|client| *client != Client::Hyper)
 }
 
@@ -34,7 +31,7 @@ async fn write(client: Client, request: &Request) -> anyhow::Result<Vec<u32>> {
 }
 
 /// `send_write` watches a different part of each.
-fn posts_to(url: &str) -> [Request; 3] {
+pub fn posts_to(url: &str) -> [Request; 3] {
     let order = Request { body: "order".into(), ..Request::to(url) };
     [Request::to(url), order.clone(), Request { content_type: Some("text/x-order"), ..order }]
 }
@@ -112,80 +109,6 @@ async fn http2_hides_no_redirect_and_loses_no_proof() {
             }
         }
     }
-}
-
-#[tokio::test]
-async fn only_send_write_proves_that_a_429_or_a_refusal_was_not_applied() {
-    let (_socket, refusing) = refusing_address().unwrap();
-    let limited = Server::replying([Reply::status(429, &[])]).await.unwrap();
-    for request in [posts_to(&format!("http://{refusing}")), posts_to(&limited.url)].concat() {
-        for client in following_clients() {
-            assert_eq!(client.class_of(&request).await, Class::NotApplied, "{client:?}");
-            let bare = Request { is_bare: true, ..request.clone() };
-            assert_eq!(client.class_of(&bare).await, Class::Transient, "{client:?}");
-        }
-    }
-}
-
-#[test]
-fn the_first_stop_for_lack_of_proof_warns_of_send_write() {
-    #[retry(on = NotApplied, backoff = "none")]
-    fn order(url: &str, is_bare: bool) -> anyhow::Result<()> {
-        let post = reqwest::blocking::Client::builder().no_proxy().build()?.post(url);
-        drop(if is_bare { post.send()?.check_status()? } else { post.send_write()? });
-        Ok(())
-    }
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let warnings = |replies: [Reply; 2], is_bare| {
-        let server = runtime.block_on(Server::replying(replies)).unwrap();
-        let (_, logs) = Logs::capture(|| order(&server.url, is_bare));
-        logs.matching("`send_write`").iter().filter(|line| line.starts_with("WARN")).count()
-    };
-    let (limited, redirect) = (Reply::status(429, &[]), Reply::status(303, &[("location", "/")]));
-    assert_eq!(warnings([Reply::status(503, &[]), limited.clone()], true), 0);
-    assert_eq!(warnings([redirect, limited.clone()], false), 0);
-    assert_eq!(warnings([limited.clone(), limited.clone()], true), 1);
-    assert_eq!(warnings([limited.clone(), limited], true), 0);
-}
-
-#[tokio::test]
-async fn check_status_doubts_a_429_from_ureq_and_not_one_from_hyper() {
-    let verdict = |error: StatusError| Verdict::of(&error);
-    let limited = || hyper::Response::builder().status(429);
-    let ureqs = limited().body(ureq::Body::builder().data("")).unwrap();
-    let ureqs = verdict(ureqs.check_status().unwrap_err());
-    assert!(ureqs.is_transient() && ureqs.is_throttled() && !ureqs.is_not_applied());
-    assert!(verdict(limited().body(()).unwrap().check_status().unwrap_err()).is_not_applied());
-}
-
-#[tokio::test]
-async fn a_transparent_wrapper_neither_adds_proof_nor_loses_it() {
-    #[derive(Debug, thiserror::Error)]
-    enum SdkError {
-        #[error(transparent)]
-        Bare(#[from] reqwest::Error),
-        #[error(transparent)]
-        Write(#[from] WriteError),
-    }
-    let (_socket, refusing) = refusing_address().unwrap();
-    let post = || client().post(format!("http://{refusing}"));
-    let bare = async || Ok(post().send().await.map_err(SdkError::from)?);
-    assert_eq!(class_of(bare).await, Class::Transient);
-    let watched = async || Ok(post().send_write().await.map_err(SdkError::from)?);
-    assert_eq!(class_of(watched).await, Class::NotApplied);
-}
-
-#[tokio::test]
-async fn a_write_error_shows_the_status_the_hint_and_the_clients_error() {
-    let limited = Server::replying([Reply::status(429, &[("retry-after", "7")])]).await.unwrap();
-    let error = client().post(&limited.url).send_write().await.unwrap_err();
-    assert_eq!(error.status().unwrap(), 429);
-    assert_eq!(Verdict::of(&error).retry_after(), Some(secs(7)));
-
-    let (_socket, refusing) = refusing_address().unwrap();
-    let error = client().post(format!("http://{refusing}")).send_write().await.unwrap_err();
-    assert!(error.get_ref().downcast_ref::<reqwest::Error>().unwrap().is_connect());
-    assert!(format!("{:#}", anyhow::Error::from(error)).contains("the write was not applied"));
 }
 
 #[tokio::test]

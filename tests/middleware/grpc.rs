@@ -200,9 +200,8 @@ async fn a_deadline_bounds_the_whole_call_and_each_attempt_sends_what_is_left() 
 
     let sent = |name| {
         let metadata = service.metadata.lock().unwrap();
-        Vec::from_iter(
-            metadata.iter().map(|it| it.get(name).map_or("", |it| it.to_str().unwrap()).to_owned()),
-        )
+        let values = metadata.iter().map(|it| it.get(name).map_or("", |it| it.to_str().unwrap()));
+        values.map(str::to_owned).collect::<Vec<_>>()
     };
     assert_eq!(sent("grpc-timeout"), ["50000000u", "30000000u", "10000000u"]);
     assert_eq!(sent("grpc-previous-rpc-attempts"), ["", "1", "2"]);

@@ -27,7 +27,7 @@ async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
         .await
         .unwrap();
     let first = r#"Request { method: PUT, uri: /a?b, version: HTTP/2.0, headers: {"x": "1", "x": "2", "y": Sensitive}, body: "text" } Some(7)"#;
-    assert_eq!(Vec::from_iter(seen.try_iter()), [first; 3]);
+    assert_eq!(seen.try_iter().collect::<Vec<_>>(), [first; 3]);
 }
 
 #[tokio::test]

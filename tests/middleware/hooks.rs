@@ -59,7 +59,7 @@ async fn githubs_403_is_retried_on_any_method_after_its_wait_and_its_limits_are_
         assert_eq!(time.run_async(client.post(&url)).await.unwrap(), "201 1");
         assert!((secs(7)..secs(8)).contains(&time.elapsed()));
         assert_eq!(client.post(&url).await.unwrap(), "403 2");
-        assert_eq!(Vec::from_iter(lines.try_iter()), ["1 POST /issues: 403, Some(\"12\")"]);
+        assert_eq!(lines.try_iter().collect::<Vec<_>>(), ["1 POST /issues: 403, Some(\"12\")"]);
     }
 }
 
@@ -94,7 +94,7 @@ async fn the_filter_judges_a_timeout() {
         let retry = at_once().attempt_timeout(millis(300)).classify(|_| Verdict::permanent());
         let (retry, lines) = reporting(retry);
         kind.with(retry).get(&Server::running(&[Act::Hang]).url()).await.unwrap_err();
-        assert_eq!(Vec::from_iter(lines.try_iter()), ["1 GET /: own error, None, Permanent"]);
+        assert_eq!(lines.try_iter().collect::<Vec<_>>(), ["1 GET /: own error, None, Permanent"]);
     }
 }
 
@@ -119,7 +119,7 @@ async fn the_hooks_see_a_response_the_clients_error_and_a_timeout() {
         let (retry, lines) = reporting(at_once().attempt_timeout(millis(500)));
         kind.with(retry).get(&server.url()).await.unwrap_err();
         assert_eq!(
-            Vec::from_iter(lines.try_iter()),
+            lines.try_iter().collect::<Vec<_>>(),
             [
                 "1 GET /: 503, None",
                 "2 GET /: client error, None",
@@ -136,7 +136,7 @@ async fn a_body_that_was_not_kept_runs_only_the_hook_for_giving_up() {
         let (server, body) =
             (Server::running(&[status(503)]), Body::of_chunks(futures::stream::iter(["text"])));
         kind.with(retry).send(request("PUT", &server.url(), body)).await.unwrap();
-        assert_eq!(Vec::from_iter(lines.try_iter()), ["1 PUT /: 503, None, BodyNotKept"]);
+        assert_eq!(lines.try_iter().collect::<Vec<_>>(), ["1 PUT /: 503, None, BodyNotKept"]);
     }
 }
 

@@ -70,7 +70,7 @@ async fn a_409_is_transient_only_for_the_repeat_of_a_keyed_request() {
             ("POST", &[KEY], &[409, 201], "409 0"),
             ("PUT", &[], &[503, 409, 201], "409 1"),
         ] {
-            let server = Server::running(&Vec::from_iter(script.iter().copied().map(status)));
+            let server = Server::running(&script.iter().copied().map(status).collect::<Vec<_>>());
             let sent = kind.with(at_once()).send(request(method, &server, headers)).await;
             assert_eq!(sent.unwrap(), answer);
         }

@@ -213,7 +213,7 @@ impl State {
             Act::RedirectUnread => {
                 self.connections.lock().unwrap().spawn(async move {
                     let _unread = body;
-                    std::future::pending().await
+                    std::future::pending::<()>().await;
                 });
                 return Ok(response.status(303).header("location", "/").body(numbered).unwrap());
             }

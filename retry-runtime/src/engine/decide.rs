@@ -6,7 +6,7 @@ use super::guards::Guards;
 use super::history::{Exposure, History};
 use super::{Ending, Judgement, Plan, Settings};
 use crate::classify::Hint;
-use crate::decision::{Decision, StopReason};
+use crate::decision::{Advice, Decision, StopReason};
 
 /// So that a call with no limit on its attempts can open a breaker.
 const FAILED_ATTEMPTS_A_CALL: u8 = 10;
@@ -49,8 +49,12 @@ impl History {
         self.decision.next = self.next_wait(guards, plan, &failure);
         self.decision.cause = self.ending.label().or(judgement.verdict.reason()).unwrap_or("error");
         let is_ruled_out = self.ending == Ending::Error && !judgement.allows_retry();
-        self.decision.lacks_proof =
-            is_ruled_out && judgement.guards_a_write && judgement.verdict.is_unproven();
+        let lacks_proof = judgement.guards_a_write && judgement.verdict.is_unproven();
+        self.decision.advice = match self.decision.next {
+            Err(StopReason::Unclassified) => Some(Advice::Classify),
+            Err(StopReason::NoFilterMatched) if lacks_proof => Some(Advice::SendWrite),
+            _ => None,
+        };
         self.decision.is_expected = match self.decision.next {
             Ok(_) => self.ending == Ending::NotReady,
             // With no attempt made, a breaker refused the call, and it has logged its own opening.

@@ -73,7 +73,7 @@ impl History {
                 cause: "error",
                 is_hinted: false,
                 is_expected: false,
-                lacks_proof: false,
+                advice: None,
                 is_quiet: settings.is_quiet,
             },
             #[cfg(feature = "std")]

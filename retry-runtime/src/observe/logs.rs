@@ -6,9 +6,9 @@ use tracing::level_filters::LevelFilter;
 use tracing::{Level, event, field};
 
 use super::Target;
-use super::volume::{Advice, Volume};
+use super::volume::Volume;
 use crate::clock::Moment;
-use crate::decision::{Decision, StopReason};
+use crate::decision::{Advice, Decision};
 
 const TARGET: &str = "retry";
 
@@ -53,12 +53,12 @@ pub(super) fn decided(
             limited_event!(WARN if is_notable, name, "retrying", method, host, attempt, error, ?wait, reason, hinted);
         }
         Err(stop) => {
-            let is_first = |advice| !is_quiet && Volume::with(name, |it| it.claim_warning(advice));
-            if stop == StopReason::Unclassified && is_first(Advice::Classify) {
-                warn_of_unclassified(name);
-            }
-            if decision.lacks_proof && is_first(Advice::SendWrite) {
-                warn_of_missing_proof(name);
+            let is_new =
+                |advice: &_| !is_quiet && Volume::with(name, |it| it.claim_warning(*advice));
+            match decision.advice.filter(is_new) {
+                Some(Advice::Classify) => warn_of_unclassified(name),
+                Some(Advice::SendWrite) => warn_of_missing_proof(name),
+                None => {}
             }
             let reason = stop.label();
             limited_event!(ERROR if is_notable, name, "giving up", method, host, attempt, error, reason, cause);

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use tracing::Level;
 
 use crate::clock::Moment;
+use crate::decision::Advice;
 
 const LOUD_EVENTS_A_SECOND: u32 = 10;
 
@@ -16,13 +17,6 @@ pub(super) struct Volume {
     errors: Allowance,
     /// Indexed by `Advice`.
     has_warned: [bool; 2],
-}
-
-/// A warning that each function gives once.
-#[derive(Clone, Copy)]
-pub(super) enum Advice {
-    Classify,
-    SendWrite,
 }
 
 struct Allowance {
