@@ -6,10 +6,9 @@ use std::pin::Pin;
 use std::string::String;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
-use std::time::Duration;
 
 use bytes::Bytes;
-use http::{Extensions, HeaderMap, Method, Uri, Version};
+use http::{Extensions, HeaderMap, Method, Uri};
 use http_body::Body as _;
 use reqwest::{Body, Url};
 use reqwest_middleware::{Error, Middleware, Next};
@@ -40,10 +39,8 @@ impl Middleware for HttpRetry {
         let (method, headers) = (request.method().clone(), std::mem::take(request.headers_mut()));
         let safety = Safety::of(&method, &headers, config.is_all_idempotent);
         let transport = Reqwest {
-            url: request.url().clone(),
-            version: request.version(),
-            timeout: request.timeout().copied(),
             body: request.body_mut().take().map(|body| KeptBody::new(body, config.max_kept_bytes)),
+            original: request,
             watches_redirects: !safety.allows_repeat(),
             extensions: Mutex::new(extensions),
             next,
@@ -81,9 +78,8 @@ impl KeptBody {
 }
 
 struct Reqwest<'a> {
-    url: Url,
-    version: Version,
-    timeout: Option<Duration>,
+    /// Without its headers and its body.
+    original: reqwest::Request,
     body: Option<KeptBody>,
     watches_redirects: bool,
     /// Copies can run at once, so each works on a clone, and hands that back as it ends.
@@ -92,6 +88,10 @@ struct Reqwest<'a> {
 }
 
 impl<'a> Reqwest<'a> {
+    fn url(&self) -> &Url {
+        self.original.url()
+    }
+
     fn extensions(&self) -> MutexGuard<'_, &'a mut Extensions> {
         self.extensions.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -110,22 +110,24 @@ impl Transport for Reqwest<'_> {
 
     /// reqwest itself refuses a URL that is not a `Uri`.
     fn uri(&self) -> Uri {
-        self.url.as_str().parse().unwrap_or_default()
+        self.url().as_str().parse().unwrap_or_default()
     }
 
     fn host_key(&self) -> String {
-        hosts::key(self.url.scheme(), self.url.authority())
+        hosts::key(self.url().scheme(), self.url().authority())
     }
 
     async fn send(&self, method: Method, mut headers: HeaderMap) -> Reply<Self> {
         let body = self.body.as_ref().map(KeptBody::copy);
         let size = body.as_ref().map_or(Some(0), |body| body.size_hint().exact());
         let witness = self.watches_redirects.then(|| Witness::attach(&mut headers, size));
-        let mut request = reqwest::Request::new(method, self.url.clone());
+        let mut request = reqwest::Request::new(method, self.url().clone());
         *request.headers_mut() = headers;
         *request.body_mut() = body;
-        *request.version_mut() = self.version;
-        *request.timeout_mut() = self.timeout;
+        *request.version_mut() = self.original.version();
+        if let Some(timeout) = self.original.timeout() {
+            *request.timeout_mut() = Some(*timeout);
+        }
 
         let mut extensions = self.extensions().clone();
         let sending = self.next.clone().run(request, &mut extensions);
@@ -135,7 +137,7 @@ impl Transport for Reqwest<'_> {
         };
         // A later middleware that keeps a clone of the request blinds the witness.
         let is_direct = body_lasted
-            && outcome.iter().all(|it| is_same_url(self.url.as_str(), it.url().as_str()));
+            && outcome.iter().all(|it| is_same_url(self.url().as_str(), it.url().as_str()));
         if let Some(IsDirect(report)) = extensions.get_mut() {
             *report = Some(is_direct);
         }

@@ -1,7 +1,9 @@
 //! What a second copy of a request would do.
 
 use http::header::{IF_MATCH, IF_NONE_MATCH, IF_UNMODIFIED_SINCE};
-use http::{HeaderMap, Method};
+use http::{HeaderMap, HeaderName, Method};
+
+const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
 #[derive(Clone, Copy)]
 pub(super) struct Safety {
@@ -18,7 +20,7 @@ impl Safety {
             && [IF_MATCH, IF_NONE_MATCH, IF_UNMODIFIED_SINCE]
                 .iter()
                 .any(|condition| headers.contains_key(condition));
-        let key = headers.get("idempotency-key");
+        let key = headers.get(IDEMPOTENCY_KEY);
         Self {
             is_idempotent: (is_any_method_idempotent || method.is_idempotent())
                 && !is_conditional_write,
