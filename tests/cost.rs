@@ -48,6 +48,18 @@ fn a_first_try_success_allocates_nothing() {
 }
 
 #[test]
+fn nor_does_one_on_a_clock_that_has_no_faults() {
+    #[retry]
+    async fn plain(flaky: &Flaky) -> io::Result<u32> {
+        flaky.call()
+    }
+    let (time, healthy) = (VirtualTime::new(), Flaky::failing(0));
+    let succeed = || assert!(time.run(|| now(plain(&healthy))).is_ok());
+    succeed();
+    assert_eq!(measure(succeed).count_total, 0);
+}
+
+#[test]
 fn a_first_try_success_draws_no_random_number() {
     let next_jitter = |successes| {
         retry_runtime::seed_jitter(1);

@@ -27,7 +27,7 @@
 //! `reqwest-0-12`, `reqwest-middleware`, `ureq`, `tonic`, `redis`, `tokio-postgres`, `sqlx-postgres`,
 //! `sqlx-mysql`, `sqlx-sqlite` and their `sqlx-0-8-` forms classify those errors, and `error-stack` reads
 //! that crate's reports. `serde` reads policies from files, `metrics` counts retries, and `test-util`
-//! makes waits virtual in tests.
+//! makes waits virtual in tests, and injects faults.
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

@@ -1,11 +1,11 @@
 //! What can be told about an error type's lifetime from the way it is written.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Generics, Type, TypeParamBound};
 
 use super::types::{bare, borrows, bounds};
-use crate::tokens::{has_word, is_screaming};
+use crate::tokens::{any_word, has_word, is_screaming};
 
 /// Whether the runtime may downcast an error type, which needs `'static`. The runtime cannot find
 /// that out itself, since method lookup ignores lifetimes.
@@ -13,6 +13,8 @@ use crate::tokens::{has_word, is_screaming};
 pub enum ErrorType {
     Static,
     Plain,
+    /// A type with a borrow or a type parameter inside it.
+    Generic,
     Borrowed,
 }
 
@@ -22,7 +24,11 @@ impl ErrorType {
             let is_static = bounds(ty, generics).into_iter().any(implies_static);
             return if is_static { Self::Static } else { Self::Borrowed };
         }
-        if has_word(ty, "dyn") && borrows(ty) { Self::Borrowed } else { Self::Plain }
+        match borrows(ty) {
+            true if has_word(ty, "dyn") => Self::Borrowed,
+            false if !any_word(ty, &|word| names_a_parameter(word, generics)) => Self::Plain,
+            _ => Self::Generic,
+        }
     }
 }
 
@@ -36,8 +42,7 @@ fn implies_static(bound: &TypeParamBound) -> bool {
     }
 }
 
-/// A type parameter, or one of its associated types. Those of an enclosing `impl` cannot be seen,
-/// so any name of a single capital counts.
+/// A type parameter, or one of its associated types.
 fn is_parameter(ty: &Type, generics: &Generics) -> bool {
     let Type::Path(named) = bare(ty) else {
         return false;
@@ -45,17 +50,20 @@ fn is_parameter(ty: &Type, generics: &Generics) -> bool {
     if let Some(qualified) = &named.qself {
         return is_parameter(&qualified.ty, generics);
     }
-    named.path.segments.first().is_some_and(|first| {
-        let is_letter = is_screaming(&first.ident) && first.ident.to_string().len() == 1;
-        is_letter || generics.type_params().any(|parameter| parameter.ident == first.ident)
-    })
+    named.path.segments.first().is_some_and(|first| names_a_parameter(&first.ident, generics))
+}
+
+/// Those of an enclosing `impl` cannot be seen, so any name of a single capital counts.
+fn names_a_parameter(name: &Ident, generics: &Generics) -> bool {
+    let is_letter = is_screaming(name) && name.to_string().len() == 1;
+    is_letter || generics.type_params().any(|parameter| parameter.ident == *name)
 }
 
 impl ToTokens for ErrorType {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
             Self::Static => code!(__retry::Static),
-            Self::Plain => code!(__retry::Plain<_>),
+            Self::Plain | Self::Generic => code!(__retry::Plain<_>),
             Self::Borrowed => code!(__retry::Borrowed),
         });
     }

@@ -1,5 +1,6 @@
 //! The last stage: from a `Call` to tokens. It cannot fail, and changes nothing.
 
+mod faults;
 mod guards;
 mod hooks;
 mod judge;

@@ -19,7 +19,7 @@ use quote::ToTokens;
 
 use super::hooks::Hooks;
 use super::opening::{self, Scope};
-use super::{Settings, judge};
+use super::{Settings, faults, judge};
 use crate::analyse::Call;
 
 pub struct Template<'a> {
@@ -50,6 +50,7 @@ impl Template<'_> {
     /// Statements that leave the loop with a success, or make `__error`.
     fn attempt(&self) -> TokenStream {
         let (hooks, ran, hold) = (self.hooks(), self.run_body(), self.hold());
+        let ran = faults::or_fault(ran, self.call.returns.error, self.is_type_inferred);
         let split = match &hold {
             Some(hold) => code!(__returns.split_or(#ran, &mut __call, #hold)),
             None => code!(__returns.split(#ran, &mut __call)),

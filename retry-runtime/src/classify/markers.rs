@@ -76,7 +76,7 @@ impl PermanentError {
 macro_rules! marker {
     ($marker:ident) => {
         impl $marker {
-            fn holding(error: Box<dyn Error + Send + Sync>, verdict: Verdict) -> Self {
+            pub(super) fn holding(error: Box<dyn Error + Send + Sync>, verdict: Verdict) -> Self {
                 Self(Held::StandIn(Box::new(StandIn(Self(Held::Error(Marked { error, verdict }))))))
             }
 

@@ -10,6 +10,8 @@ mod error_stack;
 mod hidden_reqwest;
 #[cfg(feature = "http")]
 pub(crate) mod hints;
+#[cfg(feature = "test-util")]
+pub(crate) mod injected;
 #[cfg(feature = "std")]
 mod io;
 mod last_walk;

@@ -38,8 +38,11 @@ impl<Body: Future> Future for Attempting<'_, '_, Body> {
             return Poll::Ready(None);
         }
         let before = writes::count();
-        let polled = this.body.poll(context);
+        #[cfg(feature = "test-util")]
+        let polled = this.call.poll_body(this.body, context);
+        #[cfg(not(feature = "test-util"))]
+        let polled = this.body.poll(context).map(Some);
         this.call.note_writes_since(before);
-        polled.map(Some)
+        polled
     }
 }

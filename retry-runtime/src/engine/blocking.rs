@@ -11,9 +11,13 @@ impl Call<'_> {
         if !self.is_running && !self.wait_and_begin() {
             return None;
         }
+        #[cfg(feature = "test-util")]
+        let entered = self.enter_body()?;
         let before = writes::count();
         let output = body();
         self.note_writes_since(before);
+        #[cfg(feature = "test-util")]
+        let output = entered.deliver(output)?;
         Some(output)
     }
 

@@ -52,6 +52,8 @@ impl<'a> Call<'a> {
 
     #[inline]
     fn start(settings: &'a Settings<'a>, started: Moment, is_guarded: bool) -> Self {
+        #[cfg(feature = "test-util")]
+        let (settings, is_guarded) = super::faults::prepare(settings, is_guarded);
         observe::called(settings.name);
         Self {
             settings,
@@ -68,7 +70,10 @@ impl<'a> Call<'a> {
     /// refusal is recorded as that attempt's failure.
     #[inline]
     pub(super) fn begin(&mut self) -> Option<Ticket> {
-        let ticket = self.ask_permission().map_err(|refusal| self.fail(refusal)).ok();
+        let permission = self.ask_permission();
+        #[cfg(feature = "test-util")]
+        self.announce(permission.as_ref().ok());
+        let ticket = permission.map_err(|refusal| self.fail(refusal)).ok();
         self.is_running = ticket.is_some();
         ticket
     }
@@ -220,6 +225,8 @@ impl<'a> Call<'a> {
 
     /// Proposes a wait, or a reason to stop. True if it is a wait, and so `on_retry` is to run.
     pub fn decide(&mut self, plan: Plan<'_>, judgement: Judgement) -> bool {
+        #[cfg(feature = "test-util")]
+        let judgement = self.with_injected_hint(judgement);
         let (settings, nested) = (self.settings, self.nested_call_may_have_applied);
         self.history().decide(settings, plan, &judgement, nested && judgement.guards_a_write)
     }
@@ -243,6 +250,8 @@ impl<'a> Call<'a> {
             Ok(wait) => history.pause = Pause::Due(wait),
             Err(_) => history.close(),
         }
+        #[cfg(feature = "test-util")]
+        self.note_decision(&decision);
         decision.next.is_err()
     }
 }

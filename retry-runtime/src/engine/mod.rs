@@ -22,6 +22,7 @@
 //! | `blocking`, `awaiting`, `timeouts`, `race` | Running one attempt: sync, async, with a time limit, hedged |
 //! | `settings`, `history` | What a call is given, and what it remembers after a failure |
 //! | `waits`, `pause` | How long the next wait is, and taking it |
+//! | `faults` | With `test-util`, the failures that a test injects |
 
 mod attempt;
 mod awaiting;
@@ -29,6 +30,8 @@ mod blocking;
 mod call;
 mod decide;
 mod ending;
+#[cfg(feature = "test-util")]
+mod faults;
 #[cfg_attr(not(feature = "std"), path = "guards_absent.rs")]
 mod guards;
 mod history;

@@ -85,6 +85,11 @@ impl<Body: Future> Race<Body> {
             this.first.set(Some(copies.make()));
         }
         loop {
+            #[cfg(feature = "test-util")]
+            call.note_race(
+                matches!(this.stage, Stage::BeforeSecond).then(|| this.second_is_due.due()),
+                matches!(this.stage, Stage::Both { .. }),
+            );
             let mut first = |context: &mut Context<'_>, copies: &mut C| {
                 let Some(copy) = this.first.as_mut().as_pin_mut() else { return Poll::Pending };
                 let tried = copies.receive(ready!(copy.poll(context)));
@@ -146,15 +151,20 @@ impl Call<'_> {
     pub(crate) async fn hedged_attempt<C: Copies>(
         &mut self,
         hedge: Option<&Hedge>,
-        mut copies: C,
+        #[cfg_attr(feature = "test-util", expect(unused_mut))] mut copies: C,
     ) -> Option<Tried<C>> {
+        #[cfg(feature = "test-util")]
+        let mut copies = self.with_faults(copies);
         let (mut running, mut race) = (pin!(Running::IDLE), pin!(Race::new()));
-        poll_fn(|context| {
+        let tried = poll_fn(|context| {
             self.poll_attempt(running.as_mut(), context, |call, context| {
                 race.as_mut().poll(call, hedge, &mut copies, context)
             })
         })
-        .await
+        .await;
+        #[cfg(feature = "test-util")]
+        let tried = tried.and_then(super::faults::unless_injected);
+        tried
     }
 
     fn is_at_first_attempt(&self) -> bool {

@@ -42,6 +42,11 @@ impl<Body: Future> Future for LimitedAttempt<'_, '_, Body> {
     #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
+        #[cfg(feature = "test-util")]
+        return (this.call)
+            .poll_attempt(this.running, context, |call, context| call.poll_body(this.body, context))
+            .map(Option::flatten);
+        #[cfg(not(feature = "test-util"))]
         this.call.poll_attempt(this.running, context, |_, context| this.body.poll(context))
     }
 }

@@ -229,10 +229,13 @@ where
     note = "state it with a closure: `retrying!(.., || -> Result<_, {Self}> {{ .. }})`",
     note = "or in async code: `retrying!(.., async || -> Result<_, {Self}> {{ .. }}).await`"
 )]
-pub trait CommonError {
+pub trait CommonError: Sized {
     type Sight;
 
     fn chain(&self) -> Chain<'_>;
+
+    #[cfg(feature = "test-util")]
+    fn makers() -> super::faults::Makers<Self>;
 }
 
 macro_rules! common_errors {
@@ -244,6 +247,12 @@ macro_rules! common_errors {
             fn chain(&self) -> Chain<'_> {
                 let $error = self;
                 $chain
+            }
+
+            #[cfg(feature = "test-util")]
+            fn makers() -> super::faults::Makers<Self> {
+                let ladder = super::faults::ladder::<Self, Static>;
+                (ladder().supplier(), ladder().converter())
             }
         }
     )*)*};

@@ -3,6 +3,8 @@
 #![expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")]
 
 mod examined;
+#[cfg_attr(not(feature = "test-util"), path = "faults_absent.rs")]
+mod faults;
 mod field;
 mod filter;
 mod guards;

@@ -68,6 +68,11 @@ pub fn of_socket(error: &io::Error) -> Verdict {
 /// The same, where the connection may have been open. A firewall that starts to reject its packets
 /// makes even that one "refused", so only a failed look-up is sure to come before sending.
 pub fn of_open_socket(error: &io::Error) -> Verdict {
+    // A refusal that a test has injected is known to come before sending.
+    #[cfg(feature = "test-util")]
+    if let Some(verdict) = crate::classify::injected::verdict(error) {
+        return verdict;
+    }
     match of_socket(error) {
         verdict if verdict.is_not_applied() && error.kind() != ErrorKind::ConnectionRefused => {
             verdict

@@ -35,7 +35,10 @@ pub(super) async fn run<T: Transport>(request: Request<'_, T>) -> Outcome<T> {
     let mut call = Call::new(&settings);
     loop {
         let sender = Sender(&request, || request.send(grpc_deadline.time_left()));
-        let failure = match call.hedged_attempt(hedge, sender).await {
+        let tried = call.hedged_attempt(hedge, sender).await;
+        #[cfg(feature = "test-util")]
+        let tried = super::faults::or_fault(tried, &call, &request);
+        let failure = match tried {
             Some(Ok(response)) => {
                 call.succeed();
                 return request.finish(Ok(response));

@@ -21,7 +21,6 @@ use super::safety::Safety;
 use super::transport::{Reply, Response, Transport, response_head};
 use super::{HttpRetry, exchange, grpc, hosts};
 use crate::classify::{Link, Verdict, of_service};
-use crate::error::RetryError;
 
 pub(super) type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -51,7 +50,7 @@ impl<S> Layer<S> for HttpRetry {
 }
 
 /// A service under the [`HttpRetry`] layer. Its error is a box that holds the inner service's
-/// error, or a [`RetryError`].
+/// error, or a [`RetryError`](crate::RetryError).
 #[derive(Clone, Debug)]
 pub struct HttpRetryService<S> {
     inner: S,
@@ -195,7 +194,7 @@ where
         self.body.reclaim()
     }
 
-    fn own_error(error: RetryError) -> BoxError {
+    fn own_error(error: impl std::error::Error + Send + Sync + 'static) -> BoxError {
         error.into()
     }
 

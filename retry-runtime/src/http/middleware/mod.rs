@@ -8,6 +8,8 @@
 mod connections;
 mod drain;
 mod exchange;
+#[cfg(feature = "test-util")]
+mod faults;
 mod grpc;
 mod hooks;
 mod hosts;

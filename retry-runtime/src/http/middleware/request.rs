@@ -99,7 +99,7 @@ impl<'a, T: Transport> Request<'a, T> {
         Failure { outcome: Err(error), verdict }
     }
 
-    fn ask_filter(&self, outcome: Result<&T::Response, &T::Error>) -> Verdict {
+    pub fn ask_filter(&self, outcome: Result<&T::Response, &T::Error>) -> Verdict {
         let filter = self.config.filter.as_ref();
         filter.map_or(Verdict::unknown(), |filter| filter(&self.exchange(outcome)))
     }

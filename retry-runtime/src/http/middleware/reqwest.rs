@@ -19,7 +19,6 @@ use super::safety::Safety;
 use super::transport::{Reply, Response, Transport, response_head};
 use super::{HttpRetry, exchange, hosts};
 use crate::classify::{Link, Verdict};
-use crate::error::RetryError;
 use crate::http::write::witness::{IsDirect, Witness, is_same_url};
 
 /// Written out as `async_trait` would, which spares the crate that dependency.
@@ -157,7 +156,7 @@ impl Transport for Reqwest<'_> {
         self.stream().is_none_or(Recording::reclaim)
     }
 
-    fn own_error(error: RetryError) -> Error {
+    fn own_error(error: impl std::error::Error + Send + Sync + 'static) -> Error {
         Error::middleware(error)
     }
 

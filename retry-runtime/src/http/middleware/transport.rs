@@ -1,11 +1,11 @@
 //! What the middleware needs of each kind of client.
 
+use std::error::Error;
 use std::string::String;
 
 use http::{Extensions, HeaderMap, Method, StatusCode, Uri, Version};
 
 use crate::classify::{Link, Verdict};
-use crate::error::RetryError;
 
 /// A client, with the parts of one request that only its own types can hold.
 pub(super) trait Transport {
@@ -23,7 +23,7 @@ pub(super) trait Transport {
     fn has_whole_body(&self) -> bool;
     /// Takes the body back from the last attempt, and says whether it can be sent again.
     fn reclaim_body(&self) -> bool;
-    fn own_error(error: RetryError) -> Self::Error;
+    fn own_error(error: impl Error + Send + Sync + 'static) -> Self::Error;
     fn as_link(error: &Self::Error) -> Link<'_>;
 }
 

@@ -1,0 +1,71 @@
+//! What is known of one call.
+
+use super::Fault;
+use super::hang::Hang;
+use crate::clock::Moment;
+use crate::decision::StopReason;
+
+#[derive(Clone)]
+pub(super) struct Record {
+    pub function: &'static str,
+    /// Which of its function's calls it is, from 1.
+    pub number: u32,
+    /// The call in whose body it began, and the outermost such call, which may be itself.
+    pub parent: Option<usize>,
+    pub outermost: usize,
+    /// Those that the guards let through.
+    pub attempts: u32,
+    pub gave_up: Option<StopReason>,
+    pub attempt: Running,
+}
+
+/// The latest attempt.
+#[derive(Clone)]
+pub(super) struct Running {
+    /// When its timeout cancels it.
+    pub due: Moment,
+    /// Whether it holds its thread, so that no timeout around it can act.
+    pub is_blocking: bool,
+    pub race: RaceStage,
+    /// The second is a hedge's.
+    pub copies: [Course; 2],
+    /// The fault that has ended a copy.
+    pub injected: Option<Fault>,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum RaceStage {
+    Alone,
+    SecondIsDue(Moment),
+    Both,
+}
+
+/// What is to become of one copy.
+#[derive(Clone, Default)]
+pub(super) enum Course {
+    #[default]
+    Runs,
+    Fails(Fault),
+    LosesReply,
+    /// The body has ended, and the loss shows only once a hedge has had its chance.
+    WithholdsReply(Hang),
+    Hangs(Hang),
+}
+
+impl Running {
+    pub fn new(due: Moment, fault: Option<Fault>) -> Self {
+        let copies = [fault.into(), Course::Runs];
+        Self { due, is_blocking: false, race: RaceStage::Alone, copies, injected: None }
+    }
+}
+
+impl From<Option<Fault>> for Course {
+    fn from(fault: Option<Fault>) -> Self {
+        match fault {
+            None => Self::Runs,
+            Some(Fault::ReplyLost) => Self::LosesReply,
+            Some(Fault::Hang) => Self::Hangs(Hang::default()),
+            Some(refusal) => Self::Fails(refusal),
+        }
+    }
+}
