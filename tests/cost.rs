@@ -7,11 +7,12 @@ use std::task::{Context, Poll, Waker};
 
 use allocation_counter::measure;
 use retry_runtime::test_util::VirtualTime;
-use retry_runtime::{BreakerState, Budget, CircuitBreaker, Policy, TransientError, retry};
+use retry_runtime::{BreakerState, Budget, CircuitBreaker, Pacer, Policy, TransientError, retry};
 use retry_tests::script::{Flaky, secs};
 
 static BREAKER: CircuitBreaker = CircuitBreaker::consecutive(5, secs(30));
 static BUDGET: Budget = Budget::new(10, 0.1);
+static PACER: Pacer = Pacer::new();
 
 fn now<F: Future>(future: F) -> F::Output {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
@@ -20,13 +21,13 @@ fn now<F: Future>(future: F) -> F::Output {
     }
 }
 
-#[retry(policy = policy, on = TransientError, breaker = BREAKER, budget = BUDGET, attempt = attempt, on_retry = |_, _| {})]
+#[retry(policy = policy, on = TransientError, breaker = BREAKER, budget = BUDGET, pacer = PACER, attempt = attempt, on_retry = |_, _| {})]
 #[expect(clippy::needless_pass_by_value, reason = "to show that it is not cloned")]
 fn blocking(policy: Policy, flaky: &Flaky, borrowed: String) -> io::Result<usize> {
     flaky.call().map(|_| borrowed.len() + attempt.number() as usize)
 }
 
-#[retry(on = TransientError, breaker = BREAKER, budget = BUDGET, attempt_timeout = "1s", total_timeout = "5s")]
+#[retry(on = TransientError, breaker = BREAKER, budget = BUDGET, pacer = PACER, attempt_timeout = "1s", total_timeout = "5s")]
 async fn awaiting(flaky: &Flaky) -> io::Result<u32> {
     flaky.call()
 }

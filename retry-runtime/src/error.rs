@@ -12,7 +12,7 @@ use std::{
 /// Why a call ended when there was no error of the function's own to return.
 ///
 /// A call that runs out of attempts, time or budget returns its last error unchanged, so only
-/// `with`, `breaker`, `bulkhead`, the timeouts and `until` need the function's error type to have
+/// `with`, `breaker`, `bulkhead`, `pacer`, the timeouts and `until` need the function's error type to have
 /// `From<RetryError>`. `io::Error`, `String`, `anyhow::Error` and boxed errors have it already.
 ///
 /// If an earlier attempt failed, the text of its error is this one's [`source`](Error::source).
@@ -53,7 +53,7 @@ pub enum RetryError {
         #[doc(hidden)]
         last_failure: LastFailure,
     },
-    /// `attempt_timeout` or `total_timeout` ran out.
+    /// `attempt_timeout` or `total_timeout` ran out, or the pacer had no turn within the time limits.
     #[non_exhaustive]
     TimedOut {
         /// Whether any attempt of this call began.
@@ -65,6 +65,15 @@ pub enum RetryError {
     #[non_exhaustive]
     Stopped {
         /// Whether any attempt of this call ran.
+        attempted: bool,
+        #[doc(hidden)]
+        last_failure: LastFailure,
+    },
+    /// The server asked another call of the same pacer for a wait past this call's
+    /// `max_retry_after`, and that wait is not over.
+    #[non_exhaustive]
+    HintTooLong {
+        /// Whether an earlier attempt of this call ran.
         attempted: bool,
         #[doc(hidden)]
         last_failure: LastFailure,
@@ -128,6 +137,7 @@ variants_with_fields! {
     BulkheadFull, bulkhead_full: "the bulkhead is full";
     TimedOut, timed_out: "the call timed out";
     Stopped, stopped: "retrying was stopped";
+    HintTooLong, hint_too_long: "the server has asked for a wait past `max_retry_after`";
 }
 
 impl RetryError {

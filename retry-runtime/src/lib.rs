@@ -18,6 +18,7 @@
 //! | Share a dependency's settings, reload them, stop at shutdown | [`Retry`] |
 //! | Choose which errors are retried | [`TransientError`], [`NotApplied`], [`PermanentError`], [`macro@Classify`] |
 //! | Keep retries from making an outage worse | [`Budget`], [`CircuitBreaker`], [`Bulkhead`], [`PerKey`] |
+//! | Finish a bulk job under a rate limit | [`Pacer`] |
 //! | Race a slow attempt | [`Hedge`] |
 //!
 //! Retry only what is safe to repeat. For a write, send [`Attempt::call_id`] as an idempotency key,
@@ -72,7 +73,7 @@ pub use decision::StopReason;
 pub use engine::Attempt;
 pub use error::RetryError;
 #[cfg(feature = "std")]
-pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
+pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey};
 /// Implements [`trait@Classify`] from marks on an error type, so that `on = TransientError` and
 /// `on = NotApplied` work with it, also inside `anyhow` or a box.
 ///

@@ -1,6 +1,6 @@
 //! A `Retry`, with a table for each guard.
 
-use retry_runtime::Retry;
+use retry_runtime::{Pacer, Retry};
 
 use super::round_trips::assert_round_trips;
 use super::{
@@ -14,6 +14,7 @@ fn everything() -> Retry {
         .breaker(CircuitBreaker::consecutive(7, secs(30)))
         .budget(Budget::standard())
         .bulkhead(Bulkhead::new(16))
+        .pacer(Pacer::at_most(600, secs(60)))
 }
 
 const EVERYTHING: &str = r#"
@@ -21,6 +22,7 @@ const EVERYTHING: &str = r#"
     attemptTimeout = "2s"
     total-timeout = "10s"
     bulkhead = { limit = "16" }
+    pacer = { atMost = 600, period = "1m" }
 
     [Breaker]
     FAILURES = 7
@@ -53,6 +55,23 @@ fn it_can_be_flattened_beside_other_keys() {
 fn a_null_guard_is_no_guard() {
     let read: Retry = serde_yaml_ng::from_str("breaker:\nbudget: null").unwrap();
     assert_eq!(format!("{read:?}"), format!("{:?}", Retry::default()));
+}
+
+#[test]
+fn an_empty_table_is_a_pacer_that_learns() {
+    let learning = Retry::default().pacer(Pacer::new());
+    assert_reads(&[("pacer", "{}")], &learning);
+    assert_round_trips(&learning);
+    assert_round_trips(&Pacer::new());
+    assert_round_trips(&Pacer::at_most(1, secs(5)));
+}
+
+#[test]
+fn a_ceiling_needs_both_its_keys() {
+    assert_refused::<Pacer>(&[("at_most", "10")], "`at_most` needs a `period`");
+    assert_refused::<Pacer>(&[("period", r#""1s""#)], "`period` needs `at_most`");
+    assert_refused::<Pacer>(&[("at_most", "0"), ("period", r#""1s""#)], "`at_most` is 0");
+    assert_refused::<Pacer>(&[("at_most", "1"), ("period", r#""0s""#)], "above zero");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use retry_runtime::Retry;
+use retry_runtime::{Pacer, Retry};
 use serde::Serialize;
 
 use super::{Backoff, Budget, Bulkhead, CircuitBreaker, Debug, Deserialize, Policy, millis, secs};
@@ -95,4 +95,13 @@ fn each_version_reads_whole() {
 fn any_stored_policy_reads_as_a_retry() {
     first_version::<Retry>();
     second_version::<Retry>();
+}
+
+#[test]
+fn stored_pacers_read_whole() {
+    let read: std::collections::BTreeMap<String, Retry> =
+        toml::from_str(include_str!("stored/pacers.toml")).unwrap();
+    let retry = || Retry::new(Policy::new().max_attempts(5));
+    assert_all_are(&[&read["learning"]], &&retry().pacer(Pacer::new()));
+    assert_all_are(&[&read["capped"]], &&retry().pacer(Pacer::at_most(1200, secs(60))));
 }

@@ -2,7 +2,7 @@
 
 use retry_runtime::http::{HttpRetry, ResponseExt};
 use retry_runtime::test_util::VirtualTime;
-use retry_runtime::{BreakerState, Budget, CircuitBreaker, PerKey, TransientError, retry};
+use retry_runtime::{BreakerState, Budget, CircuitBreaker, Pacer, PerKey, TransientError, retry};
 use retry_tests::script::secs;
 
 use crate::at_once;
@@ -109,4 +109,35 @@ async fn the_attribute_takes_a_breaker_for_each_host() {
     }
     assert_eq!((dead.count(), healthy.count()), (3, 5));
     assert_eq!(BREAKERS.get(dead.url()).state(), BreakerState::Open);
+}
+
+#[tokio::test]
+async fn one_requests_429_slows_the_others_to_its_host_alone() {
+    let once = || retry_runtime::Retry::new(retry_runtime::Policy::new().max_attempts(1));
+    for kind in kinds() {
+        for retry in
+            [HttpRetry::new(once().pacer(Pacer::new())), HttpRetry::new(once()).pacer(Pacer::new())]
+        {
+            let limited = Server::running(&[with_header(429, "retry-after", "30"), status(200)]);
+            let (other, client) = (Server::running(&[status(200)]), kind.with(retry));
+            let time = VirtualTime::new();
+            get_times(1, &client, &limited, &time).await;
+            get_times(3, &client, &other, &time).await;
+            assert_eq!(time.elapsed(), secs(0));
+            get_times(1, &client, &limited, &time).await;
+            assert_eq!((time.elapsed(), limited.count(), other.count()), (secs(30), 2, 3));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_spent_quota_fails_later_requests_unsent() {
+    for kind in kinds() {
+        let server = Server::running(&[with_header(429, "retry-after", "3600")]);
+        let client = kind.with(HttpRetry::default().pacer(Pacer::new()));
+        assert!(client.get(&server.url()).await.unwrap().starts_with("429"));
+        let error = client.get(&server.url()).await.unwrap_err();
+        assert!(format!("{error:?}").contains("HintTooLong"), "{error:?}");
+        assert_eq!(server.count(), 1);
+    }
 }

@@ -5,6 +5,8 @@ mod forms;
 #[path = "../../examples/support/http_server.rs"]
 pub mod http_server;
 pub mod logs;
+#[path = "../../examples/support/rate_limit.rs"]
+pub mod rate_limit;
 pub mod script;
 pub mod time;
 
@@ -27,6 +29,7 @@ mod manual {
         long_calls: "../../docs/long-calls.md",
         nesting: "../../docs/nesting.md",
         operating: "../../docs/operating.md",
+        pacing: "../../docs/pacing.md",
         policy_files: "../../docs/policy-files.md",
         recipes: "../../docs/recipes.md",
         safe_to_repeat: "../../docs/safe-to-repeat.md",

@@ -17,8 +17,9 @@ pub fn reach(
 ) -> TokenStream {
     let (name, ty) = (local_for(key), type_for(key));
     let Guard::Shared(written) = value else {
+        let new = if key == "pacer" { code!(new) } else { code!(standard) };
         return code!({
-            static __OWN: #runtime::#ty = #runtime::#ty::standard();
+            static __OWN: #runtime::#ty = #runtime::#ty::#new();
             __retry::own_guard(&__OWN)
         });
     };
@@ -64,6 +65,7 @@ fn type_for(key: &Ident) -> Ident {
         "breaker" => "CircuitBreaker",
         "budget" => "Budget",
         "bulkhead" => "Bulkhead",
+        "pacer" => "Pacer",
         _ => "Hedge",
     })
 }

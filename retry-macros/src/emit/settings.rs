@@ -84,6 +84,7 @@ impl Settings {
         let mut locals = Locals::default();
         let base = base_policy(options, &runtime, &mut locals);
         let time_limited = with_time(base, &options.max_elapsed, &runtime, &mut locals);
+        let time_limited = with_time(time_limited, &options.max_retry_after, &runtime, &mut locals);
         let setters = setters(call, &time_limited, &runtime, &mut locals);
         let start = start(&setters, locals.are_needed);
 
@@ -168,6 +169,9 @@ fn setters(
             (local(&guard.key.to_string()), guards::reach(guard, *access, runtime, locals));
         setters.extend(code!(.#method(#reached)));
     }
+    if options.with.is_some() || options.pacer.is_some() {
+        setters.extend(code!(.hints_of(#policy)));
+    }
     if options.with.is_some() && !call.is_async {
         setters.extend(code!(.blocking()));
     }
@@ -245,7 +249,7 @@ fn with_schedule(
         };
         policy.extend(code!(.factor(#factor)));
     }
-    [&options.base_delay, &options.max_delay, &options.max_retry_after]
+    [&options.base_delay, &options.max_delay]
         .into_iter()
         .fold(policy, |policy, time| with_time(policy, time, runtime, locals))
 }

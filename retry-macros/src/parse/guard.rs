@@ -1,4 +1,4 @@
-//! The value of `with`, `breaker`, `budget`, `bulkhead` and `hedge`.
+//! The value of `with`, `breaker`, `budget`, `bulkhead`, `pacer` and `hedge`.
 
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Result};
@@ -6,7 +6,8 @@ use syn::{Error, Expr, Result};
 use super::values::expression;
 use crate::tokens::any_word;
 
-const GUARD_TYPES: [&str; 6] = ["CircuitBreaker", "Budget", "Bulkhead", "Hedge", "PerKey", "Retry"];
+const GUARD_TYPES: [&str; 7] =
+    ["CircuitBreaker", "Budget", "Bulkhead", "Pacer", "Hedge", "PerKey", "Retry"];
 
 pub enum Guard {
     Shared(Box<Expr>),

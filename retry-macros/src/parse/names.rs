@@ -28,6 +28,7 @@ const OPTIONS: &[(&str, &str)] = &[
     ("breaker", "BREAKER"),
     ("budget", "BUDGET"),
     ("bulkhead", "BULKHEAD"),
+    ("pacer", "PACER"),
     ("hedge", "HEDGE"),
     ("on_retry", "|error, attempt| .."),
     ("on_give_up", "|error, attempt| .."),
@@ -95,6 +96,7 @@ const FOREIGN: &[(&[&str], &str)] = &[
     (&["recover", "or_else", "default"], "`fallback`?"),
     (&["circuit_breaker", "circuit"], "`breaker`?"),
     (&["concurrency", "max_concurrent", "semaphore"], "`bulkhead`?"),
+    (&["rate_limit", "rate_limiter", "throttle", "limiter"], "`pacer`?"),
     (&["config", "settings"], "`policy`, for a `Policy`, or `with`, for a `Retry`?"),
     (
         &["context"],

@@ -43,6 +43,7 @@ pub struct Options {
     pub breaker: Setting<Guard>,
     pub budget: Setting<Guard>,
     pub bulkhead: Setting<Guard>,
+    pub pacer: Setting<Guard>,
     pub hedge: Setting<Guard>,
     pub quiet: Setting<Expr>,
     pub on_retry: Setting<Hook>,
@@ -74,7 +75,8 @@ impl Options {
 
     /// The first option that can refuse or cancel an attempt.
     pub fn refusal_source(&self) -> Option<&Ident> {
-        key(&self.with).or(key(&self.breaker)).or(key(&self.bulkhead)).or(self.timeout())
+        let guard = key(&self.breaker).or(key(&self.bulkhead)).or(key(&self.pacer));
+        key(&self.with).or(guard).or(self.timeout())
     }
 
     /// Whether an attempt may have a timer or a place in a bulkhead to hold.
@@ -100,7 +102,9 @@ impl Options {
     }
 
     pub fn guards(&self) -> impl Iterator<Item = &Given<Guard>> {
-        [&self.breaker, &self.budget, &self.bulkhead, &self.hedge].into_iter().flatten()
+        [&self.breaker, &self.budget, &self.bulkhead, &self.pacer, &self.hedge]
+            .into_iter()
+            .flatten()
     }
 
     pub fn first_needing_std(&self) -> Option<&Ident> {
@@ -150,6 +154,7 @@ impl Options {
             "breaker" => entry.set(&mut self.breaker, Guard::parse),
             "budget" => entry.set_or(&mut self.budget, Guard::parse, Guard::Own),
             "bulkhead" => entry.set(&mut self.bulkhead, Guard::parse),
+            "pacer" => entry.set_or(&mut self.pacer, Guard::parse, Guard::Own),
             "hedge" => entry.set(&mut self.hedge, Guard::parse),
             "quiet" => entry.set_flag(&mut self.quiet),
             "on_retry" => {

@@ -151,6 +151,9 @@ impl Classify for RetryError {
                 Verdict::permanent().refused().because("nested circuit open")
             }
             Self::Stopped { .. } => Verdict::permanent().refused().because("nested call stopped"),
+            Self::HintTooLong { .. } => {
+                Verdict::permanent().refused().because("nested pacer paused")
+            }
             Self::NotReady => Verdict::unknown(),
         }
     }

@@ -66,6 +66,18 @@ impl Moment {
         i64::try_from(nanos).map_or(Self::NEVER, |nanos| Self(self.0.saturating_add(nanos)))
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn before(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(saturating_nanos(duration)))
+    }
+
+    /// A clock that wraps around every 49 days, to fit beside a count in one atomic word.
+    #[cfg(feature = "std")]
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it is to wrap")]
+    pub(crate) fn wrapping_millis(self) -> u32 {
+        self.0.div_euclid(1_000_000) as u32
+    }
+
     /// Zero if `earlier` is not earlier.
     #[inline]
     pub(crate) fn since(self, earlier: Self) -> Duration {

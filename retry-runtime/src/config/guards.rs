@@ -1,4 +1,4 @@
-//! A [`Budget`] or a [`Bulkhead`] as a table with the names of its constructor's parameters.
+//! A [`Budget`], a [`Bulkhead`] or a [`Pacer`] as a table with the names of its constructor's parameters.
 
 use std::string::String;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::keys::Keys;
 use super::table::{Schema, Table};
 use super::value::{Problem, Setting, Value};
-use crate::guards::{Budget, Bulkhead};
+use crate::guards::{Budget, Bulkhead, Pacer};
 
 pub(super) static BUDGET: Schema<Budget> = Schema {
     type_name: "Budget",
@@ -20,6 +20,9 @@ pub(super) static BUDGET: Schema<Budget> = Schema {
 
 pub(super) static BULKHEAD: Schema<Bulkhead> =
     Schema { type_name: "Bulkhead", keys: Keys::new(&["limit"]), build: bulkhead };
+
+pub(super) static PACER: Schema<Pacer> =
+    Schema { type_name: "Pacer", keys: Keys::new(&["at_most", "period"]), build: pacer };
 
 /// Reads `capacity` (10 by default), `ratio` (0.1) and `refill_every` (`"10s"`; or `"never"`).
 impl<'de> Deserialize<'de> for Budget {
@@ -86,4 +89,33 @@ pub(super) fn bulkhead_settings(bulkhead: &Bulkhead) -> Vec<Setting> {
 fn bulkhead(table: &mut Table) -> Result<Bulkhead, String> {
     let limit = table.take("limit", Value::count)?.ok_or("a bulkhead needs a `limit`")?;
     Ok(Bulkhead::new(limit.try_into().unwrap_or(usize::MAX)))
+}
+
+/// Reads `at_most` and `period`, which go together. An empty table is a pacer with no ceiling.
+impl<'de> Deserialize<'de> for Pacer {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        PACER.read(deserializer)
+    }
+}
+
+/// Writes the ceiling, and not the rate that has been learned.
+impl Serialize for Pacer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        PACER.write(pacer_settings(self), serializer)
+    }
+}
+
+pub(super) fn pacer_settings(pacer: &Pacer) -> Vec<Setting> {
+    pacer.ceiling.map_or(vec![], |ceiling| {
+        vec![("at_most", ceiling.calls.into()), ("period", ceiling.period.into())]
+    })
+}
+
+fn pacer(table: &mut Table) -> Result<Pacer, String> {
+    match (table.take("at_most", Value::count)?, table.take("period", Value::positive_duration)?) {
+        (Some(calls), Some(period)) => Ok(Pacer::at_most(calls, period)),
+        (None, None) => Ok(Pacer::new()),
+        (Some(_), None) => Err("a pacer's `at_most` needs a `period`, such as \"1s\"".into()),
+        (None, Some(_)) => Err("a pacer's `period` needs `at_most`, the calls in it".into()),
+    }
 }

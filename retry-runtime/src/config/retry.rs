@@ -5,15 +5,19 @@ use std::string::String;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::breaker::{self, BREAKER};
-use super::guards::{self, BUDGET, BULKHEAD};
+use super::guards::{self, BUDGET, BULKHEAD, PACER};
 use super::keys::Keys;
 use super::policy;
 use super::table::{Schema, Table};
 use super::value::Value;
 use crate::shared_settings::Retry;
 
-static GUARDS: [(&str, &Keys); 3] =
-    [("breaker", &BREAKER.keys), ("budget", &BUDGET.keys), ("bulkhead", &BULKHEAD.keys)];
+static GUARDS: [(&str, &Keys); 4] = [
+    ("breaker", &BREAKER.keys),
+    ("budget", &BUDGET.keys),
+    ("bulkhead", &BULKHEAD.keys),
+    ("pacer", &PACER.keys),
+];
 
 static RETRY: Schema<Retry> = Schema {
     type_name: "Retry",
@@ -30,13 +34,14 @@ static RETRY: Schema<Retry> = Schema {
         "breaker",
         "budget",
         "bulkhead",
+        "pacer",
     ])
     .with_tables(&GUARDS),
     build,
 };
 
 /// Reads a [`Policy`](crate::Policy)'s keys, `attempt_timeout`, `total_timeout`, and a table for each
-/// of `breaker`, `budget` and `bulkhead`. A guard that is left out is not used.
+/// of `breaker`, `budget`, `bulkhead` and `pacer`. A guard that is left out is not used.
 impl<'de> Deserialize<'de> for Retry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         RETRY.read(deserializer)
@@ -54,6 +59,7 @@ impl Serialize for Retry {
             ("breaker", current.breaker.as_ref().map(breaker::settings).into()),
             ("budget", current.budget.as_ref().map(guards::budget_settings).into()),
             ("bulkhead", current.bulkhead.as_ref().map(guards::bulkhead_settings).into()),
+            ("pacer", current.pacer.as_ref().map(guards::pacer_settings).into()),
         ]);
         RETRY.write(settings, serializer)
     }
@@ -67,5 +73,6 @@ fn build(table: &mut Table) -> Result<Retry, String> {
     settings.breaker = table.take_table("breaker", &BREAKER)?;
     settings.budget = table.take_table("budget", &BUDGET)?;
     settings.bulkhead = table.take_table("bulkhead", &BULKHEAD)?;
+    settings.pacer = table.take_table("pacer", &PACER)?;
     Ok(retry)
 }

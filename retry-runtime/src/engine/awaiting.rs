@@ -24,6 +24,7 @@ impl<'a> Call<'a> {
 
     fn poll_begin(&mut self, context: &mut Context<'_>) -> Poll<bool> {
         ready!(self.poll_wait(context));
+        ready!(self.poll_turn(context));
         Poll::Ready(self.begin().is_some())
     }
 }

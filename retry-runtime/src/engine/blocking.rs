@@ -36,6 +36,7 @@ impl Call<'_> {
         if self.history.get().is_some() {
             self.wait_blocking();
         }
+        self.wait_for_turn();
         self.begin()
     }
 }

@@ -11,6 +11,7 @@ use crate::decision::StopReason;
 use crate::error::RetryError;
 use crate::{observe, writes};
 
+#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact")]
 pub struct Call<'a> {
     pub(super) settings: &'a Settings<'a>,
     /// Empty until something goes wrong, so that a success neither builds nor drops anything.
@@ -24,6 +25,8 @@ pub struct Call<'a> {
     /// Whether a success has anyone to tell: a guard, or the history.
     pub(super) reports_success: bool,
     pub(super) nested_call_may_have_applied: bool,
+    /// A sync attempt may wait for its pacer early, to learn its time limit.
+    pub(super) has_waited_for_turn: bool,
 }
 
 /// Permission to run one attempt.
@@ -63,6 +66,7 @@ impl<'a> Call<'a> {
             is_running: !is_guarded,
             reports_success: is_guarded,
             nested_call_may_have_applied: false,
+            has_waited_for_turn: false,
         }
     }
 
@@ -98,6 +102,9 @@ impl<'a> Call<'a> {
     fn ask_with_history(&mut self) -> Result<Place, Ending> {
         let guards = &self.settings.guards;
         let history = self.history();
+        if let Some(refusal) = history.pacing.refusal.take() {
+            return Err(refusal);
+        }
         if guards.is_stopped() && history.decision.attempts > 0 {
             return Err(Ending::Stopped);
         }
@@ -161,6 +168,7 @@ impl<'a> Call<'a> {
         };
         if is_blocking && attempt_timeout.is_set() {
             self.wait_blocking();
+            self.wait_for_turn();
             attempt.limit = attempt.limit.min(attempt_timeout.end(Moment::now()));
         }
         attempt
@@ -184,6 +192,7 @@ impl<'a> Call<'a> {
     }
 
     fn report_success(&mut self) {
+        self.tell_pacer_of_success();
         let guards = &self.settings.guards;
         match self.history.get_mut() {
             Some(history) => history.succeed(guards),
@@ -195,7 +204,7 @@ impl<'a> Call<'a> {
     #[cold]
     pub fn fail(&mut self, ending: Ending) {
         let reset_after = self.settings.reset_after;
-        self.is_running = false;
+        (self.is_running, self.has_waited_for_turn) = (false, false);
         let history = self.history();
         let ran_long = ending.body_ran() && reset_after.end(history.attempt_began).has_passed();
         history.record(ending, ran_long);

@@ -41,6 +41,7 @@ impl History {
             self.exposure = Exposure::Unknown;
         }
         self.tell_breaker(guards, judgement);
+        self.tell_pacer(settings, &judgement.verdict);
 
         self.attempt.max_attempts = plan.most_attempts();
         self.decision.is_quiet |= plan.most_attempts() == Some(1);
@@ -57,7 +58,7 @@ impl History {
         };
         self.decision.is_expected = match self.decision.next {
             Ok(_) => self.ending == Ending::NotReady,
-            // With no attempt made, a breaker refused the call, and it has logged its own opening.
+            // With no attempt made, a guard refused the call, and the reason for that has been logged.
             Err(_) => self.decision.attempts <= is_ruled_out.into(),
         };
         self.show(self.decision.attempts, Some(self.decision.next));
@@ -77,7 +78,8 @@ impl History {
         self.decision.is_quiet |= guards.is_stopped();
         match ending {
             Ending::TotalTimeout | Ending::TooLate => return Err(StopReason::TotalTimeout),
-            Ending::ZeroTimeout => return Err(StopReason::TimeLimit),
+            Ending::ZeroTimeout | Ending::NoTurn => return Err(StopReason::TimeLimit),
+            Ending::HintTooLong => return Err(StopReason::HintTooLong),
             Ending::CircuitOpen => return Err(StopReason::CircuitOpen),
             Ending::Stopped => return Err(StopReason::Stopped),
             _ => {}

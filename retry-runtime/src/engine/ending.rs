@@ -20,6 +20,10 @@ pub enum Ending {
     CircuitOpen,
     /// The `Retry` was stopped during the wait.
     Stopped,
+    /// The pacer had no turn within the call's time limits.
+    NoTurn,
+    /// The pacer is paused by a hint past the call's `max_retry_after`.
+    HintTooLong,
 }
 
 impl Ending {
@@ -28,7 +32,15 @@ impl Ending {
     }
 
     pub(super) fn uses_an_attempt(self) -> bool {
-        !matches!(self, Self::TooLate | Self::ZeroTimeout | Self::CircuitOpen | Self::Stopped)
+        !matches!(
+            self,
+            Self::TooLate
+                | Self::ZeroTimeout
+                | Self::CircuitOpen
+                | Self::Stopped
+                | Self::NoTurn
+                | Self::HintTooLong
+        )
     }
 
     /// Whether `on`, `except` and `when` have a say.
@@ -41,10 +53,13 @@ impl Ending {
         Some(match self {
             Self::Error | Self::NoValue => return None,
             Self::NotReady => RetryError::NotReady,
-            Self::AttemptTimeout | Self::TotalTimeout | Self::TooLate | Self::ZeroTimeout => {
-                RetryError::timed_out(attempted)
-            }
+            Self::AttemptTimeout
+            | Self::TotalTimeout
+            | Self::TooLate
+            | Self::ZeroTimeout
+            | Self::NoTurn => RetryError::timed_out(attempted),
             Self::BulkheadFull => RetryError::bulkhead_full(attempted),
+            Self::HintTooLong => RetryError::hint_too_long(attempted),
             Self::Stopped => RetryError::stopped(attempted),
             Self::CircuitOpen => RetryError::circuit_open(attempted),
         })
@@ -60,6 +75,8 @@ impl Ending {
             Self::BulkheadFull => "bulkhead full",
             Self::CircuitOpen => "circuit open",
             Self::Stopped => "stopped",
+            Self::NoTurn => "no turn",
+            Self::HintTooLong => "pacer paused",
         })
     }
 }

@@ -5,11 +5,12 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use super::call::Ticket;
+use super::guards::Guards;
 use super::{Call, Copies, Ending, Judgement, Settings};
 use crate::clock::Moment;
 use crate::clock::simulation::Simulation;
 use crate::decision::Decision;
-use crate::guards::{Budget, CircuitBreaker};
+use crate::guards::{Budget, CircuitBreaker, Pacer};
 use crate::test_util::{Fault, InBody, Injector, RaceStage, Watched};
 
 /// The settings to go on with, and whether the first attempt is to go through `begin`.
@@ -21,13 +22,14 @@ pub(super) fn prepare<'a>(
     is_guarded: bool,
 ) -> (&'a Settings<'a>, bool) {
     let Some(injector) = Injector::active() else { return (settings, is_guarded) };
-    let (breaker, budget) = (settings.guards.breaker, settings.guards.budget);
-    if !injector.is_on_trial() || (breaker.is_none() && budget.is_none()) {
+    let Guards { breaker, budget, pacer, .. } = settings.guards;
+    if !injector.is_on_trial() || (breaker.is_none() && budget.is_none() && pacer.is_none()) {
         return (settings, true);
     }
     let isolated = settings
         .breaker(breaker.map(|it| injector.twin(it, CircuitBreaker::has_settings_of)))
-        .budget(budget.map(|it| injector.twin(it, Budget::has_settings_of)));
+        .budget(budget.map(|it| injector.twin(it, Budget::has_settings_of)))
+        .pacer(pacer.map(|it| injector.twin(it, Pacer::has_settings_of)));
     (Box::leak(Box::new(isolated)), true)
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 pub(super) use crate::guards::Admission;
-use crate::guards::{self, Budget, Bulkhead, CircuitBreaker, Health, Permit, Token};
+use crate::guards::{self, Budget, Bulkhead, CircuitBreaker, Health, Pacer, Permit, Token};
 use crate::name::Name;
 use crate::shared_settings::StopSignal;
 
@@ -15,6 +15,7 @@ pub(super) struct Guards<'a> {
     pub breaker: Option<&'a CircuitBreaker>,
     pub budget: Option<&'a Budget>,
     pub bulkhead: Option<&'a Bulkhead>,
+    pub pacer: Option<&'a Pacer>,
     pub stop: Option<&'a Arc<StopSignal>>,
 }
 
@@ -37,7 +38,8 @@ impl Holdings {
 }
 
 impl Guards<'_> {
-    pub const NONE: Self = Self { breaker: None, budget: None, bulkhead: None, stop: None };
+    pub const NONE: Self =
+        Self { breaker: None, budget: None, bulkhead: None, pacer: None, stop: None };
 
     pub fn is_stopped(&self) -> bool {
         self.stop.is_some_and(|signal| signal.is_set())

@@ -6,6 +6,7 @@ use core::time::Duration;
 
 use super::guards::{Admission, Guards, Holdings};
 use super::pause::Pause;
+use super::turn::Pacing;
 use super::waits::Waits;
 use super::{Attempt, Ending, Settings};
 use crate::classify::Hint;
@@ -35,6 +36,7 @@ pub(super) struct History {
     pub exposure: Exposure,
     pub waits: Waits,
     pub pause: Pause,
+    pub pacing: Pacing,
     pub held: Holdings,
     pub decision: Decision,
     #[cfg(feature = "std")]
@@ -66,6 +68,7 @@ impl History {
             exposure: Exposure::NothingRan,
             waits: Waits::new(settings, started),
             pause: Pause::Over,
+            pacing: Pacing::default(),
             held: Holdings::new(admission),
             decision: Decision {
                 next: Ok(Duration::ZERO),
@@ -141,7 +144,7 @@ impl Drop for History {
         }
         observe::abandoned(self.name, self.target.as_ref(), &self.decision);
         // Outside a wait, an attempt or a hook was running, and may have had its effect.
-        if matches!(self.pause, Pause::Over) {
+        if matches!(self.pause, Pause::Over) && !self.pacing.is_waiting() {
             self.exposure = Exposure::Unknown;
         }
         self.close();

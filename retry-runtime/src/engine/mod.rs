@@ -23,6 +23,7 @@
 //! | `settings`, `history` | What a call is given, and what it remembers after a failure |
 //! | `waits`, `pause` | How long the next wait is, and taking it |
 //! | `faults` | With `test-util`, the failures that a test injects |
+//! | `turn` | Waiting for a pacer, and telling it the answers |
 
 mod attempt;
 mod awaiting;
@@ -42,6 +43,8 @@ mod race;
 mod settings;
 #[cfg(feature = "std")]
 mod timeouts;
+#[cfg_attr(not(feature = "std"), path = "turn_absent.rs")]
+mod turn;
 mod waits;
 
 pub use attempt::Attempt;

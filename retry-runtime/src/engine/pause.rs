@@ -104,7 +104,7 @@ impl Call<'_> {
 
 #[cfg(feature = "std")]
 impl Call<'_> {
-    fn stop_listener(&self) -> Option<StopListener> {
+    pub(super) fn stop_listener(&self) -> Option<StopListener> {
         self.settings.guards.stop.map(|signal| StopListener::new(Arc::clone(signal)))
     }
 

@@ -9,7 +9,7 @@ use super::guards::Place;
 use super::history::Exposure;
 use super::timeouts::Running;
 use super::{Call, Ending, Judgement};
-use crate::guards::{Hedge, HedgedAttempt};
+use crate::guards::{Hedge, HedgedAttempt, Pacer};
 use crate::observe;
 use crate::timer::Timer;
 
@@ -177,7 +177,12 @@ impl Call<'_> {
         let began = history.map_or(self.started, |history| history.attempt_began);
         let is_too_late =
             self.settings.attempt_timeout.end(began).min(self.call_ends()).has_passed();
-        if is_too_late || guards.is_stopped() || !guards.allow_another(history.map(|it| &it.held)) {
+        let is_paced = guards.pacer.is_some_and(Pacer::is_pacing);
+        if is_too_late
+            || is_paced
+            || guards.is_stopped()
+            || !guards.allow_another(history.map(|it| &it.held))
+        {
             return None;
         }
         let place = guards.take_place().filter(|_| hedged.take_copy())?;
@@ -189,7 +194,10 @@ impl Call<'_> {
     fn outlasts<C: Copies>(&mut self, error: &C::Error, copies: &mut C) -> bool {
         self.history().ending = C::FAILURE;
         let judgement = copies.judge(self, error);
-        let history = self.history();
+        let (settings, history) = (self.settings, self.history());
+        if !judgement.is_final() {
+            history.tell_pacer(settings, &judgement.verdict);
+        }
         history.hint_of_copy = judgement.verdict.hint;
         if judgement.leaves_outcome_unknown() {
             history.exposure = Exposure::Unknown;

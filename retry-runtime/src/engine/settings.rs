@@ -9,7 +9,7 @@ use crate::clock::Moment;
 use crate::name::Name;
 #[cfg(feature = "std")]
 use crate::{
-    guards::{Budget, Bulkhead, CircuitBreaker},
+    guards::{Budget, Bulkhead, CircuitBreaker, Pacer},
     shared_settings::Snapshot,
 };
 
@@ -20,8 +20,11 @@ pub struct Settings<'a> {
     pub(super) is_quiet: bool,
     /// A sync attempt cannot be cancelled, so its `attempt_timeout` only shows in `time_left()`.
     pub(super) is_blocking: bool,
-    /// Whether any of the limits below is set.
+    /// Whether any of the limits below is set, or a pacer.
     pub(super) needs_clock: bool,
+    /// `max_retry_after`, for a pacer. In this unit it fits beside the flags.
+    #[cfg(feature = "std")]
+    longest_hint_millis: u32,
     pub(super) max_elapsed: Limit,
     pub(super) attempt_timeout: Limit,
     pub(super) total_timeout: Limit,
@@ -66,6 +69,8 @@ impl Settings<'static> {
             is_quiet: false,
             is_blocking: false,
             needs_clock: false,
+            #[cfg(feature = "std")]
+            longest_hint_millis: 0,
             max_elapsed: Limit::NONE,
             attempt_timeout: Limit::NONE,
             total_timeout: Limit::NONE,
@@ -116,6 +121,7 @@ impl<'a> Settings<'a> {
             .breaker(shared.breaker.as_ref())
             .budget(shared.budget.as_ref())
             .bulkhead(shared.bulkhead.as_ref())
+            .pacer(shared.pacer.as_ref())
     }
 
     /// For a sync call, which cannot be cancelled: `total_timeout` acts as `max_elapsed`.
@@ -162,5 +168,30 @@ impl<'a> Settings<'a> {
     pub fn bulkhead(mut self, bulkhead: Option<&'a Bulkhead>) -> Self {
         self.guards.bulkhead = bulkhead.or(self.guards.bulkhead);
         self
+    }
+
+    /// It must be followed by [`hints_of`](Self::hints_of).
+    #[inline]
+    pub fn pacer(mut self, pacer: Option<&'a Pacer>) -> Self {
+        self.guards.pacer = pacer.or(self.guards.pacer);
+        self.needs_clock |= pacer.is_some();
+        self
+    }
+
+    /// Takes the policy's `max_retry_after`, which a pacer needs before the first attempt.
+    #[inline]
+    pub fn hints_of(mut self, policy: Policy) -> Self {
+        if self.guards.pacer.is_some() {
+            let millis = policy.max_retry_after.as_nanos().div_ceil(1_000_000);
+            self.longest_hint_millis = millis.try_into().unwrap_or(u32::MAX);
+        }
+        self
+    }
+
+    pub(super) fn longest_hint(&self) -> Duration {
+        match self.longest_hint_millis {
+            u32::MAX => Duration::MAX,
+            millis => Duration::from_millis(millis.into()),
+        }
     }
 }

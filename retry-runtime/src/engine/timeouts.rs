@@ -81,6 +81,7 @@ impl<'a> Call<'a> {
     /// Ready with whether the attempt may run.
     fn poll_start(&mut self, running: Pin<&mut Running>, context: &mut Context<'_>) -> Poll<bool> {
         ready!(self.poll_wait(context));
+        ready!(self.poll_turn(context));
         let Some(ticket) = self.begin() else { return Poll::Ready(false) };
         let running = running.project();
         running.timer.start(ticket.due);

@@ -10,6 +10,7 @@ mod hedge;
 mod latencies;
 #[cfg(test)]
 mod models;
+pub(crate) mod pacer;
 pub(crate) mod per_key;
 
 pub(crate) use breaker::Health;
@@ -20,6 +21,7 @@ pub use budget::{Budget, Token};
 pub use bulkhead::{Bulkhead, Place};
 pub use hedge::Hedge;
 pub(crate) use hedge::HedgedAttempt;
+pub use pacer::Pacer;
 pub use per_key::PerKey;
 
 /// The unit tests of this crate are loom models, which need loom's types.

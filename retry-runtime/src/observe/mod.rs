@@ -11,6 +11,8 @@ pub(crate) mod breakers;
 mod logs;
 #[cfg(feature = "metrics")]
 mod meters;
+#[cfg(feature = "std")]
+pub(crate) mod pacers;
 #[cfg(feature = "tracing")]
 mod volume;
 

@@ -1,4 +1,4 @@
-//! The values of `with`, `breaker`, `budget`, `bulkhead` and `hedge`.
+//! The values of `with`, `breaker`, `budget`, `bulkhead`, `pacer` and `hedge`.
 
 use core::marker::PhantomData;
 use core::ops::Deref;

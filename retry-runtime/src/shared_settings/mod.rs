@@ -9,7 +9,7 @@ use std::{fmt, mem};
 pub(crate) use stop::{StopListener, StopSignal};
 
 use crate::backoff::Policy;
-use crate::guards::{Budget, Bulkhead, CircuitBreaker};
+use crate::guards::{Budget, Bulkhead, CircuitBreaker, Pacer};
 
 /// The settings for one dependency: a policy, timeouts and guards. Give it to a function or to
 /// `retrying!` as `with = ..`, or to `HttpRetry::new`.
@@ -54,6 +54,7 @@ pub(crate) struct SharedSettings {
     pub breaker: Option<CircuitBreaker>,
     pub budget: Option<Budget>,
     pub bulkhead: Option<Bulkhead>,
+    pub pacer: Option<Pacer>,
 }
 
 /// The settings as they are between two reloads. A call keeps the ones that it began with.
@@ -79,6 +80,7 @@ impl Retry {
             breaker: None,
             budget: None,
             bulkhead: None,
+            pacer: None,
         };
         Self { initial, current: OnceLock::new(), stop: OnceLock::new() }
     }
@@ -132,6 +134,12 @@ impl Retry {
         self
     }
 
+    /// Slows all the calls down to the dependency's rate limit.
+    pub const fn pacer(mut self, pacer: Pacer) -> Self {
+        overwrite(&mut self.edit().pacer, Some(pacer));
+        self
+    }
+
     /// Gives later calls the settings of `new`, through this value and all its clones. Calls that
     /// have begun keep the old ones.
     ///
@@ -146,6 +154,7 @@ impl Retry {
         keep_state(&mut new.breaker, old.breaker.as_ref(), CircuitBreaker::has_settings_of);
         keep_state(&mut new.budget, old.budget.as_ref(), Budget::has_settings_of);
         keep_state(&mut new.bulkhead, old.bulkhead.as_ref(), Bulkhead::has_settings_of);
+        keep_state(&mut new.pacer, old.pacer.as_ref(), Pacer::has_settings_of);
         let new = Arc::new(Snapshot { settings: new, stop: Arc::clone(self.signal()) });
         let replaced = mem::replace(&mut *current, new);
         // Dropping a breaker may call the user's recorder, so the lock goes first.
@@ -176,6 +185,12 @@ impl Retry {
     #[must_use]
     pub fn get_breaker(&self) -> Option<CircuitBreaker> {
         self.snapshot().settings.breaker.clone()
+    }
+
+    /// The pacer that a call would have now, to read its rate or its queue.
+    #[must_use]
+    pub fn get_pacer(&self) -> Option<Pacer> {
+        self.snapshot().settings.pacer.clone()
     }
 
     pub(crate) fn snapshot(&self) -> Arc<Snapshot> {

@@ -42,7 +42,7 @@ enum Factory<Guard> {
 
 /// What a [`PerKey`] needs of a guard.
 #[diagnostic::on_unimplemented(
-    message = "a `PerKey` holds a `CircuitBreaker`, `Budget`, `Bulkhead` or `Hedge`, not a `{Self}`"
+    message = "a `PerKey` holds a `CircuitBreaker`, `Budget`, `Bulkhead`, `Pacer` or `Hedge`, not a `{Self}`"
 )]
 pub trait Keyed: Send + Sync + 'static {
     /// A guard with the same settings, and a state of its own.

@@ -29,7 +29,9 @@ pub(super) async fn run<T: Transport>(request: Request<'_, T>) -> Outcome<T> {
         .total_timeout(total_timeout)
         .breaker(guards.breaker.as_deref())
         .budget(guards.budget.as_deref())
-        .bulkhead(guards.bulkhead.as_deref());
+        .bulkhead(guards.bulkhead.as_deref())
+        .pacer(guards.pacer.as_deref())
+        .hints_of(retry.settings.policy);
     let settings = config.name.map_or(settings, |name| settings.name(name));
 
     let mut call = Call::new(&settings);

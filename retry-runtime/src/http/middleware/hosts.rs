@@ -5,7 +5,7 @@ use std::string::String;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::guards::per_key::Keyed;
-use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
+use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey};
 use crate::shared_settings::Snapshot;
 
 /// The guards of every host.
@@ -14,6 +14,7 @@ pub(super) struct Hosts {
     pub breakers: PerHost<CircuitBreaker>,
     pub budgets: PerHost<Budget>,
     pub bulkheads: PerHost<Bulkhead>,
+    pub pacers: PerHost<Pacer>,
     pub hedges: Option<PerKey<Hedge>>,
 }
 
@@ -21,6 +22,7 @@ pub(super) struct HostGuards {
     pub breaker: Option<Arc<CircuitBreaker>>,
     pub budget: Option<Arc<Budget>>,
     pub bulkhead: Option<Arc<Bulkhead>>,
+    pub pacer: Option<Arc<Pacer>>,
     pub hedge: Option<Arc<Hedge>>,
 }
 
@@ -30,6 +32,7 @@ impl Hosts {
             breakers: PerHost::patterned(CircuitBreaker::has_settings_of),
             budgets: PerHost::patterned(Budget::has_settings_of),
             bulkheads: PerHost::patterned(Bulkhead::has_settings_of),
+            pacers: PerHost::patterned(Pacer::has_settings_of),
             hedges: None,
         }
     }
@@ -42,6 +45,7 @@ impl Hosts {
             breaker: self.breakers.get(patterns.breaker.as_ref(), key),
             budget: self.budgets.get(patterns.budget.as_ref(), key),
             bulkhead: self.bulkheads.get(patterns.bulkhead.as_ref(), key),
+            pacer: self.pacers.get(patterns.pacer.as_ref(), key),
             hedge: self.hedges.as_ref().map(|hedges| hedges.get(key())),
         }
     }

@@ -36,7 +36,7 @@ pub use {layer::HttpRetryService, request_body::RequestBody};
 
 use crate::classify::Verdict;
 use crate::engine::Attempt;
-use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, PerKey};
+use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey};
 use crate::shared_settings::Retry;
 
 /// Retries every request of an HTTP or gRPC client. It is a tower `Layer` with the feature `tower`,
@@ -124,6 +124,12 @@ impl HttpRetry {
     /// holds its place until the response's head has come.
     pub fn bulkhead(self, bulkhead: impl Into<PerKey<Bulkhead>>) -> Self {
         self.with(|config| config.hosts.bulkheads = PerHost::Given(bulkhead.into()))
+    }
+
+    /// Gives each host a pacer with these settings, or takes it from a [`PerKey`]. One request's 429
+    /// then slows all those to its host.
+    pub fn pacer(self, pacer: impl Into<PerKey<Pacer>>) -> Self {
+        self.with(|config| config.hosts.pacers = PerHost::Given(pacer.into()))
     }
 
     /// Gives each host a hedge with these settings, or takes it from a [`PerKey`]. Only a request
