@@ -107,3 +107,27 @@ async fn main() -> anyhow::Result<()> {
     );
     Ok(())
 }
+
+#[cfg(feature = "virtual-time")]
+#[tokio::test]
+async fn no_fault_keeps_the_client_from_its_report() {
+    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    retry_runtime::test_util::sweep_async(async |time| {
+        time.supply_errors(|_| ApiError::Rejected {
+            status: StatusCode::SERVICE_UNAVAILABLE,
+            wait: None,
+            body: String::new(),
+        });
+        let server = Server::start(|request, _| match request.headers().get("authorization") {
+            None => Reply::ok("fresh"),
+            Some(token) if token == "Bearer fresh" => Reply::ok("the report"),
+            Some(_) => refusal(StatusCode::UNAUTHORIZED, "the token has expired"),
+        })
+        .await
+        .unwrap();
+        let mut client =
+            Client { http: http.clone(), url: server.url.clone(), token: "stale".into() };
+        assert_eq!(time.run_async(client.get("/report")).await.unwrap(), "the report");
+    })
+    .await;
+}

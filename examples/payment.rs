@@ -50,3 +50,17 @@ async fn main() -> anyhow::Result<()> {
     println!("{} requests, {payments} charge", bank.received().len());
     Ok(())
 }
+
+#[cfg(feature = "virtual-time")]
+#[tokio::test]
+async fn no_fault_charges_twice() {
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    retry_runtime::test_util::sweep_async(async |time| {
+        let bank = Server::replying([Reply::ok("receipt 1")]).await.unwrap();
+        let _ = time.run_async(charge(&client, &bank.url, 1999)).await;
+        let received = bank.received();
+        let keys: HashSet<_> = received.iter().map(|it| &it.headers()["idempotency-key"]).collect();
+        assert!(keys.len() <= 1);
+    })
+    .await;
+}

@@ -40,7 +40,7 @@ async fn subscribe(
 }
 
 /// Sends two events and half of a third on each connection, and gives the cursors that it was sent.
-async fn serve(listener: TcpListener, events: &[&str]) -> anyhow::Result<Vec<usize>> {
+async fn serve(listener: &TcpListener, events: &[&str]) -> anyhow::Result<Vec<usize>> {
     let mut cursors = Vec::new();
     loop {
         let (mut stream, mut request) = (BufReader::new(listener.accept().await?.0), String::new());
@@ -66,9 +66,25 @@ async fn main() -> anyhow::Result<()> {
     let sent = ["a", "b", "c", "d", "e", "f", "g", "h", "i"];
 
     let mut events = Vec::new();
-    let (cursors, ()) = tokio::try_join!(serve(listener, &sent), subscribe(feed, 0, &mut events))?;
+    let (cursors, ()) = tokio::try_join!(serve(&listener, &sent), subscribe(feed, 0, &mut events))?;
     println!("=> {events:?}, from the cursors {cursors:?}");
     assert_eq!(events, sent);
     assert_eq!(cursors, [0, 2, 4, 6, 8]);
     Ok(())
+}
+
+#[cfg(feature = "virtual-time")]
+#[tokio::test]
+async fn no_fault_loses_or_repeats_an_event() {
+    retry_runtime::test_util::sweep_async(async |time| {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (feed, sent) = (listener.local_addr().unwrap(), &["a", "b", "c", "d", "e"]);
+        // If the end is lost, the subscriber comes back for it.
+        let server = tokio::spawn(async move { while serve(&listener, sent).await.is_ok() {} });
+        let mut events = Vec::new();
+        time.run_async(subscribe(feed, 0, &mut events)).await.unwrap();
+        assert_eq!(events, sent);
+        server.abort();
+    })
+    .await;
 }

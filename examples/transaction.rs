@@ -2,6 +2,7 @@
 //!
 //!     cargo run --example transaction --features sqlite
 
+use std::path::Path;
 use std::time::Duration;
 
 use retry_runtime::{Classify, NotApplied, retry};
@@ -39,18 +40,23 @@ async fn transfer(
     Ok(transaction.commit().await?)
 }
 
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    tracing_subscriber::fmt().without_time().init();
-    let folder = tempfile::tempdir()?;
+async fn open_bank(folder: &Path) -> sqlx::Result<SqlitePool> {
     let options =
-        SqliteConnectOptions::new().filename(folder.path().join("bank.db")).create_if_missing(true);
+        SqliteConnectOptions::new().filename(folder.join("bank.db")).create_if_missing(true);
     let pool = SqlitePool::connect_with(
         options.journal_mode(SqliteJournalMode::Wal).busy_timeout(Duration::ZERO),
     )
     .await?;
     pool.execute("CREATE TABLE accounts (name TEXT, balance INTEGER)").await?;
     pool.execute("INSERT INTO accounts VALUES ('checking', 100), ('savings', 0)").await?;
+    Ok(pool)
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    tracing_subscriber::fmt().without_time().init();
+    let folder = tempfile::tempdir()?;
+    let pool = open_bank(folder.path()).await?;
 
     let transfers = (0..5).map(|_| transfer(&pool, "checking", "savings", 25));
     for result in futures::future::join_all(transfers).await {
@@ -60,4 +66,25 @@ async fn main() -> anyhow::Result<()> {
         sqlx::query_as("SELECT * FROM accounts").fetch_all(&pool).await?;
     println!("{balances:?}");
     Ok(())
+}
+
+#[cfg(feature = "virtual-time")]
+#[tokio::test]
+async fn no_fault_moves_the_money_twice() {
+    use retry_runtime::test_util::{Fault, sweep_async};
+
+    sweep_async(async |time| {
+        time.supply_errors(|fault| match fault {
+            Fault::ReplyLost => {
+                TransferError::Database(sqlx::Error::Io(std::io::ErrorKind::ConnectionReset.into()))
+            }
+            _ => TransferError::Database(sqlx::Error::PoolTimedOut),
+        });
+        let folder = tempfile::tempdir().unwrap();
+        let pool = open_bank(folder.path()).await.unwrap();
+        let _ = time.run_async(transfer(&pool, "checking", "savings", 25)).await;
+        let read = sqlx::query_scalar("SELECT balance FROM accounts WHERE name = 'savings'");
+        assert!(matches!(read.fetch_one(&pool).await, Ok(0 | 25)));
+    })
+    .await;
 }

@@ -124,14 +124,19 @@ fn an_error_of_the_wrong_type_is_not_passed_over() {
 }
 
 #[test]
-fn a_static_type_parameter_can_be_supplied() {
+fn a_static_type_parameter_is_supplied_or_turns_out_to_be_a_common_type() {
     #[retry(max_attempts = 1)]
     fn generic<E: 'static>() -> Result<(), E> {
         Ok(())
     }
-    let time = injecting("generic", [Fault::Refused]);
+    let time = injecting("generic", [Fault::Refused; 3]);
     time.supply_errors(api_error);
     assert_eq!(time.run(generic), Err(ApiError::Busy));
+    assert_eq!(
+        time.run(generic::<io::Error>).unwrap_err().kind(),
+        io::ErrorKind::ConnectionRefused
+    );
+    assert!(time.run(generic::<anyhow::Error>).unwrap_err().is::<io::Error>());
 }
 
 /// Only a `'static` error can be supplied, and `test-util` must not ask that of these.

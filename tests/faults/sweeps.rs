@@ -33,9 +33,22 @@ in_both_forms! {
             let bank = Bank::default();
             outcomes.push((finish_on!(time, charge_once(&bank)).is_ok(), bank.charges()));
         });
-        // Clean, refused, reply lost, and always refused.
-        assert_eq!(outcomes, [(true, 1), (true, 1), (false, 1), (false, 0)]);
-        assert_eq!(report.runs(), 4);
+        // Clean, refused, reply lost by a reset and by a timeout, and always refused.
+        assert_eq!(outcomes, [(true, 1), (true, 1), (false, 1), (false, 1), (false, 0)]);
+        assert_eq!(report.runs(), 5);
+    }
+
+    #[test]
+    fn it_finds_a_filter_that_lets_only_timeouts_repeat_a_write() {
+        maybe_async! {
+            #[retry(on = NotApplied | io::ErrorKind::TimedOut)]
+            fn pay(bank: &Bank) -> io::Result<u32> { bank.charge() }
+        }
+        assert_panics(&["`Fault::ReplyLost`, as a timeout, in", "::pay`"], || sweep(|time| {
+            let bank = Bank::default();
+            let _ = finish_on!(time, pay(&bank));
+            assert!(bank.charges() <= 1);
+        }));
     }
 
     #[test]
@@ -178,7 +191,7 @@ fn a_sweep_that_cannot_make_an_error_fails_unless_the_function_is_exempt() {
 
 #[test]
 fn a_filter_that_retries_no_fault_fails_until_it_is_given_its_own_errors() {
-    #[retry(on = io::ErrorKind::TimedOut)]
+    #[retry(on = io::ErrorKind::BrokenPipe)]
     fn charge(bank: &Bank) -> io::Result<u32> {
         bank.charge()
     }
@@ -190,7 +203,7 @@ fn a_filter_that_retries_no_fault_fails_until_it_is_given_its_own_errors() {
     assert_panics(&["cannot test", "::charge`", "supply_errors_for"], || sweep(scenario));
     assert_panics(&["charged twice"], || {
         sweep(|time| {
-            time.supply_errors_for("charge", |_| io::Error::from(io::ErrorKind::TimedOut));
+            time.supply_errors_for("charge", |_| io::Error::from(io::ErrorKind::BrokenPipe));
             scenario(time);
         })
     });

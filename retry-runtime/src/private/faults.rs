@@ -3,7 +3,7 @@
 use core::any::Any;
 use core::error::Error;
 use core::marker::PhantomData;
-use std::{boxed::Box, io};
+use std::{boxed::Box, io, string::String};
 
 use super::inspect::{CommonError, Plain, Static};
 use super::outcome::{Parts, Returns};
@@ -70,10 +70,29 @@ impl<E: From<RetryError>, W> Rung<2, Rung<1, ErrorType<E, W>>> {
     }
 }
 
-impl<W> Rung<1, ErrorType<(), W>> {
+impl Rung<1, ErrorType<(), Plain>> {
     pub fn converter(&self) -> Converter<()> {
         |_| Some(())
     }
+}
+
+/// A type parameter shows no conversion, but may turn out to be a common type.
+impl<E: Any> Rung<1, ErrorType<E, Static>> {
+    pub fn converter(&self) -> Converter<E> {
+        |fault| common_errors(fault).into_iter().find_map(|it| it.downcast().ok()).map(|it| *it)
+    }
+}
+
+fn common_errors(fault: Fault) -> [Box<dyn Any>; 7] {
+    [
+        Box::new(fault.io_error()),
+        Box::new(anyhow::Error::from(fault.io_error())),
+        Box::new(Box::<dyn Error>::from(fault.io_error())),
+        Box::new(Box::<dyn Error + Send + Sync>::from(fault.io_error())),
+        Box::new(fault.retry_error()),
+        Box::new(String::from(fault.retry_error())),
+        Box::new(()),
+    ]
 }
 
 impl<E: Any> Ladder<E, Static> {

@@ -35,7 +35,10 @@ impl Fault {
     }
 
     pub(crate) fn io_error(self) -> io::Error {
-        injected::error(self.text(), self.verdict())
+        match self {
+            Self::Hang => self.retry_error().into(),
+            _ => injected::error(self.text(), self.verdict()),
+        }
     }
 
     /// Of its variants only a timeout can have both verdicts.

@@ -99,17 +99,17 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
             ));
         }
 
-        let mut retried_faults = BTreeMap::new();
+        let mut retried = BTreeMap::new();
         for call in &clean.calls {
             if call.attempts > 0 && !clean.exempt.contains(&call.function) {
-                let fault = self.fail_once(call).await?;
-                retried_faults.entry(call.function).or_insert(fault);
+                let target = self.fail_once(call).await?;
+                retried.entry(call.function).or_insert(target);
                 if call.parent.is_some() {
-                    self.exhaust(call, fault, &clean).await?;
+                    self.exhaust(call, target, &clean).await?;
                 }
             }
         }
-        if retried_faults.is_empty() {
+        if retried.is_empty() {
             return Err(
                 "the sweep has nothing to test: no retried call, other than an exempt one, \
                         ran inside `time.run` or `time.run_async`"
@@ -118,32 +118,22 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
         }
 
         let mut most_attempts = BTreeMap::new();
-        for (function, fault) in retried_faults {
-            let run = self.reach(Target { function, extent: Extent::Always, fault }).await?;
+        for (function, target) in retried {
+            let run = self.reach(Target { extent: Extent::Always, ..target }).await?;
             most_attempts.insert(function, run.most_attempts(function));
         }
         Ok(Report { runs: self.runs, most_attempts })
     }
 
     /// Tries each fault on one attempt of the call, and gives the first that its filter accepts.
-    async fn fail_once(&mut self, call: &Record) -> Result<Fault, String> {
-        let mut retried = None;
+    async fn fail_once(&mut self, call: &Record) -> Result<Target, String> {
+        let refused = self.fail_attempt(call, 1, Fault::Refused, false).await?;
         // The last attempt is the one that had the effect.
-        for (fault, mut attempt) in [(Fault::Refused, 1), (Fault::ReplyLost, call.attempts)] {
-            let at = |attempt| {
-                let extent = Extent::Attempt { call: call.number, attempt };
-                Target { function: call.function, extent, fault }
-            };
-            let mut run = self.run(at(attempt)).await?;
-            // Against a real server, or on other threads, it may need fewer attempts this time.
-            if !run.was_faulted {
-                attempt = 1;
-                run = self.reach(at(attempt)).await?;
-            }
-            passed(&run, at(attempt))?;
-            retried = retried.or((!run.declined(call, attempt)).then_some(fault));
+        let mut lost = self.fail_attempt(call, call.attempts, Fault::ReplyLost, false).await?;
+        if lost.is_none() {
+            lost = self.fail_attempt(call, call.attempts, Fault::ReplyLost, true).await?;
         }
-        retried.ok_or_else(|| {
+        refused.or(lost).ok_or_else(|| {
             format!(
                 "the sweep cannot test `{}`: its filter retries neither `Fault::Refused` nor \
                  `Fault::ReplyLost`. Give it errors that it does retry with \
@@ -153,9 +143,31 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
         })
     }
 
+    /// `None` if the call's filter rules the fault out.
+    async fn fail_attempt(
+        &mut self,
+        call: &Record,
+        mut attempt: u32,
+        fault: Fault,
+        is_timeout: bool,
+    ) -> Result<Option<Target>, String> {
+        let at = |attempt| {
+            let extent = Extent::Attempt { call: call.number, attempt };
+            Target { function: call.function, extent, fault, is_timeout }
+        };
+        let mut run = self.run(at(attempt)).await?;
+        // Against a real server, or on other threads, it may need fewer attempts this time.
+        if !run.was_faulted {
+            attempt = 1;
+            run = self.reach(at(attempt)).await?;
+        }
+        passed(&run, at(attempt))?;
+        Ok((!run.declined(call, attempt)).then_some(at(attempt)))
+    }
+
     /// Makes a nested call give up, so that what came before it may be repeated.
-    async fn exhaust(&mut self, call: &Record, fault: Fault, clean: &Run) -> Result<(), String> {
-        let target = Target { function: call.function, extent: Extent::Call(call.number), fault };
+    async fn exhaust(&mut self, call: &Record, retried: Target, clean: &Run) -> Result<(), String> {
+        let target = Target { extent: Extent::Call(call.number), ..retried };
         let run = self.reach(target).await?;
         // A scenario that expects success is right to panic when there is none.
         let has_recovered =

@@ -16,6 +16,8 @@ pub(super) struct Target {
     pub function: &'static str,
     pub extent: Extent,
     pub fault: Fault,
+    /// Whether a lost reply shows as a timeout, and not as a reset connection.
+    pub is_timeout: bool,
 }
 
 /// Which of a function's attempts fail. Calls and attempts count from 1.
@@ -35,6 +37,10 @@ pub(super) struct Trial {
 impl Trial {
     pub fn new(target: Target) -> Self {
         Self { target, delivered: 0, by_outermost_call: BTreeMap::new() }
+    }
+
+    pub fn gives_timeouts(&self) -> bool {
+        self.target.is_timeout
     }
 
     pub fn draw(&mut self, record: &Record) -> Option<Fault> {
@@ -61,8 +67,9 @@ impl Trial {
 
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { function, extent, fault } = self;
-        write!(formatter, "`Fault::{fault:?}` in ")?;
+        let Self { function, extent, fault, is_timeout } = self;
+        let form = if *is_timeout { ", as a timeout," } else { "" };
+        write!(formatter, "`Fault::{fault:?}`{form} in ")?;
         match extent {
             Extent::Attempt { call, attempt } => {
                 write!(formatter, "attempt {attempt} of call {call}")

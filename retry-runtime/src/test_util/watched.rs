@@ -9,6 +9,7 @@ use super::hang::{Hang, PATIENCE};
 use super::injector::{ENCLOSING, Injector};
 use super::record::{Course, RaceStage, Record, Running};
 use super::script::Offer;
+use super::trial::Trial;
 use crate::clock::Moment;
 use crate::decision::StopReason;
 
@@ -153,14 +154,16 @@ impl Watched {
             self.record(|call| call.attempt.injected = None);
             return error;
         }
-        let made = offer.named_type().is_none().then(|| converted(fault)).flatten();
+        let is_timeout = self.injector.state().trial.as_ref().is_some_and(Trial::gives_timeouts);
+        let shown = if is_timeout && fault == Fault::ReplyLost { Fault::Hang } else { fault };
+        let made = offer.named_type().is_none().then(|| converted(shown)).flatten();
         made.unwrap_or_else(|| self.has_no_error(fault, type_name::<E>(), &offer))
     }
 
     fn has_no_error(&self, fault: Fault, wanted: &str, offer: &Offer) -> ! {
         let cause = match offer.named_type() {
             Some(given) => format!("`supply_errors_for` gives a `{given}`"),
-            None => "it has neither `From<io::Error>` nor `From<RetryError>`".into(),
+            None => "it shows neither `From<io::Error>` nor `From<RetryError>`".into(),
         };
         self.fail(&format!(
             "needs a `{wanted}` for `Fault::{fault:?}`, and none can be made: {cause}. Supply one \
