@@ -206,9 +206,6 @@ impl<C: Copies> Copies for Faulty<C> {
     fn make(&mut self) -> Self::Copy {
         let copy = self.made;
         self.made += 1;
-        if let Some(watched) = Watched::at(self.address).filter(|_| copy > 0) {
-            watched.begin_second_copy();
-        }
         FaultyCopy { body: self.copies.make(), address: self.address, copy }
     }
 

@@ -116,7 +116,7 @@ impl State {
             return self.failure.take();
         }
         let names = listed(unmatched.iter().map(String::as_str));
-        let seen = listed(self.calls_by_function.keys().copied());
+        let seen = listed(self.calls.iter().filter(|it| it.attempts > 0).map(|it| it.function));
         Some(if seen.is_empty() {
             format!("no call matched {names}: no retried call ran inside `run` or `run_async`")
         } else {

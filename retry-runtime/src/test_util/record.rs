@@ -13,7 +13,7 @@ pub(super) struct Record {
     /// The call in whose body it began, and the outermost such call, which may be itself.
     pub parent: Option<usize>,
     pub outermost: usize,
-    /// Those that the guards let through.
+    /// Those that could have had a fault: the guards let them through.
     pub attempts: u32,
     pub gave_up: Option<StopReason>,
     pub attempt: Running,
@@ -41,9 +41,10 @@ pub(crate) enum RaceStage {
 }
 
 /// What is to become of one copy.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) enum Course {
-    #[default]
+    /// It takes its fault as it starts, so that none is spent where it would have no effect.
+    Unstarted,
     Runs,
     Fails(Fault),
     LosesReply,
@@ -53,8 +54,8 @@ pub(super) enum Course {
 }
 
 impl Running {
-    pub fn new(due: Moment, fault: Option<Fault>) -> Self {
-        let copies = [fault.into(), Course::Runs];
+    pub fn new(due: Moment) -> Self {
+        let copies = [Course::Unstarted, Course::Unstarted];
         Self { due, is_blocking: false, race: RaceStage::Alone, copies, injected: None }
     }
 }

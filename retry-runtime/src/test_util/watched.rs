@@ -41,7 +41,7 @@ impl Watched {
         let outermost = parent.map_or(index, |parent| state.calls[parent].outermost);
         let count = state.calls_by_function.entry(function).or_default();
         *count += 1;
-        let (number, attempt) = (*count, Running::new(Moment::NEVER, None));
+        let (number, attempt) = (*count, Running::new(Moment::NEVER));
         let record =
             Record { function, number, parent, outermost, attempts: 0, gave_up: None, attempt };
         state.calls.push(record);
@@ -57,15 +57,22 @@ impl Watched {
     /// `due` is when the attempt is to be cancelled, and `None` if a guard has refused it.
     pub fn begin_attempt(&self, due: Option<Moment>) {
         let state = &mut *self.injector.state();
-        state.script.note_call(state.calls[self.index].function);
-        state.calls[self.index].attempts += u32::from(due.is_some());
-        let fault = due.and_then(|_| state.draw(self.index));
-        state.calls[self.index].attempt = Running::new(due.unwrap_or(Moment::NEVER), fault);
+        let call = &mut state.calls[self.index];
+        match due {
+            Some(due) => call.attempt = Running::new(due),
+            None => state.script.note_call(call.function),
+        }
     }
 
-    pub fn begin_second_copy(&self) {
-        let mut state = self.injector.state();
-        state.calls[self.index].attempt.copies[1] = state.draw(self.index).into();
+    fn course(&self, copy: usize) -> Course {
+        let state = &mut *self.injector.state();
+        let call = &mut state.calls[self.index];
+        if matches!(call.attempt.copies[copy], Course::Unstarted) {
+            state.script.note_call(call.function);
+            call.attempts += u32::from(copy == 0);
+            state.calls[self.index].attempt.copies[copy] = state.draw(self.index).into();
+        }
+        state.calls[self.index].attempt.copies[copy].clone()
     }
 
     pub fn note_race(&self, stage: RaceStage) {
@@ -87,10 +94,11 @@ impl Watched {
 
     /// The fault of a sync attempt, which the engine carries out.
     pub fn blocking_fault(&self) -> Option<Fault> {
+        let course = self.course(0);
         self.record(|Record { attempt, .. }| {
             attempt.is_blocking = true;
-            attempt.injected = match attempt.copies[0] {
-                Course::Runs => None,
+            attempt.injected = match course {
+                Course::Unstarted | Course::Runs => None,
                 Course::Fails(fault) => Some(fault),
                 Course::LosesReply | Course::WithholdsReply(_) => Some(Fault::ReplyLost),
                 Course::Hangs(_) => Some(Fault::Hang),
@@ -107,13 +115,13 @@ impl Watched {
         context: &mut Context<'_>,
         body: &mut dyn FnMut(&mut Context<'_>) -> Poll<()>,
     ) -> Poll<Option<Fault>> {
-        let (course, race) = self.record(|it| (it.attempt.copies[copy].clone(), it.attempt.race));
+        let (course, race) = (self.course(copy), self.record(|call| call.attempt.race));
         let fault = match course {
-            Course::Runs | Course::LosesReply => {
+            Course::Unstarted | Course::Runs | Course::LosesReply => {
                 let in_body = self.enter_body();
                 ready!(body(context));
                 drop(in_body);
-                if matches!(course, Course::Runs) {
+                if !matches!(course, Course::LosesReply) {
                     return Poll::Ready(None);
                 }
                 self.record(|it| it.attempt.copies[copy] = Course::WithholdsReply(Hang::default()));
