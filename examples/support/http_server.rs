@@ -23,6 +23,11 @@ pub enum Reply {
     CloseAfter(&'static str),
     /// Writes these bytes, which may be none, and then nothing more.
     StallAfter(&'static str),
+    /// One of the two above, for bytes that are made at run time.
+    Raw {
+        bytes: Vec<u8>,
+        stalls: bool,
+    },
 }
 
 impl Reply {
@@ -112,12 +117,12 @@ async fn serve(mut stream: TcpStream, handle: Arc<impl Fn(Request) -> Reply>) ->
         }
     });
     let _ = http1::Builder::new().serve_connection(TokioIo::new(&mut stream), service).await;
-    match fault.into_inner().unwrap_or_else(PoisonError::into_inner) {
-        Some(Reply::CloseAfter(bytes)) => stream.write_all(bytes.as_bytes()).await,
-        Some(Reply::StallAfter(bytes)) => {
-            stream.write_all(bytes.as_bytes()).await?;
-            std::future::pending().await
-        }
-        _ => Ok(()),
-    }
+    let (bytes, stalls) = match fault.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        Some(Reply::CloseAfter(text)) => (text.into(), false),
+        Some(Reply::StallAfter(text)) => (text.into(), true),
+        Some(Reply::Raw { bytes, stalls }) => (bytes, stalls),
+        _ => return Ok(()),
+    };
+    stream.write_all(&bytes).await?;
+    if stalls { std::future::pending().await } else { Ok(()) }
 }

@@ -14,6 +14,7 @@
 //! |---|---|
 //! | Retry part of a function | [`retrying!`] |
 //! | Retry every request of a client | `http::HttpRetry`, with the feature `reqwest-middleware` or `tower` |
+//! | Resume a download that breaks off | `http::RequestExt::send_resumable`, with the feature `reqwest` |
 //! | Set attempts, waits, time limits and hooks | [`retry`], [`Policy`], [`Backoff`] |
 //! | Share a dependency's settings, reload them, stop at shutdown | [`Retry`] |
 //! | Choose which errors are retried | [`TransientError`], [`NotApplied`], [`PermanentError`], [`macro@Classify`] |

@@ -24,6 +24,7 @@ mod manual {
         readme: "../../README.md",
         arguments: "../../docs/arguments.md",
         classification: "../../docs/classification.md",
+        downloads: "../../docs/downloads.md",
         guards: "../../docs/guards.md",
         hedging: "../../docs/hedging.md",
         long_calls: "../../docs/long-calls.md",

@@ -216,7 +216,7 @@ impl<'a> Call<'a> {
     }
 
     /// Names the request in the call's events from now on.
-    #[cfg(feature = "_middleware")]
+    #[cfg(any(feature = "_middleware", all(feature = "_reqwest", not(target_family = "wasm"))))]
     pub(crate) fn set_target(&mut self, target: impl FnOnce() -> observe::Target) {
         self.history().target.get_or_insert_with(target);
     }

@@ -19,7 +19,7 @@
 //! |---|---|
 //! | `call` | The steps of that loop |
 //! | `decide` | The reasons to stop, in the order in which they apply |
-//! | `blocking`, `awaiting`, `timeouts`, `race` | Running one attempt: sync, async, with a time limit, hedged |
+//! | `blocking`, `awaiting`, `timeouts`, `race`, `steps` | Running one attempt: sync, async, with a time limit, hedged, in steps |
 //! | `settings`, `history` | What a call is given, and what it remembers after a failure |
 //! | `waits`, `pause` | How long the next wait is, and taking it |
 //! | `faults` | With `test-util`, the failures that a test injects |
@@ -41,6 +41,8 @@ mod pause;
 #[cfg(feature = "std")]
 mod race;
 mod settings;
+#[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+mod steps;
 #[cfg(feature = "std")]
 mod timeouts;
 #[cfg_attr(not(feature = "std"), path = "turn_absent.rs")]
@@ -54,4 +56,6 @@ pub use judgement::{Judgement, Match};
 #[cfg(feature = "std")]
 pub(crate) use race::Copies;
 pub use settings::Settings;
+#[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+pub(crate) use steps::Steps;
 pub use waits::Plan;

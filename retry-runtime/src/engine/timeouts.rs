@@ -23,6 +23,11 @@ pin_project_lite::pin_project! {
 
 impl Running {
     pub const IDLE: Self = Self { timer: Timer::NEVER, place: None };
+
+    #[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+    pub fn timer(self: Pin<&mut Self>) -> Pin<&mut Timer> {
+        self.project().timer
+    }
 }
 
 pin_project_lite::pin_project! {

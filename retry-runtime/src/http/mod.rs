@@ -5,6 +5,10 @@
 mod middleware;
 #[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
 mod redirects;
+#[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+mod resume;
+#[cfg(any(feature = "tower", all(feature = "_reqwest", not(target_family = "wasm"))))]
+mod safety;
 #[cfg(all(any(feature = "_reqwest", feature = "ureq"), not(target_family = "wasm")))]
 mod write;
 
@@ -18,7 +22,7 @@ pub use middleware::{HttpRetryService, RequestBody};
 #[cfg(all(feature = "ureq", not(target_family = "wasm")))]
 pub use write::UreqRequestExt;
 #[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
-pub use {redirects::write_redirects, write::RequestExt};
+pub use {redirects::write_redirects, resume::DownloadError, write::RequestExt};
 
 pub use crate::classify::status_error::StatusError;
 pub use crate::classify::write_error::WriteError;

@@ -233,6 +233,13 @@ impl From<Policy> for Retry {
     }
 }
 
+/// A clone, so it shares everything with the original.
+impl From<&Retry> for Retry {
+    fn from(retry: &Retry) -> Self {
+        retry.clone()
+    }
+}
+
 impl Default for Retry {
     fn default() -> Self {
         Self::new(Policy::new())

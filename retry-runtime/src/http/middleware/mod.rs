@@ -21,7 +21,6 @@ mod request;
 mod request_body;
 #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
 mod reqwest;
-mod safety;
 mod transport;
 
 use std::fmt;
@@ -34,6 +33,7 @@ use hosts::{Hosts, PerHost};
 #[cfg(feature = "tower")]
 pub use {layer::HttpRetryService, request_body::RequestBody};
 
+use super::safety;
 use crate::classify::Verdict;
 use crate::engine::Attempt;
 use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey};

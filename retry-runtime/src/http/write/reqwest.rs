@@ -15,10 +15,12 @@ use super::witness::Witness;
 use super::witness::{body_header, is_same_url};
 use crate::classify::status_error::StatusError;
 use crate::classify::write_error::WriteError;
+use crate::http::resume::{AsyncRequest, Downloading};
 use crate::http::sealed::Sealed;
+use crate::shared_settings::Retry;
 
-/// Adds [`send_write`](Self::send_write) to the request builders of reqwest, async and blocking, and
-/// of reqwest-middleware.
+/// Adds [`send_write`](Self::send_write) and [`send_resumable`](Self::send_resumable) to the request
+/// builders of reqwest and reqwest-middleware.
 pub trait RequestExt: Sealed {
     /// `Result<Response, WriteError>`, or for an async client a future of it.
     type Sent;
@@ -37,6 +39,17 @@ pub trait RequestExt: Sealed {
     /// }
     /// ```
     fn send_write(self) -> Self::Sent;
+
+    #[doc = include_str!("../resume/send_resumable.md")]
+    fn send_resumable(
+        self,
+        retry: impl Into<Retry>,
+    ) -> Downloading<<Self as AsyncRequest>::Response>
+    where
+        Self: AsyncRequest + Sized,
+    {
+        self.download(retry.into())
+    }
 }
 
 type Sending<Response> = Pin<Box<dyn Future<Output = Result<Response, WriteError>> + Send>>;

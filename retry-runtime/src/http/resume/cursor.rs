@@ -1,0 +1,215 @@
+//! How far a download has got: what to ask for next, and which bytes of a reply are new.
+//! Offsets count from the start of the file.
+
+use std::format;
+
+use bytes::Bytes;
+use http::header::{IF_RANGE, RANGE};
+use http::{HeaderMap, HeaderValue};
+
+use super::error::Obstacle;
+use super::head::{Extent, Head};
+use super::overlap::{Memory, Overlap, at_most};
+use super::version::Version;
+
+pub(super) struct Cursor {
+    version: Version,
+    memory: Memory,
+    /// The reader has the bytes from `start` up to `next`, and is owed those up to `end`.
+    start: u64,
+    next: u64,
+    end: Option<u64>,
+    /// The size of the file.
+    total: Option<u64>,
+    /// Otherwise the first request is repeated, and what the reader has is skipped.
+    uses_ranges: bool,
+    /// Whether the connection closed where the file may have ended, which a range can tell.
+    may_be_whole: bool,
+    reply: Reply,
+}
+
+/// The reply that is being read.
+struct Reply {
+    extent: Extent,
+    /// The offset of its next byte.
+    at: u64,
+    /// `None` once it has matched.
+    overlap: Option<Overlap>,
+    has_length: bool,
+    /// The size in its `Content-Range`, which may count compressed bytes.
+    claimed_size: Option<u64>,
+    marks_its_end: bool,
+    has_new_bytes: bool,
+}
+
+impl Reply {
+    fn new(head: &Head, extent: Extent, overlap: Option<Overlap>) -> Self {
+        Self {
+            extent,
+            at: extent.start,
+            overlap,
+            has_length: head.length.is_some(),
+            claimed_size: head.size_of_file(),
+            marks_its_end: head.marks_its_end(),
+            has_new_bytes: false,
+        }
+    }
+}
+
+impl Cursor {
+    /// Begins with the first reply. `asked` is the request's own `Range`.
+    pub fn new(head: &mut Head, asked: Option<&HeaderValue>) -> Result<Self, Obstacle> {
+        let (version, extent) = (Version::of(head), head.extent()?);
+        let is_strong = version.strong_validator().is_some();
+        let mut cursor = Self {
+            version,
+            memory: Memory::new(is_strong),
+            reply: Reply::new(head, extent, None),
+            start: extent.start,
+            next: extent.start,
+            end: head.widen(extent, asked)?,
+            total: extent.total,
+            uses_ranges: is_strong,
+            may_be_whole: false,
+        };
+        cursor.learn_offsets();
+        Ok(cursor)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.end == Some(self.next)
+    }
+
+    /// The headers to set on the next request.
+    pub fn range_headers(&self) -> HeaderMap {
+        let Some(validator) = self.version.strong_validator().filter(|_| self.uses_ranges) else {
+            return HeaderMap::new();
+        };
+        let first = self.memory.overlap(self.start, self.next).from;
+        let range = match self.end.filter(|_| self.end != self.total) {
+            Some(end) => format!("bytes={first}-{}", end - 1),
+            None => format!("bytes={first}-"),
+        };
+        let range = range.try_into().expect("it is ASCII");
+        HeaderMap::from_iter([(RANGE, range), (IF_RANGE, validator.clone())])
+    }
+
+    /// Takes the head of a later reply.
+    pub fn accept(&mut self, head: &Head) -> Result<(), Obstacle> {
+        let extent = head.extent()?;
+        self.version.check(head)?;
+        match (self.total, extent.total) {
+            (Some(before), Some(now)) if before != now => return Err(Obstacle::Changed),
+            // The same first bytes may now be those of a longer file.
+            (Some(_), None) if self.version.strong_validator().is_none() => {
+                return Err(Obstacle::Unproven);
+            }
+            _ => {}
+        }
+        let overlap = self.memory.overlap(self.start, self.next);
+        if extent.start > overlap.from {
+            return Err(Obstacle::WrongRange);
+        }
+        self.reply = Reply::new(head, extent, Some(overlap));
+        // The server has ignored the range, and this reply would leave the same doubt as the last.
+        if self.may_be_whole
+            && self.reply.claimed_size.is_none()
+            && !extent.is_range
+            && !self.reply.marks_its_end
+        {
+            self.end = Some(self.next);
+        }
+        Ok(())
+    }
+
+    /// Takes a 416, which is no fault if all that was asked for lies past the end of the file.
+    pub fn accept_refusal(&mut self, head: &Head) -> Result<(), Obstacle> {
+        let is_past_the_end = self.end.is_none()
+            && matches!(self.memory, Memory::Nothing)
+            && head.size_of_file() == Some(self.next);
+        if !is_past_the_end || self.version.check(head) == Err(Obstacle::Changed) {
+            return Err(Obstacle::WrongRange);
+        }
+        self.end = Some(self.next);
+        Ok(())
+    }
+
+    /// Gives the bytes of `chunk` that the reader is owed, which may be none.
+    pub fn take(&mut self, mut chunk: Bytes) -> Result<Bytes, Obstacle> {
+        let offset = self.reply.at;
+        self.reply.at = offset.saturating_add(chunk.len() as u64);
+        if self.reply.extent.end.is_some_and(|end| self.reply.at > end) {
+            return Err(Obstacle::WrongRange);
+        }
+        if let Some(overlap) = &mut self.reply.overlap {
+            overlap.add(offset, &chunk.split_to(at_most(self.next - offset, &chunk)));
+            if self.reply.at < self.next {
+                return Ok(chunk);
+            }
+            if !overlap.matches() {
+                let may_be_shifted = self.uses_ranges && self.reply.extent.is_range;
+                return Err(if may_be_shifted { Obstacle::Unproven } else { Obstacle::Changed });
+            }
+            self.reply.overlap = None;
+            self.learn_offsets();
+        }
+        if let Some(end) = self.end {
+            chunk.truncate(at_most(end - self.next, &chunk));
+        }
+        if !chunk.is_empty() {
+            self.next += chunk.len() as u64;
+            self.memory.add(&chunk);
+            (self.reply.has_new_bytes, self.may_be_whole) = (true, false);
+        }
+        Ok(chunk)
+    }
+
+    /// Believes the reply's offsets if the client cannot be decompressing it: it has kept its length,
+    /// or it begins in the middle of the file.
+    fn learn_offsets(&mut self) {
+        let Extent { start, total, .. } = self.reply.extent;
+        if self.reply.has_length || start > 0 {
+            (self.total, self.end) = (self.total.or(total), self.end.or(total));
+            if matches!(self.memory, Memory::Tail(_)) {
+                self.memory = Memory::Nothing;
+            }
+        }
+    }
+
+    /// Takes the end of a reply's body. If this leaves the download incomplete, another request is due.
+    pub fn reply_ended(&mut self) -> Result<(), Obstacle> {
+        let Reply { extent, at, claimed_size, marks_its_end, has_new_bytes, .. } = self.reply;
+        if extent.end.is_some_and(|end| at < end) {
+            return Err(Obstacle::EndedEarly);
+        }
+        if extent.is_range {
+            return if has_new_bytes { Ok(()) } else { Err(Obstacle::WrongRange) };
+        }
+        if at < self.end.unwrap_or(self.next) {
+            return Err(if marks_its_end { Obstacle::Changed } else { Obstacle::EndedEarly });
+        }
+        if marks_its_end || claimed_size == Some(at) {
+            self.end = Some(self.next);
+        } else if claimed_size.is_some() && !has_new_bytes {
+            return Err(Obstacle::EndedEarly);
+        } else if claimed_size.is_none() && !self.uses_ranges {
+            self.end = Some(self.next);
+        } else {
+            self.may_be_whole = self.uses_ranges;
+        }
+        Ok(())
+    }
+
+    /// Whether the reply may be a range of a compressed file, which the client cannot decode.
+    pub fn may_be_undecodable(&self) -> bool {
+        self.reply.extent.is_range && !self.reply.has_length && self.reply.overlap.is_some()
+    }
+
+    /// Goes on without ranges, since a reply to one was of no use. False if it was without them already.
+    pub fn give_up_ranges(&mut self) -> bool {
+        if self.may_be_whole {
+            self.end = Some(self.next);
+        }
+        std::mem::replace(&mut self.uses_ranges, false)
+    }
+}
