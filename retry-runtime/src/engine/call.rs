@@ -11,7 +11,6 @@ use crate::decision::StopReason;
 use crate::error::RetryError;
 use crate::{observe, writes};
 
-#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact")]
 pub struct Call<'a> {
     pub(super) settings: &'a Settings<'a>,
     /// Empty until something goes wrong, so that a success neither builds nor drops anything.
@@ -25,8 +24,6 @@ pub struct Call<'a> {
     /// Whether a success has anyone to tell: a guard, or the history.
     pub(super) reports_success: bool,
     pub(super) nested_call_may_have_applied: bool,
-    /// A sync attempt may wait for its pacer early, to learn its time limit.
-    pub(super) has_waited_for_turn: bool,
 }
 
 /// Permission to run one attempt.
@@ -66,7 +63,6 @@ impl<'a> Call<'a> {
             is_running: !is_guarded,
             reports_success: is_guarded,
             nested_call_may_have_applied: false,
-            has_waited_for_turn: false,
         }
     }
 
@@ -168,7 +164,7 @@ impl<'a> Call<'a> {
         };
         if is_blocking && attempt_timeout.is_set() {
             self.wait_blocking();
-            self.wait_for_turn();
+            self.wait_for_turn_early();
             attempt.limit = attempt.limit.min(attempt_timeout.end(Moment::now()));
         }
         attempt
@@ -192,19 +188,19 @@ impl<'a> Call<'a> {
     }
 
     fn report_success(&mut self) {
-        self.tell_pacer_of_success();
         let guards = &self.settings.guards;
         match self.history.get_mut() {
             Some(history) => history.succeed(guards),
             None => guards.first_attempt_succeeded(self.admission),
         }
+        self.tell_pacer_of_success();
     }
 
     /// Records an attempt that failed, or was refused.
     #[cold]
     pub fn fail(&mut self, ending: Ending) {
         let reset_after = self.settings.reset_after;
-        (self.is_running, self.has_waited_for_turn) = (false, false);
+        self.is_running = false;
         let history = self.history();
         let ran_long = ending.body_ran() && reset_after.end(history.attempt_began).has_passed();
         history.record(ending, ran_long);

@@ -1,6 +1,7 @@
 //! Waiting for the pacer's turn, which comes after the pause and before the other guards.
 
 use std::boxed::Box;
+use std::mem::take;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker, ready};
@@ -26,6 +27,8 @@ pub(super) struct Pacing {
     pub refusal: Option<Ending>,
     /// `None` if the attempt was the first, and was not paced.
     sent: Option<Sent>,
+    /// Whether the next attempt has already had its wait.
+    has_waited_early: bool,
 }
 
 impl Pacing {
@@ -134,6 +137,7 @@ impl Call<'_> {
         }
     }
 
+    #[cold]
     fn poll_pacer(&mut self, pacer: &Pacer, context: &mut Context<'_>) -> Poll<()> {
         if let Some(waiting) = self.queue_unless_free(pacer) {
             let outcome = ready!(waiting.poll(context));
@@ -150,8 +154,17 @@ impl Call<'_> {
         }
     }
 
+    /// For a sync body that is told its time limit, which counts from its turn.
+    pub(super) fn wait_for_turn_early(&mut self) {
+        if let Some(pacer) = self.settings.guards.pacer.filter(|pacer| pacer.is_pacing()) {
+            self.block_on_pacer(pacer);
+            self.history().pacing.has_waited_early = true;
+        }
+    }
+
+    #[cold]
     fn block_on_pacer(&mut self, pacer: &Pacer) {
-        if std::mem::replace(&mut self.has_waited_for_turn, true) {
+        if self.history.get_mut().is_some_and(|it| take(&mut it.pacing.has_waited_early)) {
             return;
         }
         if let Some(outcome) = self.queue_unless_free(pacer).map(Waiting::block) {
@@ -202,14 +215,20 @@ impl Call<'_> {
 
     fn end_wait(&mut self, outcome: Result<Sent, Ending>) {
         self.history().pacing =
-            Pacing { waiting: None, refusal: outcome.err(), sent: outcome.ok() };
+            Pacing { refusal: outcome.err(), sent: outcome.ok(), ..Pacing::default() };
     }
 
+    #[inline]
     pub(super) fn tell_pacer_of_success(&self) {
         if let Some(pacer) = self.settings.guards.pacer {
-            let sent = self.history.get().and_then(|history| history.pacing.sent);
-            pacer.accepted(sent.unwrap_or(Sent::unpaced(self.started)));
+            self.report_accepted(pacer);
         }
+    }
+
+    #[cold]
+    fn report_accepted(&self, pacer: &Pacer) {
+        let sent = self.history.get().and_then(|history| history.pacing.sent);
+        pacer.accepted(sent.unwrap_or(Sent::unpaced(self.started)));
     }
 }
 

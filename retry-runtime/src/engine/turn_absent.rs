@@ -25,6 +25,8 @@ impl Call<'_> {
 
     pub(super) fn wait_for_turn(&mut self) {}
 
+    pub(super) fn wait_for_turn_early(&mut self) {}
+
     pub(super) fn tell_pacer_of_success(&self) {}
 }
 
