@@ -3,7 +3,7 @@
 //! Each throttle ends a [`Span`], and cuts the rate to a little under what that span showed the
 //! limit to be. Successes raise it again, slowly and then faster, until the next throttle.
 //!
-//! The constants were tuned together. `cargo run --example herd` shows what a change does.
+//! The constants were tuned together. The `herd` example shows what a change does.
 
 use std::time::Duration;
 
@@ -93,19 +93,27 @@ impl Rule {
 
     /// What the successes since the cut have multiplied the rate by.
     fn growth(&self, estimate: f64) -> f64 {
-        let (successes, evidence) = (self.round.successes, self.span.evidence());
-        // An estimate that rests on a few attempts may be far too low, and the first most of all.
-        // With many in flight, to find out costs more than it is likely to gain.
-        let doubt = match self.span.is_first() {
-            _ if estimate * self.latency > AT_RISK => 0.0,
-            true => 3.0 / (self.latency + 0.5).powi(2),
-            false => 0.2,
-        };
         // A throttle idles the client for about a reply and a second. The more calls that costs,
         // the longer the rate stays put before it looks for a higher limit.
         let patience = 200.0 + 35.0 * estimate * (self.latency + 0.6);
-        let progress = successes / patience * self.dither();
-        1.0 + successes * doubt / evidence.powi(2) + 0.03 * progress + progress.powi(3)
+        let progress = self.round.successes / patience * self.dither();
+        1.0 + self.catching_up(estimate) + 0.03 * progress + progress.powi(3)
+    }
+
+    /// Quick growth from an estimate that rests on few attempts, and so may be far too low.
+    fn catching_up(&self, estimate: f64) -> f64 {
+        let (successes, weight) = (self.round.successes, self.span.evidence().powi(-2));
+        if estimate * self.latency > AT_RISK {
+            // With so many in flight, to overshoot costs more than is likely to be gained.
+            0.0
+        } else if self.span.is_first() {
+            // All that is known is the size of a burst. Quick refusals make it cheap to try more.
+            3.0 * successes * weight / (self.latency + 0.5).powi(2)
+        } else {
+            // The first success comes after a pause, and shows nothing. To grow on it could have
+            // every second attempt refused.
+            0.3 * (successes - 1.0).max(0.0) * weight
+        }
     }
 
     /// From 1 to 1.2, by round. Rounds of equal length would refuse the same worker each time, or
@@ -114,6 +122,7 @@ impl Rule {
         1.0 + 0.2 * (f64::from(self.round.number.saturating_sub(1)) * 0.618).fract()
     }
 
+    /// `ceiling` is the most that the user allows, in attempts a second.
     pub fn send(&mut self, now: Moment, ceiling: f64) -> Sent {
         let rate = self.rate().min(ceiling);
         let round = &mut self.round;
@@ -145,8 +154,12 @@ impl Rule {
         if (self.span_round..self.round.number).contains(&sent.round) {
             self.span.refused(sent.began, hint);
         }
+        if hint.is_some() && !self.round.is_probing {
+            return now;
+        }
         let pause = self.span.pause().min(LONGEST_GUESS) * self.dither();
-        if hint.is_none() || self.round.is_probing { sent.began.after(seconds(pause)) } else { now }
+        // The estimate is too high until the refusals in flight have come, so each holds the pause.
+        sent.began.after(seconds(pause)).max(now.after(seconds(0.15 * self.latency)))
     }
 
     fn cut(&mut self, sent: Sent, now: Moment, has_hint: bool) {

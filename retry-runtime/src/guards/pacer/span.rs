@@ -78,9 +78,9 @@ impl Span {
         }
         // The limit is between the two rates. It is near the higher if the server took many
         // attempts, and then refused few and not for long.
-        let excess = 0.7 * f64::from(self.refusals.saturating_sub(1)) / (latency + 0.5);
+        let excess = 0.85 * f64::from(self.refusals.saturating_sub(1)) / (latency + 0.5);
         let (low, high) = (self.sustained(), self.refused_rate - excess);
-        let trust = self.evidence() / (self.evidence() + 12.0) / (1.0 + 0.1 * self.shut_for());
+        let trust = self.evidence() / (self.evidence() + 15.0) / (1.0 + 0.1 * self.shut_for());
         low * (high / low).max(1.0).powf(trust)
     }
 
@@ -89,7 +89,7 @@ impl Span {
         let least = if self.is_first() {
             1.0
         } else {
-            (self.refused_rate.recip() + 0.4).max(0.015 * self.length())
+            (self.refused_rate.recip() + 0.6).max(0.015 * self.length())
         };
         least.max(0.6 * self.shut_for())
     }
