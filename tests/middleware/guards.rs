@@ -137,7 +137,7 @@ async fn a_spent_quota_fails_later_requests_unsent() {
         let client = kind.with(HttpRetry::default().pacer(Pacer::new()));
         assert!(client.get(&server.url()).await.unwrap().starts_with("429"));
         let error = client.get(&server.url()).await.unwrap_err();
-        assert!(format!("{error:?}").contains("HintTooLong"), "{error:?}");
+        assert!(error.to_string().contains("max_retry_after"), "{error:?}");
         assert_eq!(server.count(), 1);
     }
 }
