@@ -166,6 +166,7 @@ fn suspended() -> Vec<Case> {
         case!("#[retry], breaker and budget", breaker_and_budget).instructions_over(PLAIN, 108.0),
         case!("#[retry], a breaker by key", per_key),
         case!("#[retry], bulkhead", bulkhead),
+        case!("#[retry], pacer, not throttled", pacer),
         case!("#[retry], `hedge`", hedge),
         case!("`tokio::time::timeout`", tokio_timeout),
         case!("#[retry], `attempt_timeout`", attempt_timeout)

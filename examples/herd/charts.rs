@@ -6,8 +6,9 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use crate::contention::{STRATEGIES, mean_cost};
-use crate::hedging;
 use crate::overload::{CAPACITY, OUTAGE, Run, SECONDS};
+use crate::pacing::settings::Setting;
+use crate::{hedging, pacing};
 
 const FONT: &str = "sans-serif";
 const GREY: RGBColor = RGBColor(110, 110, 110);
@@ -168,6 +169,46 @@ pub fn hedging(
     for (run, (colour, width)) in slowdowns.iter().zip(STYLES).skip(1) {
         let points = (0..).zip(run.extra_load_by_second());
         chart.draw_series(LineSeries::new(points, colour.stroke_width(width)))?;
+    }
+    Ok(page.present()?)
+}
+
+pub fn pacing(path: &Path, setting: &Setting, runs: &[pacing::Run]) -> anyhow::Result<()> {
+    let page = SVGBackend::new(path, (960, 420)).into_drawing_area();
+    page.fill(&WHITE)?;
+    let rate = setting.limit.rate();
+    let title = format!("1,000 jobs under a limit of {rate} a second that the client is not told");
+    let (left, right) = page.titled(&title, (FONT, 21))?.split_horizontally(480);
+    let seconds = runs.iter().map(|run| run.seconds).fold(0.0, f64::max).ceil();
+    let successes: fn(&pacing::Run) -> &[f64] = |run| &run.successes;
+    let panels = [
+        (&left, "Jobs done", successes),
+        (&right, "Requests refused, after the first came back", |run| &run.refusals),
+    ];
+    for (index, (area, caption, events)) in panels.into_iter().enumerate() {
+        let most = runs.iter().map(|run| events(run).len()).max().unwrap_or(0);
+        let mut chart = ChartBuilder::on(area)
+            .caption(caption, (FONT, 18))
+            .margin(14)
+            .margin_right(28)
+            .x_label_area_size(28)
+            .y_label_area_size(56)
+            .build_cartesian_2d(0.0..seconds, 0..most.next_multiple_of(100))?;
+        let mut mesh = chart.configure_mesh();
+        mesh.light_line_style(TRANSPARENT).bold_line_style(FAINT).label_style((FONT, 15));
+        mesh.x_labels(7).y_labels(6).x_label_formatter(&|time| format!("{time:.0} s")).draw()?;
+        for (run, colour) in runs.iter().zip([GREY, ORANGE, DEEP_BLUE]) {
+            let times = (0..=300).map(|step| run.seconds * f64::from(step) / 300.0);
+            let points = times.map(|time| (time, events(run).partition_point(|at| *at <= time)));
+            chart
+                .draw_series(LineSeries::new(points, colour.stroke_width(2)))?
+                .label(run.client.name().replace('`', ""))
+                .legend(legend_line(colour));
+        }
+        if index == 1 {
+            let mut legend = chart.configure_series_labels();
+            legend.position(SeriesLabelPosition::UpperRight).label_font((FONT, 16)).draw()?;
+        }
     }
     Ok(page.present()?)
 }

@@ -1,4 +1,4 @@
-//! Simulations of many clients retrying or hedging, driving real `#[retry]` functions on virtual
+//! Simulations of many clients retrying, hedging or pacing, driving real `#[retry]` functions on virtual
 //! time with fixed seeds. It prints tables, and draws charts into the given folder.
 //!
 //!     cargo run --release --example herd --features charts [-- FOLDER]
@@ -7,8 +7,12 @@ mod charts;
 mod contention;
 mod hedging;
 mod overload;
+mod pacing;
 
 use std::path::PathBuf;
+
+use pacing::settings::Setting;
+use retry_tests::rate_limit::Counting;
 
 fn main() -> anyhow::Result<()> {
     let folder =
@@ -63,6 +67,11 @@ fn main() -> anyhow::Result<()> {
         );
     }
     charts::hedging(&folder.join("hedging.svg"), &runs, &slowdowns)?;
+
+    pacing::tables::print();
+    let setting = Setting { workers: 1000, ..Setting::new(Counting::FixedWindow, 25, 1.0) };
+    let runs = pacing::CLIENTS.map(|client| pacing::run(client, &setting));
+    charts::pacing(&folder.join("pacing.svg"), &setting, &runs)?;
     println!("\nThe charts are in {}.", folder.display());
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use backon::Retryable;
 use retry_runtime::{
-    Budget, Bulkhead, CircuitBreaker, Hedge, PerKey, Policy, TransientError, retry, retrying,
+    Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey, Policy, TransientError, retry, retrying,
 };
 
 use super::{Outcome, backon_policy, hand_written_wait, is_reset, operation};
@@ -18,6 +18,7 @@ const MINUTE: Duration = Duration::from_mins(1);
 static BREAKER: CircuitBreaker = CircuitBreaker::consecutive(5, MINUTE);
 static BREAKERS: PerKey<CircuitBreaker> = PerKey::new(|| CircuitBreaker::consecutive(5, MINUTE));
 static BUDGET: Budget = Budget::new(10, 0.1);
+static PACER: Pacer = Pacer::new();
 static BULKHEAD: Bulkhead = Bulkhead::new(64);
 static HEDGE: Hedge = Hedge::after(MINUTE);
 static SHARED_POLICY: Policy = Policy::new().max_attempts(5);
@@ -100,6 +101,7 @@ with_options! {
     reset_after(reset_after = "1m");
     breaker_and_budget(breaker = BREAKER, budget = BUDGET);
     bulkhead(bulkhead = BULKHEAD);
+    pacer(pacer = PACER);
     hedge(hedge = HEDGE);
     attempt_timeout(attempt_timeout = "1m");
     everything(
