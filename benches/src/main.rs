@@ -1,10 +1,12 @@
 //! The comparison with other retry libraries. It needs valgrind, and prints Markdown tables.
 //!
-//!     cargo bench --manifest-path benches/Cargo.toml [-- limits|calls|threads|waiting|builds|checks]
+//!     cargo bench --manifest-path benches/Cargo.toml [-- limits|calls|threads|waiting|download|builds|checks]
 
 mod builds;
 mod calls;
 mod cases;
+#[cfg(feature = "middleware")]
+mod download;
 #[cfg(feature = "middleware")]
 mod middleware;
 mod subjects;
@@ -19,11 +21,13 @@ use nix::sys::time::TimeValLike;
 
 type Section = fn() -> anyhow::Result<String>;
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: &[(&str, Section)] = &[
     ("limits", calls::check_limits),
     ("calls", calls::table),
     ("threads", threads::table),
     ("waiting", waiting::table),
+    #[cfg(feature = "middleware")]
+    ("download", download::table),
     ("builds", builds::clean_builds),
     ("checks", builds::checks),
 ];
@@ -45,7 +49,7 @@ fn main() -> anyhow::Result<()> {
     let tables = chosen.map(|(_, section)| section()).collect::<anyhow::Result<Vec<_>>>()?;
     anyhow::ensure!(
         !tables.is_empty(),
-        "the sections are limits, calls, threads, waiting, builds and checks"
+        "the sections are limits, calls, threads, waiting, builds, checks and, with the feature `middleware`, download"
     );
     println!("\n{}", tables.join("\n"));
     Ok(())

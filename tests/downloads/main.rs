@@ -1,5 +1,5 @@
 //! `send_resumable` against real servers on loopback, which cut, stall and change their files.
-#![cfg(feature = "http-clients")]
+#![cfg(all(feature = "http-clients", feature = "virtual-time"))]
 
 mod clients;
 mod compression;
