@@ -49,6 +49,7 @@ fn ask_for_no_compression(method: &Method, headers: &mut HeaderMap) {
 /// `$split` gives the request, and a function that sends one.
 macro_rules! async_request {
     ($builder:ty, $reqwest:ident, $split:expr) => {
+        #[diagnostic::do_not_recommend]
         impl AsyncRequest for $builder {
             type Response = ::$reqwest::Response;
 
