@@ -87,9 +87,9 @@ fn respond(mut socket: TcpStream, case: &Case) -> io::Result<()> {
 fn download(case: &Case, mut read: impl FnMut(usize, &[u8])) -> anyhow::Result<()> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let url = format!("http://{}", listener.local_addr()?);
-    let served = Case { retry: None, ..*case };
+    let script = Case { retry: None, ..*case };
     let server = thread::spawn(move || {
-        listener.incoming().take(served.cuts + 1).try_for_each(|socket| respond(socket?, &served))
+        listener.incoming().take(script.cuts + 1).try_for_each(|socket| respond(socket?, &script))
     });
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
