@@ -50,8 +50,8 @@ impl Simulation {
         let known = self.timeline().statics.get(&address).copied();
         // Made outside the lock, since `make` may look at the clock.
         let own = known.unwrap_or_else(|| {
-            let made = Box::leak(Box::new(make()));
-            *self.timeline().statics.entry(address).or_insert(made)
+            let leaked = Box::leak(Box::new(make()));
+            *self.timeline().statics.entry(address).or_insert(leaked)
         });
         own.downcast_ref().expect("a static has one stand-in, of one type")
     }

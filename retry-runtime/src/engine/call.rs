@@ -9,7 +9,8 @@ use super::{Attempt, Ending, Judgement, Plan, Settings};
 use crate::clock::Moment;
 use crate::decision::StopReason;
 use crate::error::RetryError;
-use crate::{observe, writes};
+use crate::observe;
+use crate::writes;
 
 pub struct Call<'a> {
     pub(super) settings: &'a Settings<'a>,

@@ -14,7 +14,8 @@ use crate::clock::Moment;
 use crate::decision::{Decision, StopReason};
 use crate::error::RetryError;
 use crate::name::Name;
-use crate::{observe, writes};
+use crate::observe;
+use crate::writes;
 
 pub(super) struct History {
     pub name: Name,

@@ -9,7 +9,7 @@ use super::Call;
 #[cfg(feature = "test-util")]
 use crate::clock::simulation::Simulation;
 #[cfg(feature = "std")]
-use crate::{clock::Moment, shared_settings::StopListener, timer::Timer};
+use {crate::clock::Moment, crate::shared_settings::StopListener, crate::timer::Timer};
 
 pub(super) enum Pause {
     /// The attempt has begun.

@@ -8,9 +8,9 @@ use crate::backoff::Policy;
 use crate::clock::Moment;
 use crate::name::Name;
 #[cfg(feature = "std")]
-use crate::{
-    guards::{Budget, Bulkhead, CircuitBreaker, Pacer},
-    shared_settings::Snapshot,
+use {
+    crate::guards::{Budget, Bulkhead, CircuitBreaker, Pacer},
+    crate::shared_settings::Snapshot,
 };
 
 /// Each setter takes an `Option`, and `None` leaves the setting as it is.

@@ -3,7 +3,7 @@
 use core::fmt::Display;
 use core::ops::Deref;
 
-/// Used as `Text(&error).shown()`. Method lookup falls to [`NoText`] for a type that is not `Display`.
+/// Used as `Text(&error).shown()`. Method lookup falls to `NoText` for a type that is not `Display`.
 pub struct Text<'a, E>(pub &'a E);
 
 pub struct NoText;
