@@ -74,7 +74,7 @@ pub use decision::StopReason;
 pub use engine::Attempt;
 pub use error::RetryError;
 #[cfg(feature = "std")]
-pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey};
+pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, Keyed, Pacer, PerKey};
 /// Implements [`trait@Classify`] from marks on an error type, so that `on = TransientError` and
 /// `on = NotApplied` work with it, also inside `anyhow` or a box.
 ///

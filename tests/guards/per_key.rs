@@ -1,6 +1,7 @@
+use std::hash::Hash;
 use std::sync::{Arc, Barrier};
 
-use retry_runtime::PerKey;
+use retry_runtime::{Keyed, PerKey};
 
 use super::{
     BreakerState, Budget, Bulkhead, CircuitBreaker, Flaky, REFUSED, VirtualTime, begin, ending,
@@ -125,6 +126,28 @@ fn threads_that_race_for_a_new_key_get_one_guard() {
     });
     assert!(ours.iter().zip(&theirs).all(|(ours, theirs)| Arc::ptr_eq(ours, theirs)));
     assert_eq!(breakers.key_count(), 2000);
+}
+
+fn share_a_guard<Guard: Keyed>(guards: &PerKey<Guard>, one: impl Hash, other: impl Hash) -> bool {
+    Arc::ptr_eq(&guards.get(one), &guards.get(other))
+}
+
+#[test]
+fn an_integer_is_one_key_whatever_its_type() {
+    let guards = breakers();
+    assert!(share_a_guard(&guards, 80, 80_u16));
+    assert!(share_a_guard(&guards, 80_usize, 80_u128));
+    assert!(share_a_guard(&guards, -1_i8, -1_i64));
+    assert!(share_a_guard(&guards, ("host", 80), (String::from("host"), 80_u16)));
+}
+
+#[test]
+fn keys_with_the_same_bytes_and_other_values_stay_apart() {
+    let guards = breakers();
+    assert!(!share_a_guard(&guards, -1_i8, 255_u8));
+    assert!(!share_a_guard(&guards, -1_i64, u64::MAX));
+    assert!(!share_a_guard(&guards, (1_u8, 0_u8), 1_u16));
+    assert!(!share_a_guard(&guards, ("a\0", "b"), ("a", "\0b")));
 }
 
 #[test]

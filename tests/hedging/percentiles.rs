@@ -48,6 +48,15 @@ fn any_share_and_any_latency_give_a_delay() {
 }
 
 #[test]
+fn only_a_number_from_50_up_is_a_percentage() {
+    let settings = |share| format!("{:?}", Hedge::percentile(share));
+    for (written, meant) in [(50.0, 0.5), (95.0, 0.95), (100.0, 1.0), (1.5, 1.0), (49.0, 1.0)] {
+        assert_eq!(settings(written), settings(meant));
+    }
+    assert_ne!(settings(0.5), settings(1.0));
+}
+
+#[test]
 fn the_95th_percentile_is_passed_by_few_calls_and_by_the_whole_tail() {
     // Scaled, so that the percentile falls at each part of a bucket.
     for scale in 100..108 {

@@ -61,11 +61,13 @@ impl Hedge {
     /// Copies an attempt that has run longer than this share of recent attempts did.
     ///
     /// For 0.95, it sends no copy until it has seen 100 attempts, and goes by the last 500 to 1,000.
-    /// Those numbers grow with `1 / (1 - share)`. A `share` above 1 is read as a percentage. It is
-    /// then clamped to `0.0..=0.9999`, with NaN as the highest.
+    /// Those numbers grow with `1 / (1 - share)`.
+    ///
+    /// From 50 up, `share` is read as a percentage, so 95.0 is 0.95. It is then clamped to
+    /// `0.0..=0.9999`: 1.5 and NaN act as the highest, which sends the fewest copies.
     #[must_use]
     pub const fn percentile(share: f64) -> Self {
-        let share = if share > 1.0 { share / 100.0 } else { share };
+        let share = if share >= 50.0 { share / 100.0 } else { share };
         Self::new(Trigger::Percentile(share.min(HIGHEST_PERCENTILE).max(0.0)))
     }
 

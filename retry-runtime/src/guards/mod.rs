@@ -22,7 +22,7 @@ pub use bulkhead::{Bulkhead, Place};
 pub use hedge::Hedge;
 pub(crate) use hedge::HedgedAttempt;
 pub use pacer::Pacer;
-pub use per_key::PerKey;
+pub use per_key::{Keyed, PerKey};
 
 /// The unit tests of this crate are loom models, which need loom's types.
 mod sync {

@@ -35,7 +35,8 @@ use crate::guards::{Budget, Bulkhead, CircuitBreaker, Pacer};
 /// ```
 ///
 /// A setter called on a clone makes a new value, which shares the other guards and `stop`, and is
-/// reloaded separately.
+/// reloaded separately. The setters are `const` and cannot free what they replace, so call them at
+/// start-up, and not for each request.
 #[must_use]
 pub struct Retry {
     /// As it was built or cloned. The setters are `const`, so what is shared is made at first use.

@@ -1,5 +1,6 @@
 //! A guard for each host, tenant or shard.
 
+mod key;
 mod table;
 
 use std::fmt;
@@ -40,19 +41,22 @@ enum Factory<Guard> {
     Capturing(Arc<dyn Fn() -> Guard + Send + Sync>),
 }
 
-/// What a [`PerKey`] needs of a guard.
+/// A guard that a [`PerKey`] can hold, for code that is generic over them. Only this crate can
+/// implement it.
 #[diagnostic::on_unimplemented(
     message = "a `PerKey` holds a `CircuitBreaker`, `Budget`, `Bulkhead`, `Pacer` or `Hedge`, not a `{Self}`"
 )]
-pub trait Keyed: Send + Sync + 'static {
+pub trait Keyed: Clone + fmt::Debug + Send + Sync + 'static {
     /// A guard with the same settings, and a state of its own.
+    #[doc(hidden)]
     fn unused_twin(&self) -> Self;
 
-    /// It runs under the table's locks, so it must send no event.
+    /// It runs under the table's lock, so it must send no event.
+    #[doc(hidden)]
     fn concern(&self) -> Concern;
 }
 
-/// How much would be lost by forgetting a guard.
+/// How much would be lost by forgetting a guard. It is not exported, which seals [`Keyed`].
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Concern {
     Healthy,
@@ -93,10 +97,10 @@ impl<Guard: Keyed> PerKey<Guard> {
     /// The guard for `key`, made now if there is none.
     ///
     /// Keys are the same if they hash the same, as a `&str` and a `String` do. A tuple such as
-    /// `(host, port)` is a key too.
+    /// `(host, port)` is a key too. An integer counts by its value, so `80` and `80_u16` are one key,
+    /// except in an array or a slice.
     pub fn get(&self, key: impl Hash) -> Arc<Guard> {
-        let table = self.table();
-        let hash = table.hash(key);
+        let (table, hash) = (self.table(), key::hash(key));
         table.find(hash).unwrap_or_else(|| table.insert(hash, self.make(), self.max_keys))
     }
 

@@ -1,109 +1,77 @@
-//! A bounded map from hashes to guards, in which look-ups of different keys rarely share a lock.
+//! A bounded map from hashes to guards.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::vec::Vec;
 
 use super::{Concern, Keyed};
 
-const SHARDS: usize = 64;
 /// Choosing what to forget reads every guard, so it is done for one part in this many at once.
 const PARTS: usize = 8;
 
-pub(super) struct Table<Guard> {
-    /// Keyed at random, so that nobody can choose a key that shares another's guard. By chance, a
-    /// new key does so once in 10¹⁵ times with 10,000 held.
-    hasher: RandomState,
-    shards: [Shard<Guard>; SHARDS],
-    /// Held for the whole of an insertion, so that the limit is exact.
-    len: Mutex<usize>,
-    /// Stands in for the time. While no key is new it stands still, and look-ups only read it.
-    insertions: AtomicU64,
-}
+pub(super) struct Table<Guard>(RwLock<Entries<Guard>>);
 
-/// Aligned so that no two locks share a cache line.
-#[repr(align(128))]
-struct Shard<Guard>(RwLock<BTreeMap<u64, Entry<Guard>>>);
+struct Entries<Guard> {
+    by_hash: BTreeMap<u64, Entry<Guard>>,
+    /// Stands in for the time, so that a look-up reads no clock.
+    insertions: u64,
+}
 
 struct Entry<Guard> {
     guard: Arc<Guard>,
     last_used: AtomicU64,
 }
 
-#[expect(clippy::cast_possible_truncation, reason = "only the low bits are wanted")]
-fn shard_of(hash: u64) -> usize {
-    hash as usize % SHARDS
-}
-
-// No user code runs under these locks, so a poisoned one still holds a sound state.
+// No user code runs under the lock, so a poisoned one still holds a sound state.
 impl<Guard: Keyed> Table<Guard> {
     pub fn new() -> Self {
-        Self {
-            hasher: RandomState::new(),
-            shards: std::array::from_fn(|_| Shard(RwLock::default())),
-            len: Mutex::new(0),
-            insertions: AtomicU64::new(0),
-        }
-    }
-
-    pub fn hash(&self, key: impl Hash) -> u64 {
-        self.hasher.hash_one(key)
+        Self(RwLock::new(Entries { by_hash: BTreeMap::new(), insertions: 0 }))
     }
 
     pub fn len(&self) -> usize {
-        *self.len.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.read().unwrap_or_else(PoisonError::into_inner).by_hash.len()
     }
 
     pub fn find(&self, hash: u64) -> Option<Arc<Guard>> {
-        let shard = self.shards[shard_of(hash)].0.read().unwrap_or_else(PoisonError::into_inner);
-        let (entry, now) = (shard.get(&hash)?, self.insertions.load(Relaxed));
-        if entry.last_used.load(Relaxed) != now {
-            entry.last_used.store(now, Relaxed);
-        }
-        Some(Arc::clone(&entry.guard))
+        self.0.read().unwrap_or_else(PoisonError::into_inner).find(hash)
     }
 
     /// Gives the guard that `hash` has afterwards, which another thread may have put there first.
     #[cold]
     pub fn insert(&self, hash: u64, guard: Guard, limit: usize) -> Arc<Guard> {
-        let mut len = self.len.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(first) = self.find(hash) {
+        let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(first) = entries.find(hash) {
             return first;
         }
-        let evicted =
-            if *len < limit { Vec::new() } else { self.evict(limit - limit.div_ceil(PARTS)) };
-        let guard = Arc::new(guard);
-        let last_used = self.insertions.fetch_add(1, Relaxed).into();
-        let mut shard =
-            self.shards[shard_of(hash)].0.write().unwrap_or_else(PoisonError::into_inner);
-        shard.insert(hash, Entry { guard: Arc::clone(&guard), last_used });
-        *len = *len + 1 - evicted.len();
-        // Dropping a breaker may call the user's recorder, so the locks go first.
-        drop((shard, len));
+        let is_full = entries.by_hash.len() >= limit;
+        let evicted = is_full.then(|| entries.evict(limit - limit.div_ceil(PARTS)));
+        let (guard, last_used) = (Arc::new(guard), entries.insertions.into());
+        entries.by_hash.insert(hash, Entry { guard: Arc::clone(&guard), last_used });
+        entries.insertions += 1;
+        // Dropping a breaker may call the user's recorder, so the lock goes first.
+        drop(entries);
         drop(evicted);
         guard
     }
+}
 
-    /// Removes all but the `keep` guards that matter most. It holds every shard, so that no call
-    /// takes up a guard after that was judged idle.
-    fn evict(&self, keep: usize) -> Vec<Entry<Guard>> {
-        let mut shards = self
-            .shards
-            .each_ref()
-            .map(|shard| shard.0.write().unwrap_or_else(PoisonError::into_inner));
-        let mut ranked: Vec<_> = shards
-            .iter()
-            .flat_map(|shard| shard.iter())
-            .map(|(hash, entry)| (entry.concern(), entry.last_used.load(Relaxed), *hash))
-            .collect();
+impl<Guard: Keyed> Entries<Guard> {
+    fn find(&self, hash: u64) -> Option<Arc<Guard>> {
+        let entry = self.by_hash.get(&hash)?;
+        entry.last_used.store(self.insertions, Relaxed);
+        Some(Arc::clone(&entry.guard))
+    }
+
+    /// Removes all but the `keep` guards that matter most.
+    fn evict(&mut self, keep: usize) -> Vec<Entry<Guard>> {
+        let rank = |(hash, entry): (&u64, &Entry<Guard>)| {
+            (entry.concern(), entry.last_used.load(Relaxed), *hash)
+        };
+        let mut ranked: Vec<_> = self.by_hash.iter().map(rank).collect();
         let excess = ranked.len() - keep;
         ranked.select_nth_unstable(excess - 1);
-        ranked[..excess]
-            .iter()
-            .filter_map(|(.., hash)| shards[shard_of(*hash)].remove(hash))
-            .collect()
+        ranked[..excess].iter().filter_map(|(.., hash)| self.by_hash.remove(hash)).collect()
     }
 }
 
