@@ -1,8 +1,10 @@
 //! A write that is applied and then redirected must not be repeated for the second request's fault.
 
 use std::io::{BufRead, BufReader, Write};
+use std::net::SocketAddr;
 use std::sync::mpsc;
 
+use hyper::Method;
 use retry_runtime::http::RequestExt;
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{NotApplied, retry};
@@ -113,7 +115,9 @@ async fn http2_hides_no_redirect_and_loses_no_proof() {
 
 #[tokio::test]
 async fn a_write_follows_307_and_308_and_is_retried_there() {
-    for (status, client) in reqwest_clients().flat_map(|client| [(307, client), (308, client)]) {
+    // Beneath a middleware, no redirect can be told from a 303.
+    let clients = reqwest_clients().filter(|client| *client != Client::Middleware);
+    for (status, client) in clients.flat_map(|client| [(307, client), (308, client)]) {
         let moved = Server::replying([Reply::status(429, &[]), Reply::ok("[7]")]).await.unwrap();
         let server = redirecting(status, &moved.url).await;
         let request = Request { body: "order".into(), ..Request::to(&server.url) };
@@ -123,15 +127,77 @@ async fn a_write_follows_307_and_308_and_is_retried_there() {
     }
 }
 
+/// The class of a write to `service.invalid`, whose URL has no port or address to compare, by each
+/// async client.
+async fn classes_by_name(method: &Method, address: SocketAddr) -> [Class; 3] {
+    macro_rules! client {
+        ($reqwest:ident) => {
+            $reqwest::Client::builder()
+                .no_proxy()
+                .resolve("service.invalid", address)
+                .build()
+                .unwrap()
+        };
+    }
+    macro_rules! class {
+        ($client:expr) => {{
+            let client = $client;
+            let write = || client.request(method.clone(), "http://service.invalid").body("edit");
+            class_of(async || Ok(write().send_write().await?)).await
+        }};
+    }
+    [
+        class!(client!(reqwest)),
+        class!(client!(reqwest_0_12)),
+        class!(reqwest_middleware::ClientBuilder::new(client!(reqwest)).build()),
+    ]
+}
+
+fn address_of(server: &Server) -> SocketAddr {
+    server.url.trim_start_matches("http://").trim_end_matches('/').parse().unwrap()
+}
+
+/// It redirects every other request to the same URL, and turns the rest away.
+async fn redirecting_to_itself(status: u16) -> Server {
+    let replies = [Reply::status(status, &[("location", "/")]), Reply::status(429, &[])];
+    Server::start(move |_, number| replies[number % 2].clone()).await.unwrap()
+}
+
 #[tokio::test]
-async fn a_patch_that_is_answered_with_302_gives_no_proof() {
+async fn a_write_that_keeps_its_body_through_a_redirect_has_proof_only_without_one() {
     let (_socket, refusing) = refusing_address().unwrap();
     let limited = Server::replying([Reply::status(429, &[])]).await.unwrap();
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
-    for location in [&format!("http://{refusing}"), &limited.url] {
-        let server = redirecting(302, location).await;
-        let patch = async || Ok(client.patch(&server.url).body("edit").send_write().await?);
-        assert_eq!(class_of(patch).await, Class::Transient, "{location}");
+    for method in [Method::PUT, Method::PATCH, Method::DELETE] {
+        for address in [refusing, address_of(&limited)] {
+            assert_eq!(classes_by_name(&method, address).await, [Class::NotApplied; 3], "{method}");
+        }
+        for status in [301, 302] {
+            for server in [
+                redirecting(status, &format!("http://{refusing}")).await,
+                redirecting(status, &limited.url).await,
+                redirecting_to_itself(status).await,
+            ] {
+                let classes = classes_by_name(&method, address_of(&server)).await;
+                assert_eq!(classes, [Class::Transient; 3], "{method}: {status}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_blocking_patch_that_is_redirected_gives_no_proof() {
+    let (_socket, refusing) = refusing_address().unwrap();
+    for server in
+        [redirecting(302, &format!("http://{refusing}")).await, redirecting_to_itself(302).await]
+    {
+        let address = address_of(&server);
+        let patch = move || {
+            let client = reqwest::blocking::Client::builder().no_proxy();
+            let client = client.resolve("service.invalid", address).build()?;
+            Ok(client.patch("http://service.invalid").body("edit").send_write().map(drop)?)
+        };
+        let class = class_of(async || tokio::task::spawn_blocking(patch).await?).await;
+        assert_eq!(class, Class::Transient);
     }
 }
 

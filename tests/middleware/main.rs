@@ -14,6 +14,8 @@ mod hedging;
 #[cfg(feature = "virtual-time")]
 mod hooks;
 #[cfg(feature = "virtual-time")]
+mod later_middleware;
+#[cfg(feature = "virtual-time")]
 mod nesting;
 mod readiness;
 #[cfg(feature = "virtual-time")]

@@ -4,7 +4,7 @@
 /// that the request was not handled. Any other redirect is returned as the response.
 ///
 /// With it, a 429 cannot come from the `GET` that follows an applied write, so the response can go
-/// to [`StatusError::check`](super::StatusError::check). `send_write` needs no such policy for a `POST`.
+/// to [`StatusError::check`](super::StatusError::check). `send_write` needs no such policy.
 ///
 /// ```
 /// # #[cfg(feature = "reqwest")]

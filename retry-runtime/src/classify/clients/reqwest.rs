@@ -63,8 +63,8 @@ fn of_undecoded(cause: Option<Link<'_>>) -> Verdict {
 }
 
 /// reqwest reports a failed connection under the first URL, so a redirect shows only where that URL
-/// cannot have led here. It is the only sign of a 301 or 302 that answered a `PATCH`, whose body
-/// reqwest keeps and sends on.
+/// cannot have led here. Unlike the watch that `send_write` keeps, this does not depend on which
+/// task sent the request.
 #[cfg(not(target_family = "wasm"))]
 mod connect {
     use std::format;

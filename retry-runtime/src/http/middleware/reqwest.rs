@@ -20,6 +20,7 @@ use super::transport::{Reply, Response, Transport, response_head};
 use super::{HttpRetry, exchange, hosts};
 use crate::classify::{Link, Verdict};
 use crate::http::write::witness::{IsDirect, Witness, is_same_url};
+use crate::http::write::yields;
 
 /// Written out as `async_trait` would, which spares the crate that dependency.
 impl Middleware for HttpRetry {
@@ -130,12 +131,12 @@ impl Transport for Reqwest<'_> {
 
         let mut extensions = self.extensions().clone();
         let sending = self.next.clone().run(request, &mut extensions);
-        let (outcome, body_lasted) = match witness {
-            Some(witness) => witness.watch(sending).await,
-            None => (sending.await, false),
+        let ((outcome, never_yielded), body_lasted) = match witness {
+            Some(witness) => witness.watch(yields::watch(sending)).await,
+            None => ((sending.await, false), false),
         };
-        // A later middleware that keeps a clone of the request blinds the witness.
-        let is_direct = body_lasted
+        let is_direct = never_yielded
+            && body_lasted
             && outcome.iter().all(|it| is_same_url(self.url().as_str(), it.url().as_str()));
         if let Some(IsDirect(report)) = extensions.get_mut() {
             *report = Some(is_direct);

@@ -12,7 +12,8 @@ use http_body::Body;
 use super::drop_order::DropOrder;
 #[cfg(feature = "reqwest")]
 use super::witness::Witness;
-use super::witness::{body_header, is_same_url};
+use super::witness::body_header;
+use super::yields;
 use crate::classify::status_error::StatusError;
 use crate::classify::write_error::WriteError;
 use crate::http::resume::{AsyncRequest, Downloading};
@@ -27,6 +28,7 @@ pub trait RequestExt: Sealed {
 
     /// Sends the request, checks its status, and watches for a redirect. A 429 or a failure to connect
     /// is "not applied" only if none came first, so `on = NotApplied` retries it with no risk.
+    /// A blocking client can show that only for a `POST`.
     ///
     /// ```
     /// use retry_runtime::http::{RequestExt, WriteError};
@@ -54,22 +56,14 @@ pub trait RequestExt: Sealed {
 
 type Sending<Response> = Pin<Box<dyn Future<Output = Result<Response, WriteError>> + Send>>;
 
-/// Turns a request's outcome into that of `send_write`. `$body_lasted` is what the witness saw.
+/// Turns a request's outcome into that of `send_write`. `$is_direct` is evaluated only if it matters.
 macro_rules! checked {
-    ($outcome:expr, $method:expr, $url:expr, $body_lasted:expr) => {
+    ($outcome:expr, $is_direct:expr) => {
         match $outcome {
-            Ok(response) => {
-                match StatusError::check_reply(response.status(), response.headers(), true) {
-                    Ok(()) => Ok(response),
-                    Err(error) => Err(WriteError::new(error, || {
-                        // Only a `POST` loses its body to a 301 or 302.
-                        ($method == Method::POST
-                            || is_same_url($url.as_str(), response.url().as_str()))
-                            && $body_lasted
-                    })),
-                }
-            }
-            Err(error) => Err(WriteError::new(error, || $body_lasted)),
+            Ok(response) => StatusError::check_reply(response.status(), response.headers(), true)
+                .map(|()| response)
+                .map_err(|error| WriteError::new(error, || $is_direct)),
+            Err(error) => Err(WriteError::new(error, || $is_direct)),
         }
     };
 }
@@ -119,9 +113,12 @@ macro_rules! request_ext {
                 Box::pin(async {
                     let (client, request) = self.build_split();
                     let mut request = request.map_err(WriteError::direct)?;
-                    let (method, url) = (request.method().clone(), request.url().clone());
-                    let (outcome, body_lasted) = $watch!(request, client.execute(request));
-                    checked!(outcome, method, url, body_lasted)
+                    let (outcome, is_direct) = if request.method() == Method::POST {
+                        $watch!(request, client.execute(request))
+                    } else {
+                        yields::watch(client.execute(request)).await
+                    };
+                    checked!(outcome, is_direct)
                 })
             }
         }
@@ -134,7 +131,9 @@ macro_rules! request_ext {
             fn send_write(self) -> Self::Sent {
                 let (client, request) = self.build_split();
                 let mut request = request.map_err(WriteError::direct)?;
-                let (method, url) = (request.method().clone(), request.url().clone());
+                if request.method() != Method::POST {
+                    return checked!(client.execute(request), false);
+                }
                 let body = request.body_mut().take();
                 let bytes = body.as_ref().map_or(Some(&[][..]), |body| body.as_bytes());
                 let (is_empty, headers) =
@@ -142,12 +141,7 @@ macro_rules! request_ext {
                 let (order, watched) = watch_blocking(headers, bytes);
                 *request.body_mut() = watched.map(Into::into).or(body.filter(|_| !is_empty));
                 let outcome = client.execute(request);
-                checked!(
-                    outcome,
-                    method,
-                    url,
-                    order.is_some_and(|it| it.body_lasted(DROPPED_WITHIN))
-                )
+                checked!(outcome, order.is_some_and(|it| it.body_lasted(DROPPED_WITHIN)))
             }
         }
     };
@@ -166,19 +160,24 @@ impl RequestExt for reqwest_middleware::RequestBuilder {
     type Sent = Sending<reqwest::Response>;
 
     fn send_write(mut self) -> Self::Sent {
-        use super::witness::IsDirect;
+        use super::witness::{IsDirect, is_same_url};
 
         Box::pin(async move {
             let mut extensions = std::mem::take(self.extensions());
             extensions.insert(IsDirect(None));
             let (client, request) = self.build_split();
             let mut request = request.map_err(WriteError::direct)?;
-            let (method, url) = (request.method().clone(), request.url().clone());
-            let (outcome, body_lasted) =
-                watch_polls!(request, client.execute_with_extensions(request, &mut extensions));
-            // `HttpRetry` keeps the headers, which blinds this witness, and so reports what its own saw.
-            let body_lasted = extensions.get().and_then(|IsDirect(it)| *it).unwrap_or(body_lasted);
-            checked!(outcome, method, url, body_lasted)
+            let url = request.url().clone();
+            let ((outcome, never_yielded), body_lasted) = watch_polls!(
+                request,
+                yields::watch(Box::pin(client.execute_with_extensions(request, &mut extensions)))
+            );
+            let is_direct = never_yielded
+                && body_lasted
+                && outcome.iter().all(|it| is_same_url(url.as_str(), it.url().as_str()));
+            // `HttpRetry` keeps the headers and yields between attempts, so it reports what it saw itself.
+            let is_direct = extensions.get().and_then(|IsDirect(it)| *it).unwrap_or(is_direct);
+            checked!(outcome, is_direct)
         })
     }
 }

@@ -31,13 +31,14 @@ impl Witness {
 
     /// Gives the request's outcome, and whether the header lasted to its end. reqwest yields after
     /// each redirect, so a look before each poll misses none.
-    pub async fn watch<Sending: Future>(self, sending: Sending) -> (Sending::Output, bool) {
-        let mut sending = std::pin::pin!(sending);
-        std::future::poll_fn(|context| {
+    pub fn watch<Sending: Future + Unpin>(
+        self,
+        mut sending: Sending,
+    ) -> impl Future<Output = (Sending::Output, bool)> {
+        std::future::poll_fn(move |context| {
             let is_held = !self.0.is_unique();
-            sending.as_mut().poll(context).map(|outcome| (outcome, is_held))
+            std::pin::Pin::new(&mut sending).poll(context).map(|outcome| (outcome, is_held))
         })
-        .await
     }
 }
 
@@ -63,6 +64,7 @@ pub(super) fn insert_shared(headers: &mut HeaderMap, name: HeaderName, text: Byt
 }
 
 /// Whether two URLs differ only in the fragment, which a response's URL has lost.
+#[cfg(feature = "reqwest-middleware")]
 pub(crate) fn is_same_url(asked: &str, answered: &str) -> bool {
-    asked.split('#').next() == answered.split('#').next()
+    asked.strip_prefix(answered).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
 }
