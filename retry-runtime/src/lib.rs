@@ -10,6 +10,8 @@
 //! }
 //! ```
 //!
+//! Start with the [tutorial](manual::tutorial). The [guide](manual::guide) has a page for each task.
+//!
 //! | To | See |
 //! |---|---|
 //! | Retry part of a function | [`retrying!`] |
@@ -22,14 +24,10 @@
 //! | Finish a bulk job under a rate limit | [`Pacer`] |
 //! | Race a slow attempt | [`Hedge`] |
 //!
-//! Retry only what is safe to repeat. For a write, send [`Attempt::call_id`] as an idempotency key,
-//! or use [`NotApplied`].
+//! Two things need care. The attribute cannot tell a read from [a write](manual::guide::writes), and
+//! retried calls inside one another [multiply](manual::guide::layers).
 //!
-//! The features `std`, `tokio` and `tracing` are on by default. `http`, `json`, `hyper`, `reqwest`,
-//! `reqwest-0-12`, `reqwest-middleware`, `ureq`, `tonic`, `redis`, `tokio-postgres`, `sqlx-postgres`,
-//! `sqlx-mysql`, `sqlx-sqlite` and their `sqlx-0-8-` forms classify those errors, and `error-stack` reads
-//! that crate's reports. `serde` reads policies from files, `metrics` counts retries, and `test-util`
-//! makes waits virtual in tests, and injects faults.
+//! Turn on the [feature](manual::reference::platforms) for your client, so that its errors are known.
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -51,6 +49,9 @@ mod error;
 mod guards;
 #[cfg(feature = "http")]
 pub mod http;
+// Its examples use other crates, so the workspace's tests run them.
+#[cfg(all(doc, not(doctest)))]
+pub mod manual;
 mod name;
 mod observe;
 mod rung;
@@ -103,10 +104,12 @@ pub use guards::{BreakerState, Budget, Bulkhead, CircuitBreaker, Hedge, Keyed, P
 pub use retry_macros::Classify;
 /// Makes a function try again when it fails.
 ///
+#[doc = include_str!("manual/links.md")]
 #[doc = include_str!("../options.md")]
 pub use retry_macros::retry;
 /// Makes an expression, a block or a closure try again when it fails.
 ///
+#[doc = include_str!("manual/links.md")]
 #[doc = include_str!("../retrying.md")]
 pub use retry_macros::retrying;
 #[cfg(feature = "std")]

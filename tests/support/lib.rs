@@ -10,8 +10,8 @@ pub mod rate_limit;
 pub mod script;
 pub mod time;
 
-/// Runs the manual's examples as doctests. The options page is part of the attribute's own docs.
-#[cfg(all(doctest, feature = "virtual-time", feature = "config", feature = "http"))]
+/// Runs the manual's examples as doctests. The pages on the two macros are part of their own docs.
+#[cfg(all(doctest, feature = "manual"))]
 mod manual {
     macro_rules! pages {
         ($($name:ident: $path:literal),*) => {$(
@@ -22,21 +22,22 @@ mod manual {
 
     pages!(
         readme: "../../README.md",
-        arguments: "../../docs/arguments.md",
-        classification: "../../docs/classification.md",
-        downloads: "../../docs/downloads.md",
-        guards: "../../docs/guards.md",
-        hedging: "../../docs/hedging.md",
-        long_calls: "../../docs/long-calls.md",
-        nesting: "../../docs/nesting.md",
-        operating: "../../docs/operating.md",
-        pacing: "../../docs/pacing.md",
-        policy_files: "../../docs/policy-files.md",
-        recipes: "../../docs/recipes.md",
-        safe_to_repeat: "../../docs/safe-to-repeat.md",
-        schedules: "../../docs/schedules.md",
-        testing: "../../docs/testing.md"
+        tutorial: "../../docs/tutorial.md",
+        guide_batches: "../../docs/guide/batches.md",
+        guide_downloads: "../../docs/guide/downloads.md",
+        guide_errors: "../../docs/guide/errors.md",
+        guide_eyre: "../../docs/guide/eyre.md",
+        guide_layers: "../../docs/guide/layers.md",
+        guide_libraries: "../../docs/guide/libraries.md",
+        guide_migrating: "../../docs/guide/migrating.md",
+        guide_outages: "../../docs/guide/outages.md",
+        guide_rate_limits: "../../docs/guide/rate-limits.md",
+        guide_settings: "../../docs/guide/settings.md",
+        guide_shutdown: "../../docs/guide/shutdown.md",
+        guide_testing: "../../docs/guide/testing.md",
+        guide_tokens: "../../docs/guide/tokens.md",
+        guide_websockets: "../../docs/guide/websockets.md",
+        guide_whole_client: "../../docs/guide/whole-client.md",
+        guide_writes: "../../docs/guide/writes.md"
     );
-    #[cfg(feature = "middleware")]
-    pages!(middleware: "../../docs/middleware.md");
 }

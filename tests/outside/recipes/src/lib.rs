@@ -1,4 +1,4 @@
-//! The recipes for clients that have no feature. Each file is shown whole in docs/clients.md.
+//! The recipes for clients that have no feature. Each file is a module to copy.
 
 mod diesel;
 mod pools;

@@ -20,13 +20,3 @@ fn is_repeated<T, E: Error + Send + Sync + 'static>(
     assert!(time.run(|| call(operation)).is_err());
     !time.waits().is_empty()
 }
-
-#[test]
-fn the_manual_shows_each_recipe_as_it_is_tested() {
-    let manual = include_str!("../../../../../docs/clients.md");
-    for recipe in
-        [include_str!("../diesel.rs"), include_str!("../pools.rs"), include_str!("../rusqlite.rs")]
-    {
-        assert!(manual.contains(recipe), "docs/clients.md lacks:\n{recipe}");
-    }
-}
