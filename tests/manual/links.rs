@@ -25,7 +25,7 @@ fn between<'a>(text: &'a str, open: &'a str, close: char) -> impl Iterator<Item 
 fn has_heading(page: &str, anchor: &str) -> bool {
     let headings = page.lines().filter(|line| line.starts_with('#'));
     headings
-        .map(|line| line.to_lowercase().replace(['#', '`', ':', ',', '!', '?'], ""))
+        .map(|line| line.to_lowercase().replace(['#', '`', ':', '.', ',', '!', '?'], ""))
         .any(|heading| heading.trim().replace(' ', "-") == anchor)
 }
 
