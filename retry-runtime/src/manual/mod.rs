@@ -6,6 +6,7 @@
 //! Benchmarks and simulations, with their charts, are in the `docs` folder of this crate's source:
 //! `performance.md`, `simulations.md` and `pacing.md`.
 
+// A label's first definition wins, so `links.md` replaces the file paths at the foot of each page.
 macro_rules! pages {
     ($($name:ident: $path:literal,)*) => {$(
         #[doc = include_str!("links.md")]
