@@ -23,10 +23,9 @@ fn between<'a>(text: &'a str, open: &'a str, close: char) -> impl Iterator<Item 
 }
 
 fn has_heading(page: &str, anchor: &str) -> bool {
-    let headings = page.lines().filter(|line| line.starts_with('#'));
-    headings
-        .map(|line| line.to_lowercase().replace(['#', '`', ':', '.', ',', '!', '?'], ""))
-        .any(|heading| heading.trim().replace(' ', "-") == anchor)
+    let is_punctuation = |c: char| c.is_ascii_punctuation() && !matches!(c, '-' | '_');
+    let to_anchor = |line: &str| line.replace(is_punctuation, "").trim().replace(' ', "-");
+    page.lines().any(|line| line.starts_with('#') && to_anchor(line).to_lowercase() == anchor)
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn backon() {
 #[test]
 fn tokio_retry() {
     seed_jitter(1);
-    let cap = Duration::from_secs(60);
+    let cap = Duration::from_mins(1);
     let theirs = || strategy::ExponentialBackoff::from_millis(3).factor(100).max_delay(cap);
     assert_same(policy(Backoff::Exponential, 0.3, 60.0).factor(3.0), theirs);
     let jittered = policy(Backoff::FullJitter, 0.3, 60.0).factor(3.0);

@@ -33,7 +33,6 @@ fn verdict(error: &anyhow::Error) -> Verdict {
 }
 
 #[tokio::test]
-#[expect(clippy::result_large_err, reason = "tungstenite chooses the callback's type")]
 async fn it_goes_on_from_its_cursor_until_a_permanent_error() -> anyhow::Result<()> {
     use tokio_tungstenite::tungstenite::handshake::server::Request;
 
@@ -59,7 +58,7 @@ async fn it_goes_on_from_its_cursor_until_a_permanent_error() -> anyhow::Result<
     };
 
     let mut seen = Vec::new();
-    let client = VirtualTime::new().run_async(follow(&url, 0, |event| seen.push(event)));
+    let client = Box::pin(VirtualTime::new().run_async(follow(&url, 0, |event| seen.push(event))));
     let (queries, outcome) = timeout(SILENCE, async { tokio::join!(server, client) }).await?;
     assert_eq!(queries?, ["after=0", "after=1", "after=2"]);
     assert_eq!(seen, [1, 2]);
