@@ -149,10 +149,13 @@ pub fn cases() -> Vec<Case> {
         through_reqwest(GET, None, Method::GET, |client| client),
         get("reqwest GET: a middleware that does nothing", |client| client.with(Idle)),
         get("reqwest GET: reqwest-retry", |client| client.with(reqwest_retry())),
-        get("reqwest GET: `HttpRetry`", |client| client.with(ours())),
+        get("reqwest GET: `HttpRetry`", |client| client.with(ours()))
+            .instructions_over("reqwest GET: reqwest-retry", 0.0),
         through_reqwest(POST, None, Method::POST, |client| client),
         post("reqwest POST: reqwest-retry", |client| client.with(reqwest_retry())),
-        post("reqwest POST: `HttpRetry`", |client| client.with(ours())),
+        // The peer repeats a write with no proof, and so does not watch for redirects.
+        post("reqwest POST: `HttpRetry`", |client| client.with(ours()))
+            .instructions_over(POST, 6700.0),
         through_tower(TOWER, None, stub),
         through_tower("tower: `tower::retry`", bare, tower_retry(None, stub)),
         through_tower(
@@ -160,7 +163,8 @@ pub fn cases() -> Vec<Case> {
             bare,
             tower_retry(Some(TpsBudget::default()), stub),
         ),
-        through_tower("tower: `HttpRetry`", bare, ours().layer(stub)),
+        through_tower("tower: `HttpRetry`", bare, ours().layer(stub))
+            .instructions_over(TOWER, 3000.0),
         through_tower(
             "tower: `HttpRetry`, a budget looked up",
             bare,

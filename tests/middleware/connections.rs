@@ -8,7 +8,7 @@ use hyper::{Request, Version};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::{HttpConnector, capture_connection};
 use hyper_util::rt::TokioExecutor;
-use retry_runtime::http::HttpRetry;
+use retry_runtime::http::{Attempts, HttpRetry};
 use retry_runtime::{Backoff, Policy};
 use retry_tests::script::{millis, secs};
 use tokio::net::TcpStream;
@@ -82,16 +82,22 @@ fn get(url: String) -> Request<String> {
 #[tokio::test]
 async fn a_silent_http2_connection_is_given_up_after_a_timeout_of_ours_or_of_towers() {
     let (server, limit) = (Server::running(&[status(200)]), millis(500));
+    let attempts =
+        |response: hyper::Response<_>| response.extensions().get::<Attempts>().unwrap().count();
     let ours = at_once().attempt_timeout(limit).layer(http2_client());
-    assert_eq!(ours.oneshot(get(silent_at_first(&server))).await.unwrap().status(), 200);
+    assert_eq!(attempts(ours.oneshot(get(silent_at_first(&server))).await.unwrap()), 2);
+    // The layer watches connections once it has learnt that there is a timeout beneath it.
     let towers = ServiceBuilder::new().layer(at_once()).timeout(limit).service(http2_client());
-    assert_eq!(towers.oneshot(get(silent_at_first(&server))).await.unwrap().status(), 200);
+    for expected in [3, 2] {
+        let response = towers.clone().oneshot(get(silent_at_first(&server))).await.unwrap();
+        assert_eq!(attempts(response), expected);
+    }
 }
 
 #[tokio::test]
 async fn any_other_failure_keeps_the_http2_connection_and_the_callers_capture_of_it() {
     let server = Server::running(&[status(503), Act::Break, status(200), status(503), status(200)]);
-    let client = at_once().layer(http2_client());
+    let client = at_once().attempt_timeout(secs(60)).layer(http2_client());
     client.clone().oneshot(get(server.url())).await.unwrap();
     let mut request = get(server.url());
     let captured = capture_connection(&mut request);

@@ -1,6 +1,8 @@
 //! tower's contract: each `call` follows a `poll_ready` on the same instance.
 
+use std::cell::Cell;
 use std::io;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::{Context, Poll};
@@ -68,6 +70,24 @@ async fn every_attempt_and_copy_is_readied_and_the_future_can_be_spawned() {
     let service = ServiceBuilder::new().layer(hedged()).service(Strict::new(script));
     let response = tokio::spawn(async { service.oneshot(Request::default()).await });
     assert_eq!(*response.await.unwrap().unwrap().body(), "4");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_local_layer_retries_and_hedges_a_service_that_is_not_send() {
+    let calls = Rc::new(Cell::new(0));
+    let inner = tower::service_fn(move |_: Request<String>| {
+        let calls = Rc::clone(&calls);
+        async move {
+            let (latency, status) =
+                [(10, 503), (500, 200), (10, 200)][calls.replace(calls.get() + 1)];
+            sleep(millis(latency)).await;
+            Response::builder().status(status).body(calls.get().to_string())
+        }
+    });
+    let (service, began) =
+        (ServiceBuilder::new().layer(hedged().local()).service(inner), Instant::now());
+    assert_eq!(*service.oneshot(Request::default()).await.unwrap().body(), "3");
+    assert_eq!(began.elapsed(), millis(70));
 }
 
 #[tokio::test(start_paused = true)]

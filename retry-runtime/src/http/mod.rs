@@ -18,7 +18,7 @@ mod write;
 ))]
 pub use middleware::{Attempts, Exchange, HttpRetry};
 #[cfg(feature = "tower")]
-pub use middleware::{HttpRetryService, RequestBody};
+pub use middleware::{HttpRetryService, Local, RequestBody};
 #[cfg(all(feature = "ureq", not(target_family = "wasm")))]
 pub use write::UreqRequestExt;
 #[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]

@@ -9,26 +9,28 @@ const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 pub(super) struct Safety {
     /// Any number of copies have the effect and the answer of one, even if they overlap.
     pub is_idempotent: bool,
-    /// The server knows a second copy by its key, and answers 409 while the first is running.
-    pub has_key: bool,
+    /// It is idempotent, or has a key.
+    allows_repeat: bool,
 }
 
 impl Safety {
     pub fn of(method: &Method, headers: &HeaderMap, is_any_method_idempotent: bool) -> Self {
-        // Its first copy would change what the condition tests, and the second would get a 412.
-        let is_conditional_write = !method.is_safe()
-            && [IF_MATCH, IF_NONE_MATCH, IF_UNMODIFIED_SINCE]
-                .iter()
-                .any(|condition| headers.contains_key(condition));
-        let key = headers.get(IDEMPOTENCY_KEY);
-        Self {
-            is_idempotent: (is_any_method_idempotent || method.is_idempotent())
-                && !is_conditional_write,
-            has_key: key.is_some_and(|key| !key.as_bytes().trim_ascii().is_empty()),
-        }
+        let is_idempotent = method.is_safe()
+            || (is_any_method_idempotent || method.is_idempotent()) && !is_conditional(headers);
+        Self { is_idempotent, allows_repeat: is_idempotent || has_key(headers) }
     }
 
     pub fn allows_repeat(self) -> bool {
-        self.is_idempotent || self.has_key
+        self.allows_repeat
     }
+}
+
+/// A write's first copy would change what the condition tests, and the second would get a 412.
+fn is_conditional(headers: &HeaderMap) -> bool {
+    [IF_MATCH, IF_NONE_MATCH, IF_UNMODIFIED_SINCE].iter().any(|name| headers.contains_key(name))
+}
+
+/// The server knows a second copy by its key, and answers 409 while the first is running.
+pub(super) fn has_key(headers: &HeaderMap) -> bool {
+    headers.get(IDEMPOTENCY_KEY).is_some_and(|key| !key.as_bytes().trim_ascii().is_empty())
 }

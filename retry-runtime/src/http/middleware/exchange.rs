@@ -1,24 +1,25 @@
 //! One request and its retries: the loop around the engine that both kinds of client share.
 
+use std::boxed::Box;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::time::Duration;
 
+use super::drain;
 use super::request::{Failure, Outcome, Request};
 use super::transport::Transport;
-use super::{drain, grpc};
 use crate::clock::Moment;
 use crate::decision::StopReason;
 use crate::engine::{Call, Copies, Ending, Judgement, Match, Plan, Settings};
 use crate::name::Name;
 use crate::timer::Timer;
 
-pub(super) async fn run<T: Transport>(request: Request<'_, T>) -> Outcome<T> {
-    let (config, retry) = (request.config, request.config.retry.snapshot());
+pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
+    let (config, retry) = (&*request.config, request.config.retry.snapshot());
     let guards = config.hosts.guards(&retry, || request.transport.host_key());
     // A key is not enough: a server answers a concurrent duplicate with 409, which would win.
     let hedge = guards.hedge.as_deref().filter(|_| request.safety.is_idempotent);
-    let grpc_timeout = grpc::timeout(&request.headers);
+    let grpc_timeout = request.grpc_timeout;
     let total_timeout = grpc_timeout.into_iter().chain(retry.settings.total_timeout).min();
     // The call's own `total_timeout` ends with the response's head, and the server's must not.
     let grpc_deadline = grpc_timeout.map_or(Moment::NEVER, |limit| Moment::now().after(limit));
@@ -34,16 +35,24 @@ pub(super) async fn run<T: Transport>(request: Request<'_, T>) -> Outcome<T> {
         .hints_of(retry.settings.policy);
     let settings = config.name.map_or(settings, |name| settings.name(name));
 
+    let has_timeout =
+        total_timeout.or(config.attempt_timeout).or(retry.settings.attempt_timeout).is_some();
+    let send = || request.send(grpc_deadline, has_timeout);
+
+    // Every request carries this future, so what few of them need is boxed: a race, and a wait.
     let mut call = Call::new(&settings);
     loop {
-        let sender = Sender(&request, || request.send(grpc_deadline.time_left()));
-        let tried = call.hedged_attempt(hedge, sender).await;
+        let tried = match hedge {
+            Some(_) => Box::pin(call.hedged_attempt(hedge, Sender(request, send))).await,
+            None => call.attempt_limited(send()).await,
+        };
         #[cfg(feature = "test-util")]
-        let tried = super::faults::or_fault(tried, &call, &request);
-        let failure = match tried {
-            Some(Ok(response)) => {
+        let tried = super::faults::or_fault(tried, &call, request);
+        let mut failure = match tried {
+            Some(Ok(mut response)) => {
                 call.succeed();
-                return request.finish(Ok(response));
+                request.note_attempts(&mut response);
+                return Ok(response);
             }
             Some(Err(failure)) => {
                 call.fail(Ending::Error);
@@ -52,10 +61,10 @@ pub(super) async fn run<T: Transport>(request: Request<'_, T>) -> Outcome<T> {
             }
             None => request.own_failure(call.own_error().expect("it was refused or timed out")),
         };
-        request.transport.attempt_failed(failure.is_timeout());
+        request.attempt_failed(&failure);
         call.set_target(|| request.target());
 
-        if call.decide(Plan::new(&retry.settings.policy), judge(&request, &failure)) {
+        if call.decide(Plan::new(&retry.settings.policy), judge(request, &failure)) {
             if !request.transport.reclaim_body() {
                 call.stop(StopReason::BodyNotKept);
             } else if let Some(hook) = &config.on_retry {
@@ -66,13 +75,16 @@ pub(super) async fn run<T: Transport>(request: Request<'_, T>) -> Outcome<T> {
             if let Some(hook) = &config.on_give_up {
                 hook(&request.exchange(failure.outcome.as_ref()), call.failed_attempt());
             }
-            return request.finish(failure.outcome);
+            if let Ok(response) = &mut failure.outcome {
+                request.note_attempts(response);
+            }
+            return failure.outcome;
         }
-        drain::during(call.wait(), failure.outcome.ok(), sleep(drain::MAX_TIME)).await;
+        Box::pin(drain::during(call.wait(), failure.outcome.ok(), sleep(drain::MAX_TIME))).await;
     }
 }
 
-fn judge<T: Transport>(request: &Request<'_, T>, failure: &Failure<T>) -> Judgement {
+fn judge<T: Transport>(request: &Request<T>, failure: &Failure<T>) -> Judgement {
     let filter = if request.safety.allows_repeat() { Match::transient } else { Match::not_applied };
     Judgement::on(failure.verdict, &[filter(&failure.verdict)])
 }
@@ -84,7 +96,7 @@ async fn sleep(duration: Duration) {
 
 type Tried<T> = Result<<T as Transport>::Response, Failure<T>>;
 
-struct Sender<'a, T, Send>(&'a Request<'a, T>, Send);
+struct Sender<'a, T, Send>(&'a Request<T>, Send);
 
 impl<T: Transport, Send, Sending> Copies for Sender<'_, T, Send>
 where

@@ -9,7 +9,7 @@ use crate::engine::Call;
 pub(super) fn or_fault<T: Transport>(
     tried: Option<Result<T::Response, Failure<T>>>,
     call: &Call<'_>,
-    request: &Request<'_, T>,
+    request: &Request<T>,
 ) -> Option<Result<T::Response, Failure<T>>> {
     tried.or_else(|| {
         let (fault, _) = call.injected()?;

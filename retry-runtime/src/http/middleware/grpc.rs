@@ -4,7 +4,7 @@ use std::format;
 use std::time::Duration;
 
 use http::header::CONTENT_TYPE;
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
 
 use crate::classify::Verdict;
 
@@ -22,8 +22,11 @@ const UNITS: [(char, Duration); 6] = [
     ('H', Duration::from_secs(3600)),
 ];
 
-/// The time that the caller allows for the whole call.
-pub(super) fn timeout(headers: &HeaderMap) -> Option<Duration> {
+/// The time that the caller allows for the whole call, which in gRPC is always a `POST`.
+pub(super) fn timeout(method: &Method, headers: &HeaderMap) -> Option<Duration> {
+    if method != Method::POST {
+        return None;
+    }
     let text = headers.get(TIMEOUT)?.to_str().ok()?;
     UNITS.iter().find_map(|(letter, unit)| {
         let count: u32 = text.strip_suffix(*letter)?.parse().ok()?;

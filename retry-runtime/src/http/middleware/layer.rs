@@ -5,11 +5,12 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::string::String;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll};
 use std::{format, mem};
 
-use http::{Extensions, HeaderMap, Method, Uri, Version};
+use http::request::Parts;
+use http::{HeaderMap, Method, Uri};
 use http_body::Body;
 use tower_layer::Layer;
 use tower_service::Service;
@@ -17,8 +18,7 @@ use tower_service::Service;
 use super::connections::Connections;
 use super::request::Request;
 use super::request_body::{Kept, RequestBody};
-use super::safety::Safety;
-use super::transport::{Reply, Response, Transport, response_head};
+use super::transport::{Dispatch, Reply, Response, Transport, response_head};
 use super::{HttpRetry, exchange, grpc, hosts};
 use crate::classify::{Link, Verdict, of_service};
 
@@ -51,9 +51,12 @@ impl<S> Layer<S> for HttpRetry {
 
 /// A service under the [`HttpRetry`] layer. Its error is a box that holds the inner service's
 /// error, or a [`RetryError`](crate::RetryError).
+///
+/// The inner service and its future must be `Send`, except on wasm. For others there is
+/// [`HttpRetry::local`].
 #[derive(Clone, Debug)]
 pub struct HttpRetryService<S> {
-    inner: S,
+    pub(super) inner: S,
     retry: HttpRetry,
     /// Stands for the host in requests that name none, as tonic's do not until its channel.
     id: usize,
@@ -76,45 +79,56 @@ where
     }
 
     fn call(&mut self, request: http::Request<B>) -> Self::Future {
-        let (retry, (head, body)) = (self.retry.clone(), request.into_parts());
-        let spare = self.inner.clone();
-        let ready = mem::replace(&mut self.inner, spare.clone());
+        Box::pin(self.exchange(request))
+    }
+}
+
+impl<S: Clone> HttpRetryService<S> {
+    /// The future is `Send` if the service and its future are.
+    #[inline]
+    pub(super) fn exchange<B, Answer>(
+        &mut self,
+        request: http::Request<B>,
+    ) -> impl Future<Output = Result<S::Response, BoxError>> + use<S, B, Answer>
+    where
+        S: Service<http::Request<B>, Response = http::Response<Answer>, Error: Into<BoxError>>,
+        B: RequestBody,
+        Answer: Body,
+    {
+        let (head, body) = request.into_parts();
+        let unready = self.inner.clone();
+        let service = mem::replace(&mut self.inner, unready);
         let transport = Tower::<S, B> {
-            services: Mutex::new(Services { ready: Some(ready), spare }),
+            inner: Mutex::new(Inner { service, is_ready: true }),
             connections: Connections::default(),
             id: self.id,
-            uri: head.uri,
-            version: head.version,
-            extensions: head.extensions,
-            body: <B::Kept>::keep(body, retry.0.max_kept_bytes),
+            head,
+            body: <B::Kept>::keep(body, self.retry.0.max_kept_bytes),
         };
-        let safety = Safety::of(&head.method, &head.headers, retry.0.is_all_idempotent);
-        let has_deadline = grpc::timeout(&head.headers).is_some();
-        let head = (head.method, head.headers);
-        Box::pin(async move {
-            let outcome = exchange::run(Request::new(&retry.0, transport, head, safety)).await;
-            outcome
-                .map_err(|error| if has_deadline { grpc::as_tonics_timeout(error) } else { error })
-        })
+        let request = Request::new(Arc::clone(&self.retry.0), transport);
+        async move {
+            match exchange::run(&request).await {
+                Err(error) if request.grpc_timeout.is_some() => Err(grpc::as_tonics_timeout(error)),
+                outcome => outcome,
+            }
+        }
     }
 }
 
 struct Tower<S, B: RequestBody> {
     /// A service need not be `Sync`.
-    services: Mutex<Services<S>>,
+    inner: Mutex<Inner<S>>,
     connections: Connections,
     id: usize,
-    uri: Uri,
-    version: Version,
-    extensions: Extensions,
+    head: Parts,
     body: B::Kept,
 }
 
-struct Services<S> {
-    /// The one that the caller made ready, which the first attempt takes.
-    ready: Option<S>,
-    /// Never made ready, so it reserves nothing. A retry or a second copy readies a clone of it.
-    spare: S,
+/// The service that the caller made ready, for the first attempt. A retry or a second copy readies a
+/// clone of it, so that nothing is reserved during a wait.
+struct Inner<S> {
+    service: S,
+    is_ready: bool,
 }
 
 impl<S, B> Tower<S, B>
@@ -122,14 +136,12 @@ where
     S: Service<http::Request<B>, Error: Into<BoxError>> + Clone,
     B: RequestBody,
 {
-    async fn ready_service(&self) -> Result<S, (BoxError, Verdict)> {
-        let mut service = {
-            let mut services = self.services.lock().unwrap_or_else(PoisonError::into_inner);
-            match services.ready.take() {
-                Some(ready) => return Ok(ready),
-                None => services.spare.clone(),
-            }
-        };
+    fn inner(&self) -> MutexGuard<'_, Inner<S>> {
+        self.inner.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn ready_clone(&self) -> Result<S, (BoxError, Verdict)> {
+        let mut service = self.inner().service.clone();
         // By tower's contract, a service that cannot become ready takes no more requests.
         let verdict = Verdict::permanent().refused().because("service failed");
         poll_fn(|context| service.poll_ready(context).map_err(|error| (error.into(), verdict)))
@@ -137,24 +149,13 @@ where
         Ok(service)
     }
 
-    async fn call(
-        &self,
-        method: Method,
-        headers: HeaderMap,
-    ) -> Result<S::Response, (BoxError, Verdict)> {
-        let mut service = self.ready_service().await?;
-        let mut request = http::Request::new(self.body.copy());
-        *request.method_mut() = method;
-        *request.headers_mut() = headers;
-        *request.uri_mut() = self.uri.clone();
-        *request.version_mut() = self.version;
-        *request.extensions_mut() = self.extensions.clone();
-        self.connections.watch(&mut request);
-        service.call(request).await.map_err(|error| {
-            let error = error.into();
-            let verdict = of_service(&*error);
-            (error, verdict)
-        })
+    fn copy(&self, dispatch: &Dispatch) -> http::Request<B> {
+        let mut request = http::Request::from_parts(self.head.clone(), self.body.copy());
+        dispatch.amend(request.headers_mut());
+        if dispatch.watches_connection {
+            self.connections.watch(&mut request);
+        }
+        request
     }
 }
 
@@ -166,20 +167,44 @@ where
     type Response = http::Response<Answer>;
     type Error = BoxError;
 
+    fn method(&self) -> &Method {
+        &self.head.method
+    }
+
+    fn headers(&self) -> &HeaderMap {
+        &self.head.headers
+    }
+
     fn uri(&self) -> Uri {
-        self.uri.clone()
+        self.head.uri.clone()
     }
 
     fn host_key(&self) -> String {
-        let uri = &self.uri;
+        let uri = &self.head.uri;
         match uri.authority() {
             Some(authority) => hosts::key(uri.scheme_str().unwrap_or_default(), authority.as_str()),
             None => format!("#{}", self.id),
         }
     }
 
-    async fn send(&self, method: Method, headers: HeaderMap) -> Reply<Self> {
-        Reply { outcome: self.call(method, headers).await, is_direct: true }
+    async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
+        let is_ready = mem::take(&mut self.inner().is_ready);
+        let mut clone;
+        let sending = if is_ready {
+            self.inner().service.call(self.copy(dispatch))
+        } else {
+            clone = match self.ready_clone().await {
+                Ok(service) => service,
+                Err(failure) => return Reply { outcome: Err(failure), is_direct: true },
+            };
+            clone.call(self.copy(dispatch))
+        };
+        let outcome = sending.await.map_err(|error| {
+            let error = error.into();
+            let verdict = of_service(&*error);
+            (error, verdict)
+        });
+        Reply { outcome, is_direct: true }
     }
 
     fn attempt_failed(&self, timed_out: bool) {

@@ -15,6 +15,8 @@ mod hooks;
 mod hosts;
 #[cfg(feature = "tower")]
 mod layer;
+#[cfg(feature = "tower")]
+mod local;
 mod recording;
 mod request;
 #[cfg(feature = "tower")]
@@ -25,13 +27,14 @@ mod transport;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub use hooks::{Attempts, Exchange};
 use hooks::{Filter, Hook};
 use hosts::{Hosts, PerHost};
 #[cfg(feature = "tower")]
-pub use {layer::HttpRetryService, request_body::RequestBody};
+pub use {layer::HttpRetryService, local::Local, request_body::RequestBody};
 
 use super::safety;
 use crate::classify::Verdict;
@@ -69,6 +72,8 @@ struct Config {
     max_kept_bytes: usize,
     attempt_timeout: Option<Duration>,
     hosts: Hosts,
+    /// A timeout beneath the middleware is unknown to it until one has struck.
+    has_timed_out: Arc<AtomicBool>,
     filter: Option<Filter>,
     on_retry: Option<Hook>,
     on_give_up: Option<Hook>,
@@ -86,6 +91,7 @@ impl HttpRetry {
             max_kept_bytes: 64 * 1024,
             attempt_timeout: None,
             hosts: Hosts::new(),
+            has_timed_out: Arc::default(),
             filter: None,
             on_retry: None,
             on_give_up: None,

@@ -3,17 +3,19 @@
 use std::error::Error;
 use std::fmt;
 use std::iter::successors;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use http::{HeaderMap, Method, StatusCode};
+use http::StatusCode;
 
 use super::hooks::{Attempts, Exchange};
-use super::safety::Safety;
-use super::transport::{Reply, Response, Transport};
+use super::safety::{Safety, has_key};
+use super::transport::{Dispatch, Response, Transport};
 use super::{Config, grpc};
 use crate::classify::hints::Hints;
 use crate::classify::{Classify, TIMED_OUT, Verdict};
+use crate::clock::Moment;
 use crate::error::RetryError;
 use crate::observe::Target;
 
@@ -26,50 +28,50 @@ pub(super) struct Failure<T: Transport> {
     pub verdict: Verdict,
 }
 
-pub(super) struct Request<'a, T> {
-    pub config: &'a Config,
+pub(super) struct Request<T> {
+    pub config: Arc<Config>,
     pub transport: T,
-    pub method: Method,
-    pub headers: HeaderMap,
     pub safety: Safety,
+    pub grpc_timeout: Option<Duration>,
     /// It only counts. The copies of a hedge share it, in a future that must be `Send`.
     sent: AtomicU32,
 }
 
-impl<'a, T: Transport> Request<'a, T> {
-    pub fn new(
-        config: &'a Config,
-        transport: T,
-        (method, headers): (Method, HeaderMap),
-        safety: Safety,
-    ) -> Self {
-        Self { config, transport, method, headers, safety, sent: AtomicU32::new(0) }
+impl<T: Transport> Request<T> {
+    #[inline]
+    pub fn new(config: Arc<Config>, transport: T) -> Self {
+        let (method, headers) = (transport.method(), transport.headers());
+        let safety = Safety::of(method, headers, config.is_all_idempotent);
+        let grpc_timeout = grpc::timeout(method, headers);
+        Self { config, transport, safety, grpc_timeout, sent: AtomicU32::new(0) }
     }
 
-    /// Sends one copy. `grpc_timeout` is what is left of a gRPC call's time.
-    pub async fn send(&self, grpc_timeout: Option<Duration>) -> Result<T::Response, Failure<T>> {
-        let (earlier, mut headers) = (self.sent.fetch_add(1, Relaxed), self.headers.clone());
-        if earlier > 0 {
-            grpc::set_previous_attempts(&mut headers, earlier);
-        }
-        if let Some(left) = grpc_timeout {
-            grpc::set_timeout(&mut headers, left);
-        }
-        let reply = self.transport.send(self.method.clone(), headers).await;
-        self.judge(reply, earlier > 0)
-    }
-
-    fn judge(&self, reply: Reply<T>, is_repeat: bool) -> Result<T::Response, Failure<T>> {
-        let (verdict, outcome) = match reply.outcome {
-            Ok(response) => match self.verdict_on(&response, is_repeat) {
-                Some(verdict) => (verdict, Ok(response)),
-                None => return Ok(response),
-            },
-            Err((error, built_in)) => (self.ask_filter(Err(&error)).or(built_in), Err(error)),
+    /// Sends one copy.
+    pub async fn send(
+        &self,
+        grpc_deadline: Moment,
+        has_timeout: bool,
+    ) -> Result<T::Response, Failure<T>> {
+        let dispatch = Dispatch {
+            earlier_copies: self.sent.fetch_add(1, Relaxed),
+            grpc_deadline,
+            watches_redirects: !self.safety.allows_repeat(),
+            watches_connection: has_timeout || self.config.has_timed_out.load(Relaxed),
         };
-        // That a redirect's target did nothing says nothing of the request that was redirected.
-        let verdict = if reply.is_direct { verdict } else { verdict.maybe_applied() };
-        Err(Failure { outcome, verdict })
+        let reply = self.transport.send(&dispatch).await;
+        let verdict = match &reply.outcome {
+            Ok(response) => self.verdict_on(response, dispatch.earlier_copies > 0),
+            Err((error, built_in)) => Some(self.ask_filter(Err(error)).or(*built_in)),
+        };
+        match (reply.outcome, verdict) {
+            (Ok(response), None) => Ok(response),
+            (outcome, verdict) => {
+                let verdict = verdict.unwrap_or(Verdict::unknown());
+                // That a redirect's target did nothing says nothing of the request that was redirected.
+                let verdict = if reply.is_direct { verdict } else { verdict.maybe_applied() };
+                Err(Failure { outcome: outcome.map_err(|(error, _)| error), verdict })
+            }
+        }
     }
 
     /// `None` for an answer.
@@ -82,7 +84,10 @@ impl<'a, T: Transport> Request<'a, T> {
             Some(verdict) => verdict,
             None if status.as_u16() < 400 && !users.is_transient() => return None,
             // The first copy may still be running, and a later one will get its result.
-            None if status == StatusCode::CONFLICT && is_repeat && self.safety.has_key => {
+            None if status == StatusCode::CONFLICT
+                && is_repeat
+                && has_key(self.transport.headers()) =>
+            {
                 Verdict::transient().or(of_status())
             }
             None => of_status(),
@@ -106,33 +111,41 @@ impl<'a, T: Transport> Request<'a, T> {
 
     pub fn exchange<'b>(&'b self, outcome: Result<&'b T::Response, &'b T::Error>) -> Exchange<'b> {
         Exchange {
-            method: &self.method,
+            method: self.transport.method(),
             uri: self.transport.uri(),
-            request_headers: &self.headers,
+            request_headers: self.transport.headers(),
             outcome: outcome.map(|it| (it.status(), it.headers())).map_err(T::as_link),
         }
+    }
+
+    pub fn attempt_failed(&self, failure: &Failure<T>) {
+        let timed_out = failure.is_timeout();
+        if timed_out {
+            self.config.has_timed_out.store(true, Relaxed);
+        }
+        self.transport.attempt_failed(timed_out);
     }
 
     /// What events say of the request.
     pub fn target(&self) -> Target {
         let has_host = self.transport.uri().authority().is_some();
         Target {
-            method: self.method.as_str().into(),
+            method: self.transport.method().as_str().into(),
             host: has_host.then(|| self.transport.host_key()),
         }
     }
 
-    /// Makes an outcome ready for the caller.
-    pub fn finish(&self, mut outcome: Outcome<T>) -> Outcome<T> {
-        if let (Ok(response), sent @ 2..) = (&mut outcome, self.sent.load(Relaxed)) {
+    /// Tells the caller how many copies were sent.
+    #[inline]
+    pub fn note_attempts(&self, response: &mut T::Response) {
+        if let sent @ 2.. = self.sent.load(Relaxed) {
             response.extensions_mut().insert(Attempts(sent));
         }
-        outcome
     }
 }
 
 impl<T: Transport> Failure<T> {
-    pub fn is_timeout(&self) -> bool {
+    fn is_timeout(&self) -> bool {
         let error = self.outcome.as_ref().err().map(T::as_link);
         matches!(error.and_then(<dyn Error>::downcast_ref), Some(RetryError::TimedOut { .. }))
             || self.verdict.reason() == TIMED_OUT.reason()

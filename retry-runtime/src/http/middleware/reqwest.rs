@@ -4,7 +4,7 @@ use std::boxed::Box;
 use std::io;
 use std::pin::Pin;
 use std::string::String;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
 use bytes::Bytes;
@@ -15,8 +15,7 @@ use reqwest_middleware::{Error, Middleware, Next};
 
 use super::recording::{Recording, Replay, Streamed};
 use super::request::Request;
-use super::safety::Safety;
-use super::transport::{Reply, Response, Transport, response_head};
+use super::transport::{Dispatch, Reply, Response, Transport, response_head};
 use super::{HttpRetry, exchange, hosts};
 use crate::classify::{Link, Verdict};
 use crate::http::write::witness::{IsDirect, Witness, is_same_url};
@@ -35,17 +34,15 @@ impl Middleware for HttpRetry {
         'extensions: 'all,
         'next: 'all,
     {
-        let config = &*self.0;
-        let (method, headers) = (request.method().clone(), std::mem::take(request.headers_mut()));
-        let safety = Safety::of(&method, &headers, config.is_all_idempotent);
+        let config = &self.0;
         let transport = Reqwest {
             body: request.body_mut().take().map(|body| KeptBody::new(body, config.max_kept_bytes)),
             original: request,
-            watches_redirects: !safety.allows_repeat(),
             extensions: Mutex::new(extensions),
             next,
         };
-        Box::pin(exchange::run(Request::new(config, transport, (method, headers), safety)))
+        let request = Request::new(Arc::clone(config), transport);
+        Box::pin(async move { exchange::run(&request).await })
     }
 }
 
@@ -78,10 +75,9 @@ impl KeptBody {
 }
 
 struct Reqwest<'a> {
-    /// Without its headers and its body.
+    /// Without its body.
     original: reqwest::Request,
     body: Option<KeptBody>,
-    watches_redirects: bool,
     /// Copies can run at once, so each works on a clone, and hands that back as it ends.
     extensions: Mutex<&'a mut Extensions>,
     next: Next<'a>,
@@ -108,6 +104,14 @@ impl Transport for Reqwest<'_> {
     type Response = reqwest::Response;
     type Error = Error;
 
+    fn method(&self) -> &Method {
+        self.original.method()
+    }
+
+    fn headers(&self) -> &HeaderMap {
+        self.original.headers()
+    }
+
     /// reqwest itself refuses a URL that is not a `Uri`.
     fn uri(&self) -> Uri {
         self.url().as_str().parse().unwrap_or_default()
@@ -117,27 +121,35 @@ impl Transport for Reqwest<'_> {
         hosts::key(self.url().scheme(), self.url().authority())
     }
 
-    async fn send(&self, method: Method, mut headers: HeaderMap) -> Reply<Self> {
-        let body = self.body.as_ref().map(KeptBody::copy);
-        let size = body.as_ref().map_or(Some(0), |body| body.size_hint().exact());
-        let witness = self.watches_redirects.then(|| Witness::attach(&mut headers, size));
-        let mut request = reqwest::Request::new(method, self.url().clone());
-        *request.headers_mut() = headers;
-        *request.body_mut() = body;
-        *request.version_mut() = self.original.version();
-        if let Some(timeout) = self.original.timeout() {
-            *request.timeout_mut() = Some(*timeout);
-        }
-
+    async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
         let mut extensions = self.extensions().clone();
-        let sending = self.next.clone().run(request, &mut extensions);
-        let ((outcome, never_yielded), body_lasted) = match witness {
-            Some(witness) => witness.watch(yields::watch(sending)).await,
-            None => ((sending.await, false), false),
+        let (sending, witness) = {
+            let mut request = reqwest::Request::new(self.method().clone(), self.url().clone());
+            *request.headers_mut() = self.headers().clone();
+            dispatch.amend(request.headers_mut());
+            *request.body_mut() = self.body.as_ref().map(KeptBody::copy);
+            *request.version_mut() = self.original.version();
+            if let Some(timeout) = self.original.timeout() {
+                *request.timeout_mut() = Some(*timeout);
+            }
+            let witness = dispatch.watches_redirects.then(|| {
+                let size = request.body().map_or(Some(0), |body| body.size_hint().exact());
+                Witness::attach(request.headers_mut(), size)
+            });
+            (self.next.clone().run(request, &mut extensions), witness)
         };
-        let is_direct = never_yielded
-            && body_lasted
-            && outcome.iter().all(|it| is_same_url(self.url().as_str(), it.url().as_str()));
+        let mut is_direct = false;
+        let outcome = match witness {
+            None => sending.await,
+            Some(witness) => {
+                let ((outcome, never_yielded), body_lasted) =
+                    witness.watch(yields::watch(sending)).await;
+                is_direct = never_yielded
+                    && body_lasted
+                    && outcome.iter().all(|it| is_same_url(self.url().as_str(), it.url().as_str()));
+                outcome
+            }
+        };
         if let Some(IsDirect(report)) = extensions.get_mut() {
             *report = Some(is_direct);
         }
