@@ -8,6 +8,7 @@ const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 #[derive(Clone, Copy)]
 pub(super) struct Safety {
     /// Any number of copies have the effect and the answer of one, even if they overlap.
+    #[cfg_attr(not(feature = "_middleware"), expect(dead_code, reason = "only a hedge asks"))]
     pub is_idempotent: bool,
     /// It is idempotent, or has a key.
     allows_repeat: bool,
