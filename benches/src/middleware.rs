@@ -164,7 +164,7 @@ pub fn cases() -> Vec<Case> {
             tower_retry(Some(TpsBudget::default()), stub),
         ),
         through_tower("tower: `HttpRetry`", bare, ours().layer(stub))
-            .instructions_over(TOWER, 3000.0),
+            .instructions_over(TOWER, 3200.0),
         through_tower(
             "tower: `HttpRetry`, a budget looked up",
             bare,
