@@ -147,8 +147,13 @@ impl RetryError {
         self.parts().is_none_or(|(_, attempted, _)| attempted)
     }
 
+    /// The same error with no earlier failure, which so needs no destructor.
+    pub(crate) fn kind(&self) -> &'static Self {
+        &self.plain_stand_in().0
+    }
+
     fn last_failure(&self) -> Option<&RetryErrorStandIn> {
-        self.parts()?.2.0.as_deref()
+        Some(self.parts()?.2.0.as_ref()?)
     }
 }
 
@@ -187,7 +192,7 @@ impl PartialEq for LastFailure {
 
 impl fmt::Debug for LastFailure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_ref().and_then(|source| source.1.as_deref()).fmt(formatter)
+        self.0.as_ref().and_then(|source| source.1.as_ref()).fmt(formatter)
     }
 }
 
@@ -198,7 +203,7 @@ pub(crate) struct RetryErrorStandIn(pub(crate) RetryError, Option<Shared<str>>);
 
 impl fmt::Display for RetryErrorStandIn {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.1.as_deref().unwrap_or("ended by the retry policy"))
+        formatter.write_str(self.1.as_ref().map_or("ended by the retry policy", |text| text))
     }
 }
 

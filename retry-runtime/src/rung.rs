@@ -1,4 +1,4 @@
-//! Choosing by type, where the macros cannot.
+//! Choosing by type, where the macros cannot: autoderef specialisation.
 
 use core::ops::Deref;
 
@@ -15,3 +15,25 @@ impl<const HEIGHT: u8, Below> Deref for Rung<HEIGHT, Below> {
         &self.0
     }
 }
+
+/// Declares a ladder with a type for each rung, from the top. The compiler then tries each impl once,
+/// and not at every height, which matters for those that are climbed in every retried function.
+macro_rules! ladder {
+    ($parameters:tt $bottom:ident) => {};
+    ([$($parameter:tt),*] $rung:ident, $below:ident $(, $lower:ident)*) => {
+        pub struct $rung<$($parameter),*>($below<$($parameter),*>);
+
+        impl<$($parameter),*> core::ops::Deref for $rung<$($parameter),*> {
+            type Target = $below<$($parameter),*>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+
+        ladder!([$($parameter),*] $below $(, $lower)*);
+    };
+}
+
+pub(crate) use ladder;

@@ -57,9 +57,9 @@ impl Content<'_> {
     fn visit(&self) -> TokenStream {
         let (name, inspected) = (&self.name, self.inspected(&self.name));
         if self.is_optional {
-            code!(if let ::core::option::Option::Some(#name) = #name { __visit(#inspected.0); })
+            code!(if let ::core::option::Option::Some(#name) = #name { __visit(#inspected.chain); })
         } else {
-            code!(__visit(#inspected.0);)
+            code!(__visit(#inspected.chain);)
         }
     }
 }
@@ -70,7 +70,7 @@ pub fn arm(case: &Case<'_>, generics: &Generics, fallback: Option<TokenStream>) 
     let fields = contents.iter().map(|Content { member, name, .. }| code!(#member: #name));
     let visits = contents.iter().map(Content::visit);
     let fallback = fallback.map(|verdict| {
-        code!(__visit(__retry::inspect::<__retry::Borrowed, _>(const { &#verdict }).chain().0);)
+        code!(__visit(__retry::inspect::<__retry::Borrowed, _>(const { &#verdict }).chain().chain);)
     });
     let path = &case.path;
     code!(#path { #(#fields,)* .. } => { #(#visits)* #fallback })

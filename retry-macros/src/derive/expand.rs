@@ -45,7 +45,7 @@ pub fn impls(name: &Ident, generics: &Generics, cases: &Cases<'_>) -> TokenStrea
                 }
 
                 fn wrapped(&self) -> ::core::option::Option<&(dyn ::core::error::Error + 'static)> {
-                    __retry::inspect::<__retry::Borrowed, _>(self).chain().0.first_link()
+                    __retry::inspect::<__retry::Borrowed, _>(self).chain().chain.first_link()
                 }
 
                 fn own_verdict(&self) -> __runtime::Verdict {

@@ -4,7 +4,7 @@ use std::slice;
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
-use syn::Expr;
+use syn::{Expr, Pat};
 
 use super::opening::{self, Scope};
 use super::settings::local_for;
@@ -169,7 +169,8 @@ fn inline(
     output: Option<&TokenStream>,
 ) -> Applied {
     let (body, is_async) = (&closure.body, scope.is_async);
-    let parameters = closure.parameters.iter().zip(arguments).map(|(parameter, argument)| {
+    let named = closure.parameters.iter().zip(arguments).filter(|(it, _)| !matches!(it, Pat::Wild(_)));
+    let parameters = named.map(|(parameter, argument)| {
         let argument = passed_at(argument, ends(parameter).0);
         // Through a call, since clippy takes a plain `let _error = &error` for a statement with no effect.
         code!(let #parameter = ::core::convert::identity(#argument);)

@@ -43,16 +43,16 @@ fn filtered(
 ) -> TokenStream {
     let Options { on, except, when, attempt_timeout, with, .. } = call.options;
     let tests = |parts: &[Part]| {
-        let tests = parts.iter().map(test);
+        let tests = parts.iter().map(|part| test(part, error));
         code!(&[#(#tests),*])
     };
     let on = on.as_ref().map(|on| &on.value);
     let choice = match on {
-        None if when.is_none() => code!(unless_permanent()),
-        None | Some(Filter::Everything) => code!(any()),
+        None if when.is_none() => code!(__retry::unless_permanent(&__seen)),
+        None | Some(Filter::Everything) => code!(__retry::on_any(&__seen)),
         Some(Filter::AnyOf(parts)) => {
             let tests = tests(parts);
-            code!(on(#tests))
+            code!(__retry::on(&__seen, #tests))
         }
     };
     let inspect = match on {
@@ -61,13 +61,15 @@ fn filtered(
         _ => code!(inspect),
     };
     let exceptions = except.iter().map(|_| tests(parts(except.as_ref())));
-    let (error_type, verdict) = (call.returns.error, hooks.classify(error).into_iter());
+    let (error_type, verdict) = (call.returns.error, hooks.classify(error));
+    let classified = verdict.as_ref().map(|_| code!(.classified(&__verdict)));
+    let verdict = verdict.map(|verdict| code!(let __verdict = #verdict;));
     let can_time_out = attempt_timeout.is_some() || with.is_some();
-    let timing_out = can_time_out.then(|| code!(.timing_out(#engine.own_error())));
+    let timing_out = can_time_out.then(|| code!(.timing_out(&#engine)));
     code!({
-        let __seen = __retry::#inspect::<#error_type, _>(#error).chain().examine(#error)
-            #(.classified(#verdict))* #timing_out;
-        __seen.#choice #(.except(#exceptions))*
+        #verdict
+        let __seen = __retry::#inspect::<#error_type, _>(#error).chain() #classified #timing_out;
+        #choice #(.except(#exceptions))*
     })
 }
 
@@ -85,17 +87,17 @@ fn parts(filter: Option<&Given<Filter>>) -> &[Part] {
     }
 }
 
-fn test(Part { written, pattern, condition, label }: &Part) -> TokenStream {
+fn test(Part { written, pattern, condition, label }: &Part, error: &TokenStream) -> TokenStream {
     let (first, last) = ends(written);
     let test = match pattern {
         Some(pattern) => {
             let closure =
                 code!(|__found| match __found { #pattern #condition => true, _ => false });
-            code_at!(first=> __seen.pattern(#closure).of_errors().against(&__seen))
+            code_at!(first=> __retry::pattern(#closure).of_errors().in_error(#error, &__seen))
         }
-        None => code_at!(first=> <#written as __retry::Sought>::in_error(&__seen)),
+        None => code_at!(first=> <#written as __retry::Sought>::in_error(#error, &__seen)),
     };
     // A filter that cannot match fails a bound on this argument, so it is placed over the filter.
-    let (start, end) = (code_at!(first=> &__seen.), code_at!(last=> chain));
-    code_at!(first=> #test.matches().given(#start #end, #label))
+    let (start, end) = (code_at!(first=> &), code_at!(last=> __seen));
+    code_at!(first=> #test.matches(#start #end, #label))
 }

@@ -80,13 +80,9 @@ impl Template<'_> {
     fn decision(&self) -> TokenStream {
         let (hooks, plan) = (self.hooks(), &self.settings.plan);
         let keep_text = (self.call.options.refusal_source())
-            .map(|_| code!(__call.keep_text(__retry::Text(&__error).shown());));
+            .map(|_| code!(__retry::Text(&__error).keep_in(&mut __call);));
         let judgement = judge::judgement(self.call, &hooks);
         let decide = code!(let __judgement = #judgement;);
-        let proposal = match hooks.on_retry() {
-            Some(on_retry) => code!(if __call.decide(#plan, __judgement) { #on_retry }),
-            None => code!(__call.decide(#plan, __judgement);),
-        };
         let timed_out = (self.hold().filter(|_| hooks.may_be_cancelled()))
             .map(|hold| code!(__error = __returns.after_timed_hooks(__error, &__call, #hold);));
         let stops = match &self.settings.log_error {
@@ -94,6 +90,10 @@ impl Template<'_> {
                 code_at!(*span=> __call.stops_showing(__retry::logged(&__error, #is_wanted)))
             }
             None => code!(__call.stops()),
+        };
+        let proposal = match hooks.on_retry() {
+            Some(on_retry) => code!(if __call.decide(#plan, __judgement) { #on_retry }),
+            None => code!(__call.decide(#plan, __judgement);),
         };
         let on_give_up = hooks.on_give_up();
         let outcome = hooks.fallback().unwrap_or_else(|| code!(__returns.give_up(__error)));

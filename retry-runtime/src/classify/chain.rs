@@ -42,7 +42,6 @@ impl<'a> Chain<'a> {
     }
 
     /// The outermost class, with the outermost hint, which may sit deeper than the class does.
-    #[inline]
     pub fn verdict(self) -> Verdict {
         if self.link.is_some() || self.source.is_some() {
             return self.verdict_with_causes();

@@ -223,6 +223,10 @@ impl<'a> Call<'a> {
         self.history.get()?.own_error()
     }
 
+    pub(crate) fn own_error_kind(&self) -> Option<&'static RetryError> {
+        Some(self.own_error()?.kind())
+    }
+
     /// Whether `when` has a say in the last failure.
     pub fn asks_when(&self, judgement: &Judgement) -> bool {
         let is_filtered = self.history.get().is_some_and(|it| it.ending.is_filtered());

@@ -13,21 +13,29 @@ pub struct Judgement {
     pub(super) guards_a_write: bool,
 }
 
-/// One part of `on` or `except`, tested against an error.
+/// One part of `on` or `except`.
 #[derive(Clone, Copy)]
 pub struct Match {
-    holds: bool,
+    test: Test,
     /// The reason shown in events, if the verdict has none.
     label: &'static str,
-    is_class: bool,
-    guards_a_write: bool,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Test {
+    /// A type or a pattern, and whether it was found in the error.
+    Found(bool),
+    Transient,
+    NotApplied,
 }
 
 impl Match {
-    /// The result for a type or a pattern.
+    pub(crate) const TRANSIENT: Self = Self { test: Test::Transient, label: "error" };
+    pub(crate) const NOT_APPLIED: Self = Self { test: Test::NotApplied, label: "error" };
+
     #[inline]
-    pub(crate) fn new(holds: bool) -> Self {
-        Self { holds, label: "error", is_class: false, guards_a_write: false }
+    pub(crate) fn found(holds: bool, label: &'static str) -> Self {
+        Self { test: Test::Found(holds), label }
     }
 
     #[inline]
@@ -35,16 +43,12 @@ impl Match {
         Self { label, ..self }
     }
 
-    /// The result for `TransientError`.
-    #[inline]
-    pub(crate) fn transient(verdict: &Verdict) -> Self {
-        Self { is_class: true, ..Self::new(verdict.is_transient()) }
-    }
-
-    /// The result for `NotApplied`.
-    #[inline]
-    pub(crate) fn not_applied(verdict: &Verdict) -> Self {
-        Self { is_class: true, guards_a_write: true, ..Self::new(verdict.is_not_applied()) }
+    fn holds(&self, verdict: &Verdict) -> bool {
+        match self.test {
+            Test::Found(holds) => holds,
+            Test::Transient => verdict.is_transient(),
+            Test::NotApplied => verdict.is_not_applied(),
+        }
     }
 }
 
@@ -64,19 +68,19 @@ impl Judgement {
 
     /// Under `on`, with these parts.
     pub(crate) fn on(verdict: Verdict, parts: &[Match]) -> Self {
-        let has_class = parts.iter().any(|part| part.is_class);
-        let (verdict, objection) = match parts.iter().find(|part| part.holds) {
+        let has_class = parts.iter().any(|part| !matches!(part.test, Test::Found(_)));
+        let (verdict, objection) = match parts.iter().find(|part| part.holds(&verdict)) {
             Some(part) => (verdict.because(verdict.reason().unwrap_or(part.label)), None),
             None if has_class && verdict.is_unknown() => (verdict, Some(StopReason::Unclassified)),
             None if has_class && verdict.is_permanent() => (verdict, Some(StopReason::Permanent)),
             None => (verdict, Some(StopReason::NoFilterMatched)),
         };
-        Self { verdict, objection, guards_a_write: parts.iter().any(|part| part.guards_a_write) }
+        Self { verdict, objection, guards_a_write: parts.iter().any(|part| part.test == Test::NotApplied) }
     }
 
     /// An error that `except` names is expected, so it no longer counts as unclassified.
     pub fn except(mut self, parts: &[Match]) -> Self {
-        if self.objection != Some(StopReason::Permanent) && parts.iter().any(|part| part.holds) {
+        if self.objection != Some(StopReason::Permanent) && parts.iter().any(|part| part.holds(&self.verdict)) {
             self.decline();
         }
         self

@@ -1,4 +1,7 @@
 //! One part of `on` or `except`: a class, a type or a pattern, tested against an error.
+//!
+//! How to look for a `T` in an error of type `E` depends on both, so each way is a rung of a ladder.
+//! The bound on a rung's `matches` refuses a filter that could never match.
 
 use core::borrow::Borrow;
 use core::error::Error;
@@ -7,49 +10,30 @@ use core::marker::PhantomData;
 #[cfg(feature = "std")]
 use std::io;
 
-use super::examined::{Classified, Examined, TimingOut};
-use super::sight::SourcesOnly;
-use super::trust::{Answer, ByCause, ByClass, ByWrapped, Certain, answer};
-use crate::classify::{NotApplied, TransientError, Verdict};
+use super::filter_bounds::{ShowsCause, ShowsClass, ShowsWrapped};
+use super::sight::{Inspected, SourcesOnly, Yes};
+use crate::classify::{NotApplied, TransientError};
 use crate::engine::Match;
 use crate::error::RetryError;
-use crate::rung::Rung;
+use crate::rung::{Rung, ladder};
 
 /// A name in `on` that stands for a class of verdicts, and not for a type of error.
 pub trait ClassFilter {
-    fn test(verdict: &Verdict) -> Match;
+    const MATCH: Match;
 }
 
 impl ClassFilter for TransientError {
-    #[inline]
-    fn test(verdict: &Verdict) -> Match {
-        Match::transient(verdict)
-    }
+    const MATCH: Match = Match::TRANSIENT;
 }
 
 impl ClassFilter for NotApplied {
-    #[inline]
-    fn test(verdict: &Verdict) -> Match {
-        Match::not_applied(verdict)
-    }
+    const MATCH: Match = Match::NOT_APPLIED;
 }
 
 /// An error type that can hold values which are not errors.
 pub trait HoldsContext {}
 #[cfg(feature = "std")]
 impl HoldsContext for anyhow::Error {}
-
-/// A test of a `T`, which for a pattern is inferred from the pattern itself.
-pub struct Test<T, F>(F, PhantomData<fn(&T)>);
-
-type Always<T> = fn(&T) -> bool;
-
-impl<E, S, C, X> Examined<'_, E, S, C, X> {
-    #[inline]
-    pub fn pattern<T, F: Fn(&T) -> bool>(&self, test: F) -> Rung<2, Rung<1, Test<T, F>>> {
-        Rung(Rung(Test(test, PhantomData)))
-    }
-}
 
 /// Used as `<T as Sought>::in_error(..)`. As a generic argument, a type that is not imported would
 /// make rustc advise adding a type parameter of that name.
@@ -58,14 +42,26 @@ pub trait Sought: Sized {
     /// function, and is done once.
     #[inline]
     fn in_error<'a, E, S, C, X>(
-        seen: &'a Examined<'a, E, S, C, X>,
-    ) -> Top<'a, E, S, C, X, Self, Always<Self>> {
+        error: &'a E,
+        seen: &Inspected<'_, S, C, X>,
+    ) -> ByClass<'a, E, (S, X), Self, Always<Self>> {
         let always: Always<Self> = |_| true;
-        Test(always, PhantomData).against(seen)
+        Test(always, PhantomData).in_error(error, seen)
     }
 }
 
 impl<T> Sought for T {}
+
+type Always<T> = fn(&T) -> bool;
+
+/// A test of a `T`, which for a pattern is inferred from the pattern itself.
+pub struct Test<T, F>(F, PhantomData<fn(&T)>);
+
+/// Used as `pattern(|found| ..).of_errors().in_error(..)`.
+#[inline]
+pub fn pattern<T, F: Fn(&T) -> bool>(test: F) -> Rung<2, Rung<1, Test<T, F>>> {
+    Rung(Rung(Test(test, PhantomData)))
+}
 
 /// What `T` becomes when a misspelt variant leaves it unknown, since an unknown type fits the first
 /// rung that it meets. It asks for nothing, so that the misspelling is the only error.
@@ -79,12 +75,12 @@ impl<F> Rung<2, Rung<1, Test<Unresolved, F>>> {
 
 impl Unresolved {
     #[must_use]
-    pub fn against<Any>(self, _: &Any) -> Self {
+    pub fn in_error<E, Seen>(self, _: &E, _: &Seen) -> Self {
         self
     }
 
-    pub fn matches(self) -> Answer<Certain> {
-        answer(Match::new(false))
+    pub fn matches<Seen>(self, _: &Seen, label: &'static str) -> Match {
+        Match::found(false, label)
     }
 }
 
@@ -104,110 +100,107 @@ impl<T, F: Copy> Test<T, F> {
     }
 
     #[inline]
-    pub fn against<'a, E, S, C, X>(
+    pub fn in_error<'a, E, S, C, X>(
         self,
-        seen: &'a Examined<'a, E, S, C, X>,
-    ) -> Top<'a, E, S, C, X, T, F> {
-        let unfindable = Unfindable { seen, test: self.0, wanted: PhantomData };
-        Rung(Rung(Rung(Rung(Rung(Rung(Rung(Rung(unfindable))))))))
+        error: &'a E,
+        _: &Inspected<'_, S, C, X>,
+    ) -> ByClass<'a, E, (S, X), T, F> {
+        let search = Search { error, test: self.0, types: PhantomData };
+        let in_causes = AsCauseOrContext(AsCause(AsContext(search)));
+        ByClass(InNestedIo(Itself(OwnTimeout(Hidden(in_causes)))))
     }
 }
 
-pub struct Unfindable<'a, E, S, C, X, T, F> {
-    seen: &'a Examined<'a, E, S, C, X>,
+/// The foot of the ladder. `View` is how much of the error shows, and whether the call can time out.
+pub struct Search<'a, E, View, T, F> {
+    error: &'a E,
     test: F,
-    wanted: PhantomData<fn(&T)>,
-}
-
-/// Names each rung, from the lowest.
-macro_rules! ladder {
-    ($below:ident $(, $height:literal $name:ident $($rest:tt)*)?) => {$(
-        type $name<'a, E, S, C, X, T, F> = Rung<$height, $below<'a, E, S, C, X, T, F>>;
-        ladder!($name $($rest)*);
-    )?};
+    types: PhantomData<fn(View, &T)>,
 }
 
 ladder!(
-    Unfindable, 1 AsContext, 2 AsCause, 3 AsCauseOrContext, 4 Hidden, 5 OwnTimeout, 6 Itself,
-    7 NestedIo, 8 Top
+    ['a, E, View, T, F] ByClass, InNestedIo, Itself, OwnTimeout, Hidden, AsCauseOrContext, AsCause,
+    AsContext, Search
 );
 
-impl<E, S, X, T: ClassFilter, F> Top<'_, E, S, (), X, T, F> {
+impl<E, View, T: ClassFilter, F> ByClass<'_, E, View, T, F> {
     #[inline]
-    pub fn matches(&self) -> Answer<ByClass<E>> {
-        answer(T::test(&self.seen.verdict))
+    pub fn matches<S: ShowsClass<E, C, Tag>, C, X, Tag>(
+        &self,
+        _: &Inspected<'_, S, C, X>,
+        label: &'static str,
+    ) -> Match {
+        T::MATCH.labelled(label)
     }
-}
-
-impl<E, S, X, T: ClassFilter, F> Top<'_, E, S, Classified, X, T, F> {
-    pub fn matches(&self) -> Answer<Certain> {
-        answer(T::test(&self.seen.verdict))
-    }
-}
-
-fn found<Basis>(holds: bool) -> Answer<Basis> {
-    answer(Match::new(holds))
 }
 
 #[cfg(feature = "std")]
-impl<E: Borrow<io::Error>, S, C, X, F> NestedIo<'_, E, S, C, X, io::Error, F>
-where
-    F: Fn(&io::Error) -> bool,
-{
-    pub fn matches(&self) -> Answer<Certain> {
-        found((self.test)(E::borrow(self.seen.error)) || self.seen.chain.0.any(&self.test))
+impl<E: Borrow<io::Error>, View, F: Fn(&io::Error) -> bool> InNestedIo<'_, E, View, io::Error, F> {
+    pub fn matches<S, C, X>(&self, seen: &Inspected<'_, S, C, X>, label: &'static str) -> Match {
+        Match::found((self.test)(E::borrow(self.error)) || seen.chain.any(&self.test), label)
     }
 }
 
-impl<E: Borrow<T>, S, C, X, T, F: Fn(&T) -> bool> Itself<'_, E, S, C, X, T, F> {
+impl<E: Borrow<T>, View, T, F: Fn(&T) -> bool> Itself<'_, E, View, T, F> {
     #[inline]
-    pub fn matches(&self) -> Answer<Certain> {
-        found((self.test)(E::borrow(self.seen.error)))
+    pub fn matches<Seen>(&self, _: &Seen, label: &'static str) -> Match {
+        Match::found((self.test)(E::borrow(self.error)), label)
     }
 }
 
 /// The call's own timeout is known, however the error type wraps it.
-impl<E, S, C, F: Fn(&RetryError) -> bool> OwnTimeout<'_, E, S, C, TimingOut, RetryError, F> {
-    pub fn matches(&self) -> Answer<Certain> {
-        found(self.seen.own.as_ref().is_some_and(&self.test) || self.seen.chain.0.any(&self.test))
+impl<E, S, F: Fn(&RetryError) -> bool> OwnTimeout<'_, E, (S, Yes), RetryError, F> {
+    pub fn matches<C>(&self, seen: &Inspected<'_, S, C, Yes>, label: &'static str) -> Match {
+        Match::found(seen.own.is_some_and(&self.test) || seen.chain.any(&self.test), label)
     }
 }
 
-impl<E: From<T>, C, X, T, F> Hidden<'_, E, SourcesOnly, C, X, T, F> {
-    pub fn matches(&self) -> Answer<ByWrapped<E, T>> {
-        found(false)
+impl<E: From<T>, X, T, F> Hidden<'_, E, (SourcesOnly, X), T, F> {
+    pub fn matches<S: ShowsWrapped<E, T>, C>(
+        &self,
+        _: &Inspected<'_, S, C, X>,
+        label: &'static str,
+    ) -> Match {
+        Match::found(false, label)
     }
 }
 
-impl<E: HoldsContext, S, C, X, T, F> AsCauseOrContext<'_, E, S, C, X, T, F>
+impl<E: HoldsContext, View, T, F> AsCauseOrContext<'_, E, View, T, F>
 where
     T: Error + Send + Sync + 'static,
     F: Fn(&T) -> bool,
 {
-    pub fn matches(&self) -> Answer<Certain> {
-        let chain = self.seen.chain.0;
-        found(chain.any(&self.test) || chain.any_context(&self.test))
+    pub fn matches<S, C, X>(&self, seen: &Inspected<'_, S, C, X>, label: &'static str) -> Match {
+        Match::found(seen.chain.any(&self.test) || seen.chain.any_context(&self.test), label)
     }
 }
 
-impl<E, S, C, X, T: Error + 'static, F: Fn(&T) -> bool> AsCause<'_, E, S, C, X, T, F> {
-    pub fn matches(&self) -> Answer<ByCause<E, T>> {
-        found(self.seen.chain.0.any(&self.test))
+impl<E, View, T: Error + 'static, F: Fn(&T) -> bool> AsCause<'_, E, View, T, F> {
+    pub fn matches<S: ShowsCause<E, T>, C, X>(
+        &self,
+        seen: &Inspected<'_, S, C, X>,
+        label: &'static str,
+    ) -> Match {
+        Match::found(seen.chain.any(&self.test), label)
     }
 }
 
-impl<E: HoldsContext, S, C, X, T, F> AsContext<'_, E, S, C, X, T, F>
+impl<E: HoldsContext, View, T, F> AsContext<'_, E, View, T, F>
 where
     T: Display + Debug + Send + Sync + 'static,
     F: Fn(&T) -> bool,
 {
-    pub fn matches(&self) -> Answer<Certain> {
-        found(self.seen.chain.0.any_context(&self.test))
+    pub fn matches<S, C, X>(&self, seen: &Inspected<'_, S, C, X>, label: &'static str) -> Match {
+        Match::found(seen.chain.any_context(&self.test), label)
     }
 }
 
-impl<E, S, C, X, T, F> Unfindable<'_, E, S, C, X, T, F> {
-    pub fn matches(&self) -> Answer<ByCause<E, T>> {
-        found(false)
+impl<E, View, T, F> Search<'_, E, View, T, F> {
+    pub fn matches<S: ShowsCause<E, T>, C, X>(
+        &self,
+        _: &Inspected<'_, S, C, X>,
+        label: &'static str,
+    ) -> Match {
+        Match::found(false, label)
     }
 }

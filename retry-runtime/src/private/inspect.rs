@@ -9,6 +9,7 @@ use std::{boxed::Box, process::Termination};
 use super::sight::{Blank, Opaque, Whole};
 pub use super::sight::{Inspected, SourcesOnly};
 use crate::classify::{Chain, Classify, Foreign, Link};
+use crate::rung::ladder;
 
 // What the macro can tell from the error type as it is written. Since method lookup ignores
 // lifetimes, a rung that needs `'static` is offered only where that is safe.
@@ -57,30 +58,10 @@ pub struct AnyType<'a, E, W> {
     written: PhantomData<W>,
 }
 
-/// A ladder like [`Rung`](crate::rung::Rung)'s, top first. This one is climbed in every retried
-/// function, and with a type for each rung the compiler tries each impl once, not at every height.
-macro_rules! ladder {
-    ($bottom:ident) => {};
-    ($rung:ident, $below:ident $(, $lower:ident)*) => {
-        pub struct $rung<'a, E, W>($below<'a, E, W>);
-
-        impl<'a, E, W> Deref for $rung<'a, E, W> {
-            type Target = $below<'a, E, W>;
-
-            #[inline]
-            fn deref(&self) -> &Self::Target {
-                &self.0
-            }
-        }
-
-        ladder!($below $(, $lower)*);
-    };
-}
-
-ladder!(Inferred, Ruled);
-ladder!(Skippable, Ruled);
+ladder!(['a, E, W] Inferred, Ruled);
+ladder!(['a, E, W] Skippable, Ruled);
 ladder!(
-    Ruled,
+    ['a, E, W] Ruled,
     ClassifiedError,
     Classified,
     Pointer,
@@ -259,7 +240,7 @@ macro_rules! common_errors {
 }
 
 common_errors! {
-    Blank, |_| Chain::default(), for (), &str, super::outcome::NoValue;
+    Blank, |_error| Chain::default(), for (), &str, super::outcome::NoValue;
 }
 
 #[cfg(feature = "std")]

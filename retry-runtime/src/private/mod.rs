@@ -2,11 +2,11 @@
 //! version this crate pins.
 #![expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")]
 
-mod examined;
 #[cfg_attr(not(feature = "test-util"), path = "faults_absent.rs")]
 mod faults;
 mod field;
 mod filter;
+mod filter_bounds;
 mod guards;
 #[cfg(feature = "std")]
 mod hedging;
@@ -21,20 +21,20 @@ mod sight;
 mod site;
 mod start;
 mod text;
-mod trust;
 mod values;
 
 #[cfg(feature = "std")]
 pub use inventory;
 
 pub use self::field::Field;
-pub use self::filter::Sought;
+pub use self::filter::{Sought, pattern};
 pub use self::guards::{guard, is_static};
 pub use self::inspect::{Borrowed, Plain, Static, inspect, inspect_inferred, inspect_or_skip};
 pub use self::outcome::HoldsRetryError;
 pub use self::replay::{Argument, Target, fields};
 pub use self::schedule::IntoSchedule;
 pub use self::scopes::{hook_output, hook_ran, never, once};
+pub use self::sight::{on, on_any, unless_permanent};
 pub use self::site::*;
 pub use self::start::{awaiting, blocking};
 pub use self::text::{Text, logged};

@@ -155,6 +155,7 @@ impl<O, P: Parts<O>> Returns<O, P> {
 type Hold<E> = fn(RetryError) -> E;
 
 #[cold]
+#[inline(never)]
 fn own_error<E>(call: &Call<'_>, hold: Hold<E>) -> E {
     hold(call.own_error().expect("the last attempt gave no error"))
 }

@@ -3,15 +3,17 @@
 use core::fmt::Display;
 use core::ops::Deref;
 
-/// Used as `Text(&error).shown()`. Method lookup falls to `NoText` for a type that is not `Display`.
+use crate::engine::Call;
+
+/// Used as `Text(&error).keep_in(call)`. Method lookup falls to `NoText` for a type that is not `Display`.
 pub struct Text<'a, E>(pub &'a E);
 
 pub struct NoText;
 
-impl<'a, E: Display> Text<'a, E> {
+impl<E: Display> Text<'_, E> {
     #[inline]
-    pub fn shown(&self) -> Option<&'a dyn Display> {
-        Some(self.0)
+    pub fn keep_in(&self, call: &mut Call<'_>) {
+        call.keep_text(Some(self.0));
     }
 }
 
@@ -24,9 +26,7 @@ impl<E> Deref for Text<'_, E> {
 }
 
 impl NoText {
-    pub fn shown(&self) -> Option<&'static dyn Display> {
-        None
-    }
+    pub fn keep_in(&self, _: &mut Call<'_>) {}
 }
 
 /// The text for `log_error`, which needs one.

@@ -85,8 +85,8 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
 }
 
 fn judge<T: Transport>(request: &Request<T>, failure: &Failure<T>) -> Judgement {
-    let filter = if request.safety.allows_repeat() { Match::transient } else { Match::not_applied };
-    Judgement::on(failure.verdict, &[filter(&failure.verdict)])
+    let filter = if request.safety.allows_repeat() { Match::TRANSIENT } else { Match::NOT_APPLIED };
+    Judgement::on(failure.verdict, &[filter])
 }
 
 async fn sleep(duration: Duration) {

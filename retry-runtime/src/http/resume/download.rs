@@ -18,7 +18,7 @@ pub(super) async fn run(
     let policy = retry.policy();
     let settings =
         Settings::new(Name::Given("download")).with(&retry).max_elapsed_of(policy).hints_of(policy);
-    let filter = if transfer.is_safe_to_repeat() { Match::transient } else { Match::not_applied };
+    let filter = if transfer.is_safe_to_repeat() { Match::TRANSIENT } else { Match::NOT_APPLIED };
 
     let mut call = Call::new(&settings);
     loop {
@@ -34,7 +34,7 @@ pub(super) async fn run(
         let error = DownloadError::new(failure, transfer.received());
         call.set_target(|| transfer.target());
         call.keep_text(Some(&error));
-        if call.decide(Plan::new(&policy), Judgement::on(verdict, &[filter(&verdict)])) {
+        if call.decide(Plan::new(&policy), Judgement::on(verdict, &[filter])) {
             if let Some(reason) = transfer.reason_to_stop() {
                 call.stop(reason);
             }

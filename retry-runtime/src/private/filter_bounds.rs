@@ -1,12 +1,9 @@
-//! Whether a filter's answer can be believed, given how much of the error it could see. One that
-//! could silently never match is a compile error.
+//! What a filter must be able to see of an error. One that could silently never match is a compile error.
 
 use core::error::Error;
-use core::marker::PhantomData;
 
-use super::sight::{Inspected, SourcesOnly, Whole};
+use super::sight::{SourcesOnly, Whole, Yes};
 use crate::classify::Foreign;
-use crate::engine::Match;
 
 #[diagnostic::on_unimplemented(
     message = "`{E}` does not say which of its errors are transient",
@@ -16,11 +13,13 @@ use crate::engine::Match;
     note = "for any other type that is not yours, give the verdict with `classify = |error| ..`, or once for the program with `retry_runtime::register!`",
     note = "for a type parameter, give the function the bound `Classify` or `Error + 'static`; `retrying!` needs `classify = |error| Verdict::of(error)` beside the second"
 )]
-pub trait ShowsClass<E, Tag = ()> {}
+pub trait ShowsClass<E, Classifies, Tag = ()> {}
 #[diagnostic::do_not_recommend]
-impl<E> ShowsClass<E> for Whole {}
+impl<E, Sight> ShowsClass<E, Yes> for Sight {}
 #[diagnostic::do_not_recommend]
-impl<E: Foreign<Tag>, Tag> ShowsClass<E, Tag> for SourcesOnly {}
+impl<E> ShowsClass<E, ()> for Whole {}
+#[diagnostic::do_not_recommend]
+impl<E: Foreign<Tag>, Tag> ShowsClass<E, (), Tag> for SourcesOnly {}
 
 #[diagnostic::on_unimplemented(
     message = "`{E}` wraps `{T}`, and may hide it from this filter",
@@ -41,52 +40,3 @@ impl<E, T: Error> ShowsCause<E, T> for Whole {}
 #[diagnostic::do_not_recommend]
 impl<E, T: Error> ShowsCause<E, T> for SourcesOnly {}
 
-/// A filter's answer, and what it depends on.
-pub struct Answer<Basis>(Match, PhantomData<Basis>);
-
-pub struct Certain;
-pub struct ByClass<E>(E);
-pub struct ByWrapped<E, T>(E, T);
-pub struct ByCause<E, T>(E, T);
-
-#[inline]
-pub fn answer<Basis>(matches: Match) -> Answer<Basis> {
-    Answer(matches, PhantomData)
-}
-
-impl Answer<Certain> {
-    #[inline]
-    pub fn given<Sight>(self, _: &Inspected<'_, Sight>, label: &'static str) -> Match {
-        self.0.labelled(label)
-    }
-}
-
-impl<E> Answer<ByClass<E>> {
-    pub fn given<Sight: ShowsClass<E, Tag>, Tag>(
-        self,
-        _: &Inspected<'_, Sight>,
-        label: &'static str,
-    ) -> Match {
-        self.0.labelled(label)
-    }
-}
-
-impl<E, T> Answer<ByWrapped<E, T>> {
-    pub fn given<Sight: ShowsWrapped<E, T>>(
-        self,
-        _: &Inspected<'_, Sight>,
-        label: &'static str,
-    ) -> Match {
-        self.0.labelled(label)
-    }
-}
-
-impl<E, T> Answer<ByCause<E, T>> {
-    pub fn given<Sight: ShowsCause<E, T>>(
-        self,
-        _: &Inspected<'_, Sight>,
-        label: &'static str,
-    ) -> Match {
-        self.0.labelled(label)
-    }
-}
