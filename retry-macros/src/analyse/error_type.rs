@@ -63,7 +63,7 @@ impl ToTokens for ErrorType {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
             Self::Static => code!(__retry::Static),
-            Self::Plain | Self::Generic => code!(__retry::Plain<_>),
+            Self::Plain | Self::Generic => code!(__retry::Plain),
             Self::Borrowed => code!(__retry::Borrowed),
         });
     }

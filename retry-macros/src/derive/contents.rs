@@ -51,7 +51,7 @@ fn is_generic(word: &Ident, generics: &Generics) -> bool {
 impl Content<'_> {
     fn inspected(&self, reference: &Ident) -> TokenStream {
         let written = self.written;
-        code!(__retry::inspect::<#written, _>(#reference).chain())
+        code!(__retry::inspect::<#written, _, _>(#reference).causes())
     }
 
     fn visit(&self) -> TokenStream {
@@ -70,7 +70,7 @@ pub fn arm(case: &Case<'_>, generics: &Generics, fallback: Option<TokenStream>) 
     let fields = contents.iter().map(|Content { member, name, .. }| code!(#member: #name));
     let visits = contents.iter().map(Content::visit);
     let fallback = fallback.map(|verdict| {
-        code!(__visit(__retry::inspect::<__retry::Borrowed, _>(const { &#verdict }).chain().chain);)
+        code!(__visit(__retry::inspect::<__retry::Borrowed, _, _>(const { &#verdict }).causes().chain);)
     });
     let path = &case.path;
     code!(#path { #(#fields,)* .. } => { #(#visits)* #fallback })
@@ -89,7 +89,7 @@ pub fn require_verdict(name: &Ident, cases: &Cases<'_>, generics: &Generics) -> 
     let check = code_at!(name.span()=> .must_give_verdict());
     code! {
         let _ = | #(#parameters),*| {
-            __retry::inspect::<__retry::Borrowed, _>(&()).chain() #(.beside(#inspected))* #check;
+            __retry::inspect::<__retry::Borrowed, _, _>(&()).causes() #(.beside(#inspected))* #check;
         };
     }
 }

@@ -68,7 +68,7 @@ fn filtered(
     let timing_out = can_time_out.then(|| code!(.timing_out(&#engine)));
     code!({
         #verdict
-        let __seen = __retry::#inspect::<#error_type, _>(#error).chain() #classified #timing_out;
+        let __seen = __retry::#inspect::<#error_type, _, _>(#error).causes() #classified #timing_out;
         #choice #(.except(#exceptions))*
     })
 }

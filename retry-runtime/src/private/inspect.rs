@@ -16,9 +16,8 @@ use crate::rung::ladder;
 
 /// Known to be `'static`: a bounded type parameter, or a field of a derived error.
 pub enum Static {}
-/// Any ordinary type. If it points to a `dyn Error`, that is `'static`. `Tag` is left to inference,
-/// which finds the one that `register!` used for the type, or else `()`.
-pub struct Plain<Tag = ()>(Tag);
+/// Any ordinary type. If it points to a `dyn Error`, that is `'static`.
+pub enum Plain {}
 /// A type parameter that may borrow, or a `dyn Error + 'a`.
 pub enum Borrowed {}
 
@@ -29,12 +28,6 @@ impl NotBorrowed for Plain {}
 pub trait MayBorrow {}
 impl MayBorrow for Plain {}
 impl MayBorrow for Borrowed {}
-
-/// Bounds a rung that suits all three, only so that `Plain`'s tag is inferred.
-pub trait Written {}
-impl Written for Static {}
-impl Written for Plain {}
-impl Written for Borrowed {}
 
 /// `dyn Error`, with any auto traits.
 pub trait DynError {
@@ -58,11 +51,23 @@ pub struct AnyType<'a, E, W> {
     written: PhantomData<W>,
 }
 
-ladder!(['a, E, W] Inferred, Ruled);
-ladder!(['a, E, W] Skippable, Ruled);
+/// The top of the ladder. `Tag` is left to inference, which finds the one that `register!` used for the
+/// error type, or else `()`. The rungs below have none, since an open type slows the search.
+pub struct Ruled<'a, E, W, Tag>(ClassifiedError<'a, E, W>, PhantomData<Tag>);
+
+impl<'a, E, W> Deref for Ruled<'a, E, W, ()> {
+    type Target = ClassifiedError<'a, E, W>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+ladder!(['a, E, W, Tag] Inferred, Ruled);
+ladder!(['a, E, W, Tag] Skippable, Ruled);
 ladder!(
-    ['a, E, W] Ruled,
-    ClassifiedError,
+    ['a, E, W]    ClassifiedError,
     Classified,
     Pointer,
     AnyError,
@@ -73,72 +78,72 @@ ladder!(
 );
 
 #[inline]
-pub fn inspect<W, E>(error: &E) -> Ruled<'_, E, W> {
+pub fn inspect<W, E, Tag>(error: &E) -> Ruled<'_, E, W, Tag> {
     let unclassified = Report(AnyPointer(ErrorStack(AnyType { error, written: PhantomData })));
-    Ruled(ClassifiedError(Classified(Pointer(AnyError(unclassified)))))
+    Ruled(ClassifiedError(Classified(Pointer(AnyError(unclassified)))), PhantomData)
 }
 
-impl<'a, E: Foreign<Tag>, Tag> Ruled<'a, E, Plain<Tag>> {
-    pub fn chain(&self) -> Inspected<'a, SourcesOnly> {
-        Inspected::new(Chain::starting_at(Some(self.error)))
+impl<'a, E: Foreign<Tag>, Tag> Ruled<'a, E, Plain, Tag> {
+    pub fn causes(&self) -> Inspected<'a, SourcesOnly> {
+        Inspected::new(Chain::starting_at(Some(self.0.error)))
     }
 }
 
 impl<'a, E: Classify + Error, W: MayBorrow> ClassifiedError<'a, E, W> {
     #[inline]
-    pub fn chain(&self) -> Inspected<'a, Whole> {
+    pub fn causes(&self) -> Inspected<'a, Whole> {
         Inspected::new(Chain::headed_by(self.error, self.error.source()))
     }
 }
 
 impl<'a, E: Classify + Error + 'static> ClassifiedError<'a, E, Static> {
-    pub fn chain(&self) -> Inspected<'a, Whole> {
+    pub fn causes(&self) -> Inspected<'a, Whole> {
         Inspected::new(Chain::of_classified(self.error))
     }
 }
 
-impl<'a, E: Classify, W: Written> Classified<'a, E, W> {
+impl<'a, E: Classify, W> Classified<'a, E, W> {
     #[inline]
-    pub fn chain(&self) -> Inspected<'a, Whole> {
+    pub fn causes(&self) -> Inspected<'a, Whole> {
         Inspected::new(Chain::headed_by(self.error, None))
     }
 }
 
 impl<'a, E: Deref<Target: DynError>, W: NotBorrowed> Pointer<'a, E, W> {
-    pub fn chain(&self) -> Inspected<'a, Whole> {
+    pub fn causes(&self) -> Inspected<'a, Whole> {
         Inspected::new(Chain::starting_at(Some(E::deref(self.error).as_link())))
     }
 }
 
 impl<'a, E: Error + 'static> AnyError<'a, E, Static> {
-    pub fn chain(&self) -> Inspected<'a, Whole> {
+    pub fn causes(&self) -> Inspected<'a, Whole> {
         Inspected::new(Chain::starting_at(Some(self.error)))
     }
 }
 
 impl<'a, E: Error> AnyError<'a, E, Plain> {
     #[inline]
-    pub fn chain(&self) -> Inspected<'a, SourcesOnly> {
+    pub fn causes(&self) -> Inspected<'a, SourcesOnly> {
         Inspected::new(Chain::starting_at(self.error.source()))
     }
 }
 
 impl<'a, E: Error> AnyError<'a, E, Borrowed> {
-    pub fn chain(&self) -> Inspected<'a, Opaque> {
+    pub fn causes(&self) -> Inspected<'a, Opaque> {
         Inspected::new(Chain::starting_at(self.error.source()))
     }
 }
 
 /// miette's report. Its `into_diagnostic` hides the root's type, so no filter can rely on this.
 impl<'a, E: AsRef<dyn Error + Send + Sync>, W: NotBorrowed> Report<'a, E, W> {
-    pub fn chain(&self) -> Inspected<'a, Opaque> {
+    pub fn causes(&self) -> Inspected<'a, Opaque> {
         Inspected::new(Chain::starting_at(Some(E::as_ref(self.error))))
     }
 }
 
 /// A `dyn Error + 'a`, or an object of a trait that extends `Error`.
-impl<'a, E: Deref<Target: Error>, W: Written> AnyPointer<'a, E, W> {
-    pub fn chain(&self) -> Inspected<'a, Opaque> {
+impl<'a, E: Deref<Target: Error>, W> AnyPointer<'a, E, W> {
+    pub fn causes(&self) -> Inspected<'a, Opaque> {
         Inspected::new(Chain::starting_at(E::deref(self.error).source()))
     }
 }
@@ -153,8 +158,8 @@ pub trait Readable {}
 
 /// Without its feature, error-stack's report is known only by this pair of traits.
 #[cfg(feature = "std")]
-impl<'a, E: Termination + Into<Box<dyn Error>>, W: Written> ErrorStack<'a, E, W> {
-    pub fn chain(&self) -> Inspected<'a, Whole>
+impl<'a, E: Termination + Into<Box<dyn Error>>, W> ErrorStack<'a, E, W> {
+    pub fn causes(&self) -> Inspected<'a, Whole>
     where
         E: Readable,
     {
@@ -163,27 +168,27 @@ impl<'a, E: Termination + Into<Box<dyn Error>>, W: Written> ErrorStack<'a, E, W>
 }
 
 impl<'a, E: 'static> AnyType<'a, E, Static> {
-    pub fn chain(&self) -> Inspected<'a, Blank> {
+    pub fn causes(&self) -> Inspected<'a, Blank> {
         Inspected::new(crate::classify::chain_of_any(self.error))
     }
 }
 
 impl<'a, E, W: MayBorrow> AnyType<'a, E, W> {
     #[inline]
-    pub fn chain(&self) -> Inspected<'a, Blank> {
+    pub fn causes(&self) -> Inspected<'a, Blank> {
         Inspected::new(Chain::default())
     }
 }
 
 /// For `on = _`, which retries an error that cannot be read.
 #[inline]
-pub fn inspect_or_skip<W, E>(error: &E) -> Skippable<'_, E, W> {
+pub fn inspect_or_skip<W, E, Tag>(error: &E) -> Skippable<'_, E, W, Tag> {
     Skippable(inspect(error))
 }
 
 #[cfg(all(feature = "std", not(feature = "error-stack")))]
-impl<'a, E: Termination + Into<Box<dyn Error>>, W: Written> Skippable<'a, E, W> {
-    pub fn chain(&self) -> Inspected<'a, Blank> {
+impl<'a, E: Termination + Into<Box<dyn Error>>, W> Skippable<'a, E, W, ()> {
+    pub fn causes(&self) -> Inspected<'a, Blank> {
         Inspected::new(Chain::default())
     }
 }
@@ -191,15 +196,15 @@ impl<'a, E: Termination + Into<Box<dyn Error>>, W: Written> Skippable<'a, E, W> 
 /// For a `retrying!` that states no type. In a closure, its error type may still be unknown here, and
 /// an unknown type fits the first rung that it meets. So that rung serves all the common types.
 #[inline]
-pub fn inspect_inferred<W, E>(error: &E) -> Inferred<'_, E, W> {
+pub fn inspect_inferred<W, E, Tag>(error: &E) -> Inferred<'_, E, W, Tag> {
     Inferred(inspect(error))
 }
 
-impl<'a, E, W: Written> Inferred<'a, E, W>
+impl<'a, E, W> Inferred<'a, E, W, ()>
 where
     E: CommonError, // `retrying!` cannot tell the error type. State it: `retrying!(.., || -> anyhow::Result<_> { .. })`, or in async code `retrying!(.., async || -> anyhow::Result<_> { .. }).await`.
 {
-    pub fn chain(&self) -> Inspected<'a, E::Sight> {
+    pub fn causes(&self) -> Inspected<'a, E::Sight> {
         Inspected::new(self.error.chain())
     }
 }
