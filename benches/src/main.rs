@@ -1,14 +1,16 @@
 //! The comparison with other retry libraries. It needs valgrind, and prints Markdown tables.
 //!
-//!     cargo bench --manifest-path benches/Cargo.toml [-- limits|calls|threads|waiting|download|builds|checks]
+//!     cargo bench --manifest-path benches/Cargo.toml [-- limits|calls|threads|waiting|download|builds|functions|size]
 
 mod builds;
 mod calls;
 mod cases;
 #[cfg(feature = "middleware")]
 mod download;
+mod functions;
 #[cfg(feature = "middleware")]
 mod middleware;
+mod project;
 mod subjects;
 mod threads;
 mod waiting;
@@ -29,7 +31,8 @@ const SECTIONS: &[(&str, Section)] = &[
     #[cfg(feature = "middleware")]
     ("download", download::table),
     ("builds", builds::clean_builds),
-    ("checks", builds::checks),
+    ("functions", functions::table),
+    ("size", functions::check_code_size),
 ];
 
 fn main() -> anyhow::Result<()> {
@@ -49,7 +52,7 @@ fn main() -> anyhow::Result<()> {
     let tables = chosen.map(|(_, section)| section()).collect::<anyhow::Result<Vec<_>>>()?;
     anyhow::ensure!(
         !tables.is_empty(),
-        "the sections are limits, calls, threads, waiting, builds, checks and, with the feature `middleware`, download"
+        "the sections are limits, calls, threads, waiting, builds, functions, size and, with the feature `middleware`, download"
     );
     println!("\n{}", tables.join("\n"));
     Ok(())

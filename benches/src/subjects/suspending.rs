@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::Result;
 use backon::Retryable;
 use retry_runtime::{
-    Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey, Policy, TransientError, retry, retrying,
+    Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey, Policy, Retry, TransientError, retry,
+    retrying,
 };
 
 use super::{Outcome, backon_policy, hand_written_wait, is_reset, operation};
@@ -21,6 +22,9 @@ static BUDGET: Budget = Budget::new(10, 0.1);
 static PACER: Pacer = Pacer::new();
 static BULKHEAD: Bulkhead = Bulkhead::new(64);
 static HEDGE: Hedge = Hedge::after(MINUTE);
+static RETRY: Retry = Retry::new(Policy::new())
+    .breaker(CircuitBreaker::consecutive(5, MINUTE))
+    .budget(Budget::standard());
 static SHARED_POLICY: Policy = Policy::new().max_attempts(5);
 
 /// A guard that has never been needed has no state to read, which would flatter it.
@@ -100,6 +104,7 @@ with_options! {
     max_elapsed(max_elapsed = "1m");
     reset_after(reset_after = "1m");
     breaker_and_budget(breaker = BREAKER, budget = BUDGET);
+    with(with = RETRY);
     bulkhead(bulkhead = BULKHEAD);
     pacer(pacer = PACER);
     hedge(hedge = HEDGE);

@@ -169,7 +169,8 @@ fn inline(
     output: Option<&TokenStream>,
 ) -> Applied {
     let (body, is_async) = (&closure.body, scope.is_async);
-    let named = closure.parameters.iter().zip(arguments).filter(|(it, _)| !matches!(it, Pat::Wild(_)));
+    let named =
+        closure.parameters.iter().zip(arguments).filter(|(it, _)| !matches!(it, Pat::Wild(_)));
     let parameters = named.map(|(parameter, argument)| {
         let argument = passed_at(argument, ends(parameter).0);
         // Through a call, since clippy takes a plain `let _error = &error` for a statement with no effect.

@@ -80,6 +80,12 @@ fn hedge_checks(call: &Call<'_>) -> TokenStream {
     types.map(check).collect()
 }
 
+/// Whether `on` may name `NotApplied`, under whatever name it is imported.
+pub fn may_be_not_applied(options: &Options) -> bool {
+    let mut types = parts(options.on.as_ref()).iter().filter(|part| part.pattern.is_none());
+    types.any(|part| !part.label.ends_with("TransientError"))
+}
+
 fn parts(filter: Option<&Given<Filter>>) -> &[Part] {
     match filter {
         Some(Given { value: Filter::AnyOf(parts), .. }) => parts,

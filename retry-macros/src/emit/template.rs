@@ -111,10 +111,11 @@ impl Template<'_> {
             let judge = judge::copy_judge(self.call, &self.hooks());
             return code!(__returns.hedged_attempt(&mut __call, #hedge, #attempt, || #body, #judge).await);
         }
+        let watches = judge::may_be_not_applied(options);
         match (self.call.is_async, options.limits_attempts()) {
-            (false, false) => code!(__call.run(#body)),
+            (false, false) => code!(__call.run::<#watches, _>(#body)),
             (false, true) => code!(__call.run_limited(#body)),
-            (true, false) => code!(__call.attempt(#body).await),
+            (true, false) => code!(__call.attempt::<#watches, _>(#body).await),
             (true, true) => code!(__call.attempt_limited(#body).await),
         }
     }
@@ -125,7 +126,7 @@ impl Template<'_> {
         let name = options.attempt.iter().map(|name| &name.value);
         let aim = self.is_type_inferred.then(|| {
             code!(if false {
-                return __returns.outcome();
+                return __aim.outcome();
             })
         });
         let scope = Scope {
@@ -135,7 +136,8 @@ impl Template<'_> {
             is_async: *is_async,
             span: body.span(),
         };
-        opening::render(opening, scope)
+        let code = opening::render(opening, scope);
+        if self.is_type_inferred { code!({ let __aim = __returns.aim(); #code }) } else { code }
     }
 
     /// The function from a `RetryError` to the call's error, if any option can give one.

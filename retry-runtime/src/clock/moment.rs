@@ -13,6 +13,7 @@ static ORIGIN: std::sync::OnceLock<super::Instant> = std::sync::OnceLock::new();
 
 impl Moment {
     pub(crate) const NEVER: Self = Self(i64::MAX);
+    pub(crate) const ORIGIN: Self = Self(0);
     /// Before every other.
     pub(crate) const LONG_AGO: Self = Self(i64::MIN);
 

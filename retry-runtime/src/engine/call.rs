@@ -40,14 +40,14 @@ impl Call<'static> {
     /// A call with neither guards nor time limits, whose first attempt needs no permission.
     #[inline]
     pub fn at<Marker>() -> Self {
-        Self::start(const { &Settings::at::<Marker>() }, Moment::LONG_AGO, false)
+        Self::start(const { &Settings::at::<Marker>() }, Moment::ORIGIN, false)
     }
 }
 
 impl<'a> Call<'a> {
     #[inline]
     pub fn new(settings: &'a Settings<'a>) -> Self {
-        let started = if settings.needs_clock { Moment::now() } else { Moment::LONG_AGO };
+        let started = if settings.needs_clock { Moment::now() } else { Moment::ORIGIN };
         Self::start(settings, started, true)
     }
 
@@ -65,6 +65,19 @@ impl<'a> Call<'a> {
             reports_success: is_guarded,
             nested_call_may_have_applied: false,
         }
+    }
+
+    /// The whole of `begin` for a first attempt that has no bulkhead, and only a closed breaker to
+    /// ask. False if there is more to do.
+    #[inline]
+    pub(super) fn begin_at_once(&mut self) -> bool {
+        if cfg!(feature = "test-util") || self.history.get().is_some() || self.settings.needs_clock
+        {
+            return false;
+        }
+        self.admission = self.settings.guards.admit_first();
+        self.is_running = self.admission.is_granted();
+        self.is_running
     }
 
     /// Asks the time limits and the guards whether an attempt may run, once its wait is over. A
@@ -140,10 +153,11 @@ impl<'a> Call<'a> {
         self.settings.total_timeout.end(self.started)
     }
 
-    /// Takes the count of possible writes from before a stretch of the body's code.
+    /// Takes the count of possible writes from before a stretch of the body's code. A call whose filter
+    /// does not look like `NotApplied` is spared the look, and assumes the worst in case it is.
     #[inline]
-    pub(super) fn note_writes_since(&mut self, before: u32) {
-        self.nested_call_may_have_applied |= writes::count() != before;
+    pub(super) fn note_writes_since<const WATCHES: bool>(&mut self, before: u32) {
+        self.nested_call_may_have_applied |= !WATCHES || writes::count() != before;
     }
 
     pub(super) fn history(&mut self) -> &mut History {
@@ -247,8 +261,12 @@ impl<'a> Call<'a> {
     }
 
     /// Makes the proposal final, unless a hook has changed things, and logs it. True if the call ends.
+    #[inline]
     pub fn stops(&mut self) -> bool {
-        self.stops_showing(None)
+        let stops = self.stops_showing(None);
+        // It is false already. Seeing that, the compiler lets the first attempt skip the test.
+        self.is_running = false;
+        stops
     }
 
     /// Like [`stops`](Self::stops), with the error's text in the log.

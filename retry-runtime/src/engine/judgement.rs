@@ -75,12 +75,18 @@ impl Judgement {
             None if has_class && verdict.is_permanent() => (verdict, Some(StopReason::Permanent)),
             None => (verdict, Some(StopReason::NoFilterMatched)),
         };
-        Self { verdict, objection, guards_a_write: parts.iter().any(|part| part.test == Test::NotApplied) }
+        Self {
+            verdict,
+            objection,
+            guards_a_write: parts.iter().any(|part| part.test == Test::NotApplied),
+        }
     }
 
     /// An error that `except` names is expected, so it no longer counts as unclassified.
     pub fn except(mut self, parts: &[Match]) -> Self {
-        if self.objection != Some(StopReason::Permanent) && parts.iter().any(|part| part.holds(&self.verdict)) {
+        if self.objection != Some(StopReason::Permanent)
+            && parts.iter().any(|part| part.holds(&self.verdict))
+        {
             self.decline();
         }
         self

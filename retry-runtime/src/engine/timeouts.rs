@@ -76,7 +76,7 @@ impl<'a> Call<'a> {
         }
         let (mut timer, before) = (running.project().timer, writes::count());
         let polled = timer.as_mut().race(context, |context| body(self, context));
-        self.note_writes_since(before);
+        self.note_writes_since::<true>(before);
         if matches!(polled, Poll::Ready(None)) {
             self.time_out(timer.due());
         }

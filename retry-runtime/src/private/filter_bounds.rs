@@ -39,4 +39,3 @@ pub trait ShowsCause<E, T> {}
 impl<E, T: Error> ShowsCause<E, T> for Whole {}
 #[diagnostic::do_not_recommend]
 impl<E, T: Error> ShowsCause<E, T> for SourcesOnly {}
-

@@ -30,7 +30,18 @@ impl<O, P> Returns<O, P> {
         Rung(Types(PhantomData))
     }
 
-    /// The operand of a never-taken `return` from the code, which gives its coercions an aim.
+    #[inline]
+    pub fn aim(self) -> Aim<O> {
+        Aim(PhantomData)
+    }
+}
+
+/// Gives the code's `?` and coercions a type to aim at. It is not `Copy`, so that a future captures it
+/// by value, which takes no room.
+pub struct Aim<O>(PhantomData<fn() -> O>);
+
+impl<O> Aim<O> {
+    /// The operand of a never-taken `return` from the code.
     pub fn outcome(self) -> O {
         never()
     }

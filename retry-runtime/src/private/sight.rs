@@ -36,7 +36,12 @@ impl<'a, Sight> Inspected<'a, Sight> {
 
 impl<'a, S, C, T> Inspected<'a, S, C, T> {
     pub fn classified(self, verdict: &'a Verdict) -> Inspected<'a, S, Yes, T> {
-        Inspected { chain: self.chain, classified: Some(verdict), own: self.own, marks: PhantomData }
+        Inspected {
+            chain: self.chain,
+            classified: Some(verdict),
+            own: self.own,
+            marks: PhantomData,
+        }
     }
 
     pub fn timing_out(self, call: &Call<'_>) -> Inspected<'a, S, C, Yes> {

@@ -85,9 +85,9 @@ fn start_sleep(mut slot: Pin<&mut Option<Sleep>>, due: Moment) {
     if LACKS_TIMER.get().is_some_and(|id| id == runtime.id()) {
         return;
     }
-    match catch_unwind(|| sleep_until(deadline.into())) {
-        Ok(sleep) => slot.set(Some(sleep)),
-        Err(_) => LACKS_TIMER.set(Some(runtime.id())),
+    let create = AssertUnwindSafe(|| slot.set(Some(sleep_until(deadline.into()))));
+    if catch_unwind(create).is_err() {
+        LACKS_TIMER.set(Some(runtime.id()));
     }
     // This registers it now. A poll would not, if the task had used up its cooperative budget.
     if let Some(sleep) = slot.as_pin_mut() {
