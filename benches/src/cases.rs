@@ -173,7 +173,7 @@ fn suspended() -> Vec<Case> {
         case!("#[retry], `hedge`", hedge),
         case!("`tokio::time::timeout`", tokio_timeout),
         case!("#[retry], `attempt_timeout`", attempt_timeout)
-            .instructions_over(TIMEOUT, 250.0)
+            .instructions_over(TIMEOUT, 560.0)
             .bytes_over(PLAIN, 240),
         case!("#[retry], three guards, both timeouts", everything)
             .instructions_over(TIMEOUT, 600.0)

@@ -40,11 +40,17 @@ impl Template<'_> {
     /// An expression for the call's outcome.
     pub fn attempts(&self) -> TokenStream {
         let (attempt, decision) = (self.attempt(), self.decision());
-        match self.hooks().sleep() {
-            // The braces end the error's scope, so that it need not be `Send` for the sleep.
-            Some(sleep) => code!(loop { { #attempt #decision } #sleep }),
-            None => code!(loop { #attempt #decision }),
+        let wait = self.waits_in_loop().then(|| code!(__call.wait_to_retry();));
+        match (self.hooks().sleep(), wait) {
+            (None, None) => code!(loop { #attempt #decision }),
+            // The braces drop the error first, so that nothing it holds is kept through the wait.
+            (sleep, wait) => code!(loop { { #attempt #decision } #sleep #wait }),
         }
+    }
+
+    /// Any other call takes its wait as the next attempt begins, where a guard may refuse that.
+    fn waits_in_loop(&self) -> bool {
+        !self.call.is_async && self.call.options.refusal_source().is_none()
     }
 
     /// Statements that leave the loop with a success, or make `__error`.
@@ -113,8 +119,8 @@ impl Template<'_> {
         }
         let watches = judge::may_be_not_applied(options);
         match (self.call.is_async, options.limits_attempts()) {
-            (false, false) => code!(__call.run::<#watches, _>(#body)),
-            (false, true) => code!(__call.run_limited(#body)),
+            (false, _) if self.waits_in_loop() => code!(__call.run::<#watches, _>(#body)),
+            (false, _) => code!(__call.run_guarded(#body)),
             (true, false) => code!(__call.attempt::<#watches, _>(#body).await),
             (true, true) => code!(__call.attempt_limited(#body).await),
         }

@@ -153,11 +153,17 @@ impl<'a> Call<'a> {
         self.settings.total_timeout.end(self.started)
     }
 
-    /// Takes the count of possible writes from before a stretch of the body's code. A call whose filter
-    /// does not look like `NotApplied` is spared the look, and assumes the worst in case it is.
+    /// Gives the count of possible writes before a stretch of the body's code. A call whose filter
+    /// does not look like `NotApplied` does not watch that count, and assumes the worst in case it is.
+    #[inline]
+    pub(super) fn count_writes<const WATCHES: bool>(&mut self) -> u32 {
+        self.nested_call_may_have_applied |= !WATCHES;
+        writes::count()
+    }
+
     #[inline]
     pub(super) fn note_writes_since<const WATCHES: bool>(&mut self, before: u32) {
-        self.nested_call_may_have_applied |= !WATCHES || writes::count() != before;
+        self.nested_call_may_have_applied |= WATCHES && writes::count() != before;
     }
 
     pub(super) fn history(&mut self) -> &mut History {
@@ -261,12 +267,8 @@ impl<'a> Call<'a> {
     }
 
     /// Makes the proposal final, unless a hook has changed things, and logs it. True if the call ends.
-    #[inline]
     pub fn stops(&mut self) -> bool {
-        let stops = self.stops_showing(None);
-        // It is false already. Seeing that, the compiler lets the first attempt skip the test.
-        self.is_running = false;
-        stops
+        self.stops_showing(None)
     }
 
     /// Like [`stops`](Self::stops), with the error's text in the log.
