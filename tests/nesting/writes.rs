@@ -130,3 +130,17 @@ fn a_write_that_a_hook_makes_between_attempts_does_not_stop_its_own_call() {
     }
     assert_eq!(write(&Flaky::failing(2)).unwrap(), 3);
 }
+
+#[test]
+fn not_applied_is_known_under_any_name() {
+    macro_rules! attempts_under {
+        ($alias:ident) => {{
+            use NotApplied as $alias;
+            let service = Flaky::down();
+            retrying!(on = $alias, backoff = "none", read(&service).or_else(|_| refused()))
+                .unwrap_err();
+            service.calls() / 3
+        }};
+    }
+    assert_eq!([attempts_under!(Unsent), attempts_under!(TransientError)], [1, 1]);
+}

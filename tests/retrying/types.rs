@@ -180,3 +180,11 @@ fn the_type_may_come_from_around_a_closure() {
     let text: Result<u32, String> = time.run(|| retrying!(Err("no".into())));
     assert_eq!((plain.unwrap(), filtered.unwrap(), text.unwrap_err().as_str()), (1, 2, "no"));
 }
+
+#[test]
+fn a_returned_future_takes_the_functions_type() {
+    fn call(flaky: Flaky) -> impl Future<Output = io::Result<u32>> {
+        retrying!(async move { Ok(flaky.call()? + 1) })
+    }
+    assert_eq!(awaited(call(Flaky::failing(2))).0.unwrap(), 4);
+}

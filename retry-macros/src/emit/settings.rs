@@ -8,7 +8,7 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, ExprPath};
 
-use super::guards;
+use super::{guards, judge};
 use crate::analyse::{Access, Call};
 use crate::parse::{
     Attempts, Factor, Given, Hook, Options, Schedule, Setting, Time, is_constant, place_root,
@@ -22,6 +22,8 @@ pub struct Settings {
     pub start: TokenStream,
     /// The runtime's `Plan`: the policy, with the user's own waits if there are any.
     pub plan: TokenStream,
+    /// Whether the call looks for the writes of the calls nested in it.
+    pub watches_for_writes: bool,
     pub hedge: Option<TokenStream>,
     /// With the place to report an error that is not `Display`.
     pub log_error: Option<(Span, TokenStream)>,
@@ -86,7 +88,8 @@ impl Settings {
         let time_limited = with_time(base, &options.max_elapsed, &runtime, &mut locals);
         let time_limited = with_time(time_limited, &options.max_retry_after, &runtime, &mut locals);
         let setters = setters(call, &time_limited, &runtime, &mut locals);
-        let start = start(&setters, locals.are_needed);
+        let watches_for_writes = !setters.is_empty() || judge::may_be_not_applied(options);
+        let start = start(&setters, locals.are_needed, watches_for_writes);
 
         let policy = with_schedule(time_limited, options, &runtime, &mut locals);
         let log_error = options.log_error.as_ref().map(|flag| (flag.key.span(), locals.flag(flag)));
@@ -114,15 +117,15 @@ impl Settings {
                 _ => {}
             }
         }
-        Self { evaluation: locals.statements, start, plan, hedge, log_error }
+        Self { evaluation: locals.statements, start, plan, watches_for_writes, hedge, log_error }
     }
 }
 
 /// Settings that are the same for every call are made once, and so take no room in a future.
-fn start(setters: &TokenStream, are_per_call: bool) -> TokenStream {
+fn start(setters: &TokenStream, are_per_call: bool, watches: bool) -> TokenStream {
     let settings = code!(__retry::Settings::at::<__RetrySite>() #setters);
     if setters.is_empty() {
-        code!(let mut __call = __retry::Call::at::<__RetrySite>();)
+        code!(let mut __call = __retry::Call::at::<__RetrySite, #watches>();)
     } else if are_per_call {
         code!(let __settings = #settings; let mut __call = __retry::Call::new(&__settings);)
     } else {

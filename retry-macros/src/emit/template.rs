@@ -117,7 +117,7 @@ impl Template<'_> {
             let judge = judge::copy_judge(self.call, &self.hooks());
             return code!(__returns.hedged_attempt(&mut __call, #hedge, #attempt, || #body, #judge).await);
         }
-        let watches = judge::may_be_not_applied(options);
+        let watches = self.settings.watches_for_writes;
         match (self.call.is_async, options.limits_attempts()) {
             (false, _) if self.waits_in_loop() => code!(__call.run::<#watches, _>(#body)),
             (false, _) => code!(__call.run_guarded(#body)),
@@ -130,11 +130,8 @@ impl Template<'_> {
     fn body(&self) -> TokenStream {
         let Call { options, returns, is_async, body, opening, .. } = self.call;
         let name = options.attempt.iter().map(|name| &name.value);
-        let aim = self.is_type_inferred.then(|| {
-            code!(if false {
-                return __aim.outcome();
-            })
-        });
+        let aim = if *is_async { code!(__aim) } else { code!(__returns.aim()) };
+        let aim = self.is_type_inferred.then(|| code!(if false { return #aim.outcome(); }));
         let scope = Scope {
             parameters: code!(#aim #(let #name = &__attempt;)*),
             block: body.to_token_stream(),
@@ -143,7 +140,11 @@ impl Template<'_> {
             span: body.span(),
         };
         let code = opening::render(opening, scope);
-        if self.is_type_inferred { code!({ let __aim = __returns.aim(); #code }) } else { code }
+        if self.is_type_inferred && *is_async {
+            code!({ let __aim = __returns.aim(); #code })
+        } else {
+            code
+        }
     }
 
     /// The function from a `RetryError` to the call's error, if any option can give one.

@@ -5,6 +5,7 @@ use core::pin::Pin;
 use core::task::{Context, Poll, ready};
 
 use super::Call;
+use crate::writes;
 
 pin_project_lite::pin_project! {
     pub struct Attempting<'call, 'a, Body, Watch> {
@@ -49,7 +50,7 @@ impl<Body: Future, const WATCHES: bool> Future for Attempting<'_, '_, Body, Watc
         if !this.call.is_running && !ready!(this.call.poll_begin(context)) {
             return Poll::Ready(None);
         }
-        let before = this.call.count_writes::<WATCHES>();
+        let before = writes::count();
         #[cfg(feature = "test-util")]
         let polled = this.call.poll_body(this.body, context);
         #[cfg(not(feature = "test-util"))]

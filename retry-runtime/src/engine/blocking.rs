@@ -2,13 +2,14 @@
 
 use super::Call;
 use super::call::Ticket;
+use crate::writes;
 
 impl Call<'_> {
     /// Runs the body of a call that nothing can refuse, which takes its waits with
     /// [`wait_to_retry`](Self::wait_to_retry). One that may be under `NotApplied` `WATCHES` for the
-    /// writes of nested calls.
+    /// writes of nested calls. The body is `FnMut` only because rustc then explains a move better.
     #[inline]
-    pub fn run<const WATCHES: bool, T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
+    pub fn run<const WATCHES: bool, T>(&mut self, mut body: impl FnMut() -> T) -> Option<T> {
         #[cfg(feature = "test-util")]
         let entered = {
             if !self.is_running {
@@ -16,7 +17,7 @@ impl Call<'_> {
             }
             self.enter_body()?
         };
-        let before = self.count_writes::<WATCHES>();
+        let before = writes::count();
         let output = body();
         self.note_writes_since::<WATCHES>(before);
         #[cfg(feature = "test-util")]
@@ -24,13 +25,14 @@ impl Call<'_> {
         Some(output)
     }
 
+    #[cold]
     pub fn wait_to_retry(&mut self) {
         self.wait_for_ticket();
     }
 
     /// Takes the wait that is due, asks the guards, and runs the body. `None` if it was refused.
     #[inline]
-    pub fn run_guarded<T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
+    pub fn run_guarded<T>(&mut self, body: impl FnMut() -> T) -> Option<T> {
         let _ticket = self.wait_for_ticket()?;
         self.run::<true, T>(body)
     }

@@ -38,9 +38,13 @@ pub(super) struct Ticket {
 
 impl Call<'static> {
     /// A call with neither guards nor time limits, whose first attempt needs no permission.
+    ///
+    /// Unless its filter looks like `NotApplied`, it does not watch for the writes of nested calls, and
+    /// assumes the worst in case the filter is that after all.
     #[inline]
-    pub fn at<Marker>() -> Self {
-        Self::start(const { &Settings::at::<Marker>() }, Moment::ORIGIN, false)
+    pub fn at<Marker, const WATCHES: bool>() -> Self {
+        let call = Self::start(const { &Settings::at::<Marker>() }, Moment::ORIGIN, false);
+        Self { nested_call_may_have_applied: !WATCHES, ..call }
     }
 }
 
@@ -153,14 +157,7 @@ impl<'a> Call<'a> {
         self.settings.total_timeout.end(self.started)
     }
 
-    /// Gives the count of possible writes before a stretch of the body's code. A call whose filter
-    /// does not look like `NotApplied` does not watch that count, and assumes the worst in case it is.
-    #[inline]
-    pub(super) fn count_writes<const WATCHES: bool>(&mut self) -> u32 {
-        self.nested_call_may_have_applied |= !WATCHES;
-        writes::count()
-    }
-
+    /// Takes the count of possible writes from before a stretch of the body's code.
     #[inline]
     pub(super) fn note_writes_since<const WATCHES: bool>(&mut self, before: u32) {
         self.nested_call_may_have_applied |= WATCHES && writes::count() != before;
@@ -254,6 +251,7 @@ impl<'a> Call<'a> {
     }
 
     /// Proposes a wait, or a reason to stop. True if it is a wait, and so `on_retry` is to run.
+    #[cold]
     pub fn decide(&mut self, plan: Plan<'_>, judgement: Judgement) -> bool {
         #[cfg(feature = "test-util")]
         let judgement = self.with_injected_hint(judgement);
@@ -267,6 +265,7 @@ impl<'a> Call<'a> {
     }
 
     /// Makes the proposal final, unless a hook has changed things, and logs it. True if the call ends.
+    #[cold]
     pub fn stops(&mut self) -> bool {
         self.stops_showing(None)
     }

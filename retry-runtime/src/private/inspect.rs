@@ -200,20 +200,17 @@ pub fn inspect_inferred<W, E, Tag>(error: &E) -> Inferred<'_, E, W, Tag> {
     Inferred(inspect(error))
 }
 
-impl<'a, E, W> Inferred<'a, E, W, ()>
-where
-    E: CommonError, // `retrying!` cannot tell the error type. State it: `retrying!(.., || -> anyhow::Result<_> { .. })`, or in async code `retrying!(.., async || -> anyhow::Result<_> { .. }).await`.
-{
+impl<'a, E: CommonError, W> Inferred<'a, E, W, ()> {
     pub fn causes(&self) -> Inspected<'a, E::Sight> {
         Inspected::new(self.error.chain())
     }
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`retrying!` must know that its error is a `{Self}` before the code around it says so",
-    label = "the error type is not known yet here",
-    note = "state it with a closure: `retrying!(.., || -> Result<_, {Self}> {{ .. }})`",
-    note = "or in async code: `retrying!(.., async || -> Result<_, {Self}> {{ .. }}).await`"
+    message = "`retrying!` cannot tell which error type this code gives",
+    label = "`?` converts to any error, and `Ok(..)` names none",
+    note = "state it with a closure: `retrying!(.., || -> Result<_, YourError> {{ .. }})`",
+    note = "or in async code: `retrying!(.., async || -> Result<_, YourError> {{ .. }}).await`"
 )]
 pub trait CommonError: Sized {
     type Sight;
@@ -245,7 +242,7 @@ macro_rules! common_errors {
 }
 
 common_errors! {
-    Blank, |_error| Chain::default(), for (), &str, super::outcome::NoValue;
+    Blank, |_| Chain::default(), for &str, super::outcome::NoValue;
 }
 
 #[cfg(feature = "std")]
