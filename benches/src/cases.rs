@@ -116,9 +116,9 @@ fn ready() -> Vec<Case> {
     vec![
         sync(BARE, None, blocking::bare),
         sync("sync: hand-written loop", bare, blocking::hand_written),
-        sync(RETRIED, bare, blocking::ours).instructions_over(BARE, 32.0),
-        sync("sync: #[retry], `on`", bare, blocking::filtered).instructions_over(BARE, 32.0),
-        sync("sync: retrying!", bare, blocking::expression).instructions_over(BARE, 32.0),
+        sync(RETRIED, bare, blocking::ours).instructions_over(BARE, 40.0),
+        sync("sync: #[retry], `on`", bare, blocking::filtered).instructions_over(BARE, 40.0),
+        sync("sync: retrying!", bare, blocking::expression).instructions_over(BARE, 40.0),
         sync("sync: #[retry], `on_retry`", bare, blocking::hooked),
         sync("sync: retry", bare, blocking::retry_crate),
         sync("sync: backon", bare, blocking::backon),

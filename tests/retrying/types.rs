@@ -177,8 +177,8 @@ fn the_type_may_come_from_around_a_closure() {
     let plain: io::Result<u32> = time.run(|| retrying!(max_attempts = 2, Ok(1)));
     let filtered: anyhow::Result<u32> =
         time.run(|| retrying!(on = TransientError, Ok(flaky.call()?)));
-    let text: Result<u32, String> = time.run(|| retrying!(Err("no".into())));
-    assert_eq!((plain.unwrap(), filtered.unwrap(), text.unwrap_err().as_str()), (1, 2, "no"));
+    let boxed: Result<u32, Box<dyn Error>> = time.run(|| retrying!(Err("no".into())));
+    assert_eq!((plain.unwrap(), filtered.unwrap(), boxed.is_err()), (1, 2, true));
 }
 
 #[test]

@@ -88,7 +88,7 @@ impl Settings {
         let time_limited = with_time(base, &options.max_elapsed, &runtime, &mut locals);
         let time_limited = with_time(time_limited, &options.max_retry_after, &runtime, &mut locals);
         let setters = setters(call, &time_limited, &runtime, &mut locals);
-        let watches_for_writes = !setters.is_empty() || judge::may_be_not_applied(options);
+        let watches_for_writes = judge::may_be_not_applied(options);
         let start = start(&setters, locals.are_needed, watches_for_writes);
 
         let policy = with_schedule(time_limited, options, &runtime, &mut locals);
@@ -124,16 +124,17 @@ impl Settings {
 /// Settings that are the same for every call are made once, and so take no room in a future.
 fn start(setters: &TokenStream, are_per_call: bool, watches: bool) -> TokenStream {
     let settings = code!(__retry::Settings::at::<__RetrySite>() #setters);
+    let unwatched = (!watches).then(|| code!(.unwatched()));
     if setters.is_empty() {
-        code!(let mut __call = __retry::Call::at::<__RetrySite, #watches>();)
+        code!(let mut __call = __retry::Call::at::<__RetrySite>() #unwatched;)
     } else if are_per_call {
-        code!(let __settings = #settings; let mut __call = __retry::Call::new(&__settings);)
+        code!(let __settings = #settings; let mut __call = __retry::Call::new(&__settings) #unwatched;)
     } else {
         code! {
             let mut __call = __retry::Call::new({
                 static __SETTINGS: __retry::ConstantSettings = __retry::ConstantSettings::NEW;
                 __SETTINGS.get(|| #settings)
-            });
+            }) #unwatched;
         }
     }
 }

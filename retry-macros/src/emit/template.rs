@@ -64,16 +64,19 @@ impl Template<'_> {
         let success = code!(break __returns.succeed(__value, &mut __call));
         let success = match hooks.until() {
             Some(is_ready) => {
-                code!({ if #is_ready { #success; } __returns.reject(__value, &mut __call, #hold) })
+                code!({ if #is_ready { #success; } __error = __returns.reject(__value, &mut __call, #hold); })
             }
             None => success,
         };
         let mutability = hooks.may_replace_error().then(|| code!(mut));
+        // As the value of a `match` with a `break` in it, an error type that nothing states would
+        // become `!`, and fail every bound.
         let attempt = code! {
-            let #mutability __error = match #split {
+            let #mutability __error;
+            match #split {
                 ::core::result::Result::Ok(__value) => #success,
-                ::core::result::Result::Err(__error) => __error,
-            };
+                ::core::result::Result::Err(__failure) => __error = __failure,
+            }
         };
         if self.call.options.attempt.is_none() {
             return attempt;
@@ -130,8 +133,11 @@ impl Template<'_> {
     fn body(&self) -> TokenStream {
         let Call { options, returns, is_async, body, opening, .. } = self.call;
         let name = options.attempt.iter().map(|name| &name.value);
-        let aim = if *is_async { code!(__aim) } else { code!(__returns.aim()) };
-        let aim = self.is_type_inferred.then(|| code!(if false { return #aim.outcome(); }));
+        let aim = self.is_type_inferred.then(|| {
+            code!(if false {
+                return __aim.outcome();
+            })
+        });
         let scope = Scope {
             parameters: code!(#aim #(let #name = &__attempt;)*),
             block: body.to_token_stream(),
@@ -140,11 +146,7 @@ impl Template<'_> {
             span: body.span(),
         };
         let code = opening::render(opening, scope);
-        if self.is_type_inferred && *is_async {
-            code!({ let __aim = __returns.aim(); #code })
-        } else {
-            code
-        }
+        if self.is_type_inferred { code!({ let __aim = __returns.aim(); #code }) } else { code }
     }
 
     /// The function from a `RetryError` to the call's error, if any option can give one.

@@ -7,9 +7,9 @@ use crate::writes;
 impl Call<'_> {
     /// Runs the body of a call that nothing can refuse, which takes its waits with
     /// [`wait_to_retry`](Self::wait_to_retry). One that may be under `NotApplied` `WATCHES` for the
-    /// writes of nested calls. The body is `FnMut` only because rustc then explains a move better.
+    /// writes of nested calls.
     #[inline]
-    pub fn run<const WATCHES: bool, T>(&mut self, mut body: impl FnMut() -> T) -> Option<T> {
+    pub fn run<const WATCHES: bool, T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
         #[cfg(feature = "test-util")]
         let entered = {
             if !self.is_running {
@@ -32,7 +32,7 @@ impl Call<'_> {
 
     /// Takes the wait that is due, asks the guards, and runs the body. `None` if it was refused.
     #[inline]
-    pub fn run_guarded<T>(&mut self, body: impl FnMut() -> T) -> Option<T> {
+    pub fn run_guarded<T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
         let _ticket = self.wait_for_ticket()?;
         self.run::<true, T>(body)
     }

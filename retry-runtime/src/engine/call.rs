@@ -38,13 +38,9 @@ pub(super) struct Ticket {
 
 impl Call<'static> {
     /// A call with neither guards nor time limits, whose first attempt needs no permission.
-    ///
-    /// Unless its filter looks like `NotApplied`, it does not watch for the writes of nested calls, and
-    /// assumes the worst in case the filter is that after all.
     #[inline]
-    pub fn at<Marker, const WATCHES: bool>() -> Self {
-        let call = Self::start(const { &Settings::at::<Marker>() }, Moment::ORIGIN, false);
-        Self { nested_call_may_have_applied: !WATCHES, ..call }
+    pub fn at<Marker>() -> Self {
+        Self::start(const { &Settings::at::<Marker>() }, Moment::ORIGIN, false)
     }
 }
 
@@ -53,6 +49,13 @@ impl<'a> Call<'a> {
     pub fn new(settings: &'a Settings<'a>) -> Self {
         let started = if settings.needs_clock { Moment::now() } else { Moment::ORIGIN };
         Self::start(settings, started, true)
+    }
+
+    /// For a call whose filter does not look like `NotApplied`, and which so does not watch for the
+    /// writes of nested calls. It assumes the worst, in case the filter is that under another name.
+    #[inline]
+    pub fn unwatched(self) -> Self {
+        Self { nested_call_may_have_applied: true, ..self }
     }
 
     #[inline]

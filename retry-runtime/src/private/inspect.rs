@@ -201,7 +201,7 @@ pub fn inspect_inferred<W, E, Tag>(error: &E) -> Inferred<'_, E, W, Tag> {
 }
 
 impl<'a, E: CommonError, W> Inferred<'a, E, W, ()> {
-    pub fn causes(&self) -> Inspected<'a, E::Sight> {
+    pub fn causes(&self) -> Inspected<'a, Whole> {
         Inspected::new(self.error.chain())
     }
 }
@@ -213,20 +213,17 @@ impl<'a, E: CommonError, W> Inferred<'a, E, W, ()> {
     note = "or in async code: `retrying!(.., async || -> Result<_, YourError> {{ .. }}).await`"
 )]
 pub trait CommonError: Sized {
-    type Sight;
-
     fn chain(&self) -> Chain<'_>;
 
     #[cfg(feature = "test-util")]
     fn makers() -> super::faults::Makers<Self>;
 }
 
+#[cfg(feature = "std")]
 macro_rules! common_errors {
-    ($($sight:ident, |$error:pat_param| $chain:expr, for $($ty:ty),*;)*) => {$($(
+    ($(|$error:pat_param| $chain:expr, for $($ty:ty),*;)*) => {$($(
         #[diagnostic::do_not_recommend]
         impl CommonError for $ty {
-            type Sight = $sight;
-
             fn chain(&self) -> Chain<'_> {
                 let $error = self;
                 $chain
@@ -241,14 +238,9 @@ macro_rules! common_errors {
     )*)*};
 }
 
-common_errors! {
-    Blank, |_| Chain::default(), for &str, super::outcome::NoValue;
-}
-
 #[cfg(feature = "std")]
 common_errors! {
-    Blank, |_| Chain::default(), for std::string::String;
-    Whole, |error| Chain::headed_by(error, None), for anyhow::Error;
-    Whole, |error| Chain::of_classified(error), for std::io::Error;
-    Whole, |error| Chain::starting_at(Some(&**error)), for Box<dyn Error>, Box<dyn Error + Send + Sync>;
+    |error| Chain::headed_by(error, None), for anyhow::Error;
+    |error| Chain::of_classified(error), for std::io::Error;
+    |error| Chain::starting_at(Some(&**error)), for Box<dyn Error>, Box<dyn Error + Send + Sync>;
 }
