@@ -47,7 +47,7 @@ impl<O, P: Parts<O>> Returns<O, P> {
 
 impl<E> Rung<4, Ladder<E, Plain>>
 where
-    E: CommonError, // `retrying!` cannot tell the error type. State it: `retrying!(.., || -> anyhow::Result<_> { .. })`, or in async code `retrying!(.., async || -> anyhow::Result<_> { .. }).await`.
+    E: CommonError,
 {
     pub fn supplier(&self) -> Supplier<E> {
         E::makers().0

@@ -12,6 +12,10 @@ impl<O, P> Returns<O, P> {
     }
 
     #[inline]
+    #[expect(
+        clippy::extra_unused_type_parameters,
+        reason = "the same interface as with `test-util`"
+    )]
     pub fn error_type<Written>(self) -> NoFaults {
         NoFaults
     }
