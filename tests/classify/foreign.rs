@@ -104,3 +104,37 @@ fn of_several_rules_for_one_type_the_most_cautious_counts() {
         assert_eq!(anyhow!(Theirs(pair)).classify(), SAID[(pair / 4).max(pair % 4)], "{pair}");
     }
 }
+
+#[test]
+fn two_rules_for_one_type_both_count_in_a_function_that_returns_it() {
+    use std::num::TryFromIntError;
+
+    retry_runtime::register!(TryFromIntError, |_| retry_runtime::Verdict::transient());
+    retry_runtime::register!(TryFromIntError, |_| retry_runtime::Verdict::permanent());
+    #[retry_runtime::retry(backoff = "none")]
+    fn narrow(attempts: &mut u32) -> Result<u8, std::num::TryFromIntError> {
+        *attempts += 1;
+        u8::try_from(256)
+    }
+    let mut attempts = 0;
+    assert_eq!((narrow(&mut attempts).is_err(), attempts), (true, 1));
+}
+
+#[test]
+fn an_error_that_is_named_by_its_module_may_still_borrow() {
+    mod parser {
+        #[derive(Debug, thiserror::Error)]
+        #[error("{0}")]
+        pub struct Error<'a>(pub &'a str);
+    }
+    #[retry_runtime::retry(backoff = "none")]
+    #[allow(
+        unknown_lints,
+        mismatched_lifetime_syntaxes,
+        reason = "the hidden lifetime is the subject"
+    )]
+    fn parse(text: &str) -> Result<(), parser::Error> {
+        Err(parser::Error(text))
+    }
+    assert_eq!(parse(&String::from("?")).unwrap_err().0, "?");
+}

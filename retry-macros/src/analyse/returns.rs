@@ -4,16 +4,18 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{
     Error, GenericArgument, Lifetime, PathArguments, Result, ReturnType, Signature, Type,
-    TypeParamBound,
+    TypeParamBound, TypePath,
 };
 
 use super::{ErrorType, types};
-use crate::tokens::has_word;
+use crate::tokens::{has_word, is_capitalised};
 
 pub struct Returns {
     /// With `impl Trait` erased to `_`, so that it can be written inside the body.
     pub ty: TokenStream,
     pub error: ErrorType,
+    /// The error type, if it is a module's path with no parameters, such as `io::Error`.
+    pub named_error: Option<TokenStream>,
     pub borrows: bool,
 }
 
@@ -36,22 +38,36 @@ impl Returns {
         };
         // The last argument of an alias such as `BoxFuture<'a, T>` is taken to be its output.
         let result = output.or_else(|| types::type_arguments(written).pop());
-        let error = match result.map(types::type_arguments).as_deref() {
-            Some([_, error]) => ErrorType::of(error, &signature.generics),
-            _ => ErrorType::Plain,
+        let written_error = match result.map(types::type_arguments).as_deref() {
+            Some([_, error]) => Some(*error),
+            _ => None,
         };
-        Ok(Self { ty, error, borrows: types::borrows(&result) })
+        let error =
+            written_error.map_or(ErrorType::Plain, |ty| ErrorType::of(ty, &signature.generics));
+        let named_error =
+            written_error.filter(|ty| is_module_path(ty)).map(ToTokens::to_token_stream);
+        Ok(Self { ty, error, named_error, borrows: types::borrows(&result) })
     }
 
     /// The type of a `retrying!`, which a closure may state.
     pub fn of_snippet(output: &ReturnType) -> Result<Self> {
         match output {
             ReturnType::Type(..) => Self::new(&syn::parse_quote!(fn code() #output), false),
-            ReturnType::Default => {
-                Ok(Self { ty: code!(_), error: ErrorType::Plain, borrows: false })
-            }
+            ReturnType::Default => Ok(Self {
+                ty: code!(_),
+                error: ErrorType::Plain,
+                named_error: None,
+                borrows: false,
+            }),
         }
     }
+}
+
+/// No type parameter of an enclosing `impl` can be part of such a type.
+fn is_module_path(ty: &Type) -> bool {
+    let Type::Path(TypePath { qself: None, path, .. }) = types::bare(ty) else { return false };
+    let is_in_module = path.segments.len() > 1 && !is_capitalised(&path.segments[0].ident);
+    is_in_module && path.segments.iter().all(|segment| segment.arguments.is_none())
 }
 
 /// How a function's result borrows from an argument.

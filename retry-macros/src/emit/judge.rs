@@ -61,14 +61,21 @@ fn filtered(
         _ => code!(inspect),
     };
     let exceptions = except.iter().map(|_| tests(parts(except.as_ref())));
-    let (error_type, verdict) = (call.returns.error, hooks.classify(error));
+    let inspected = match (&call.returns.named_error, call.returns.error) {
+        (Some(ty), _) => {
+            let lifetime = code!(__retry::named::<fn(&()) -> #ty>().lifetime());
+            code!(__retry::#inspect(#error).written_as(#lifetime))
+        }
+        (None, written) => code!(__retry::#inspect::<#written, _, _>(#error)),
+    };
+    let verdict = hooks.classify(error);
     let classified = verdict.as_ref().map(|_| code!(.classified(&__verdict)));
     let verdict = verdict.map(|verdict| code!(let __verdict = #verdict;));
     let can_time_out = attempt_timeout.is_some() || with.is_some();
     let timing_out = can_time_out.then(|| code!(.timing_out(&#engine)));
     code!({
         #verdict
-        let __seen = __retry::#inspect::<#error_type, _, _>(#error).causes() #classified #timing_out;
+        let __seen = #inspected.causes() #classified #timing_out;
         #choice #(.except(#exceptions))*
     })
 }

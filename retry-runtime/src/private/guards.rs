@@ -8,7 +8,8 @@ use super::values::Value;
 /// `Route` says how the guard is reached, and keeps the impls from overlapping.
 #[diagnostic::on_unimplemented(
     message = "expected a `{Guard}`, and this is a `{Self}`",
-    label = "expected a `{Guard}`, a pointer to one, or an `Option` of either"
+    label = "expected a `{Guard}`, a pointer to one, or an `Option` of either",
+    note = "from a `PerKey`, take one guard with `.get(key)`"
 )]
 pub trait Reaches<Guard, Route> {
     fn reach(&self) -> Option<&Guard>;

@@ -16,13 +16,16 @@ use crate::rung::ladder;
 
 /// Known to be `'static`: a bounded type parameter, or a field of a derived error.
 pub enum Static {}
-/// Any ordinary type. If it points to a `dyn Error`, that is `'static`.
+/// An ordinary type that is known to be `'static`.
+pub enum Owned {}
+/// Any other ordinary type. If it points to a `dyn Error`, that is `'static`.
 pub enum Plain {}
 /// A type parameter that may borrow, or a `dyn Error + 'a`.
 pub enum Borrowed {}
 
 pub trait NotBorrowed {}
 impl NotBorrowed for Static {}
+impl NotBorrowed for Owned {}
 impl NotBorrowed for Plain {}
 
 pub trait MayBorrow {}
@@ -67,20 +70,28 @@ impl<'a, E, W> Deref for Ruled<'a, E, W, ()> {
 ladder!(['a, E, W, Tag] Inferred, Ruled);
 ladder!(['a, E, W, Tag] Skippable, Ruled);
 ladder!(
-    ['a, E, W]    ClassifiedError,
-    Classified,
-    Pointer,
-    AnyError,
-    Report,
-    AnyPointer,
-    ErrorStack,
-    AnyType
+    ['a, E, W] ClassifiedError, Classified, Pointer, AnyError, Report, AnyPointer, ErrorStack, AnyType
 );
 
 #[inline]
 pub fn inspect<W, E, Tag>(error: &E) -> Ruled<'_, E, W, Tag> {
     let unclassified = Report(AnyPointer(ErrorStack(AnyType { error, written: PhantomData })));
     Ruled(ClassifiedError(Classified(Pointer(AnyError(unclassified)))), PhantomData)
+}
+
+impl<E, W, Tag> Ruled<'_, E, W, Tag> {
+    /// Settles `W`, where the macro leaves that to `named`.
+    #[inline]
+    pub fn written_as(self, _: PhantomData<W>) -> Self {
+        self
+    }
+}
+
+impl<E, W, Tag> Skippable<'_, E, W, Tag> {
+    #[inline]
+    pub fn written_as(self, _: PhantomData<W>) -> Self {
+        self
+    }
 }
 
 impl<'a, E: Foreign<Tag>, Tag> Ruled<'a, E, Plain, Tag> {
@@ -102,6 +113,12 @@ impl<'a, E: Classify + Error + 'static> ClassifiedError<'a, E, Static> {
     }
 }
 
+impl<'a, E: Classify + Error + 'static> ClassifiedError<'a, E, Owned> {
+    pub fn causes(&self) -> Inspected<'a, Whole> {
+        Inspected::new(Chain::of_classified(self.error))
+    }
+}
+
 impl<'a, E: Classify, W> Classified<'a, E, W> {
     #[inline]
     pub fn causes(&self) -> Inspected<'a, Whole> {
@@ -117,6 +134,12 @@ impl<'a, E: Deref<Target: DynError>, W: NotBorrowed> Pointer<'a, E, W> {
 
 impl<'a, E: Error + 'static> AnyError<'a, E, Static> {
     pub fn causes(&self) -> Inspected<'a, Whole> {
+        Inspected::new(Chain::starting_at(Some(self.error)))
+    }
+}
+
+impl<'a, E: Error + 'static> AnyError<'a, E, Owned> {
+    pub fn causes(&self) -> Inspected<'a, SourcesOnly> {
         Inspected::new(Chain::starting_at(Some(self.error)))
     }
 }
@@ -170,6 +193,13 @@ impl<'a, E: Termination + Into<Box<dyn Error>>, W> ErrorStack<'a, E, W> {
 impl<'a, E: 'static> AnyType<'a, E, Static> {
     pub fn causes(&self) -> Inspected<'a, Blank> {
         Inspected::new(crate::classify::chain_of_any(self.error))
+    }
+}
+
+impl<'a, E> AnyType<'a, E, Owned> {
+    #[inline]
+    pub fn causes(&self) -> Inspected<'a, Blank> {
+        Inspected::new(Chain::default())
     }
 }
 
