@@ -166,7 +166,7 @@ impl Retry {
     /// For shutdown: waits end at once, and no retry begins. It cannot be undone.
     ///
     /// A call that was waiting gives [`RetryError::Stopped`](crate::RetryError::Stopped). An attempt
-    /// that is running finishes, and a new call still makes its first.
+    /// that is running finishes, and a new call still makes its first, unless it must wait for a pacer.
     pub fn stop(&self) {
         self.signal().set();
     }
