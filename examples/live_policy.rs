@@ -6,32 +6,31 @@
 
 use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
-use std::sync::{PoisonError, RwLock};
 use std::{env, fs, io};
 
 use anyhow::Context;
-use retry_runtime::{Policy, retry};
+use retry_runtime::{Retry, retry};
 
 struct Client {
     address: SocketAddr,
-    policy: RwLock<Policy>,
+    retry: Retry,
 }
 
 impl Client {
-    /// The policy is read once, as the call begins, and the lock is not held after that.
-    #[retry(policy = self.policy.read().unwrap_or_else(PoisonError::into_inner))]
+    /// A call keeps the settings that it began with.
+    #[retry(with = self.retry)]
     fn connect(&self) -> io::Result<TcpStream> {
         TcpStream::connect(self.address)
     }
 
     /// Call this on a signal, on a timer, or from a file watcher.
     fn reload(&self, path: &Path) -> anyhow::Result<()> {
-        *self.policy.write().unwrap_or_else(PoisonError::into_inner) = load(path)?;
+        self.retry.reload(load(path)?);
         Ok(())
     }
 }
 
-fn load(path: &Path) -> anyhow::Result<Policy> {
+fn load(path: &Path) -> anyhow::Result<Retry> {
     let text = fs::read_to_string(path).with_context(|| format!("reading {}", path.display()))?;
     Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("json") => serde_json::from_str(&text)?,
@@ -47,7 +46,7 @@ fn main() -> anyhow::Result<()> {
     }
     tracing_subscriber::fmt().without_time().init();
     let (_not_listening, address) = retry_tests::script::refusing_address()?;
-    let client = Client { address, policy: RwLock::default() };
+    let client = Client { address, retry: Retry::default() };
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("retry.toml");
 
