@@ -3,13 +3,16 @@
 
 #[cfg(any(feature = "tower", all(feature = "reqwest-middleware", not(target_family = "wasm"))))]
 mod middleware;
-#[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+#[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
 mod redirects;
-#[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+#[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
 mod resume;
 #[cfg(any(feature = "tower", all(feature = "_reqwest", not(target_family = "wasm"))))]
 mod safety;
-#[cfg(all(any(feature = "_reqwest", feature = "ureq"), not(target_family = "wasm")))]
+#[cfg(all(
+    any(feature = "reqwest", feature = "reqwest-0-12", feature = "ureq"),
+    not(target_family = "wasm")
+))]
 mod write;
 
 #[cfg(any(
@@ -21,7 +24,7 @@ pub use middleware::{Attempts, Exchange, HttpRetry};
 pub use middleware::{HttpRetryService, Local, RequestBody};
 #[cfg(all(feature = "ureq", not(target_family = "wasm")))]
 pub use write::UreqRequestExt;
-#[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+#[cfg(all(any(feature = "reqwest", feature = "reqwest-0-12"), not(target_family = "wasm")))]
 pub use {redirects::write_redirects, resume::DownloadError, write::RequestExt};
 
 pub use crate::classify::status_error::StatusError;
@@ -66,7 +69,7 @@ impl<Body> ResponseExt for http::Response<Body> {
     }
 }
 
-#[cfg(feature = "_reqwest")]
+#[cfg(any(feature = "reqwest", feature = "reqwest-0-12"))]
 macro_rules! reqwest_response {
     ($response:ty) => {
         impl sealed::Sealed for $response {}

@@ -14,7 +14,14 @@ mod reqwest;
 mod reqwest_middleware;
 #[cfg(feature = "_sql")]
 mod sql;
-#[cfg(any(feature = "_sqlx", feature = "_sqlx-0-8"))]
+#[cfg(any(
+    feature = "sqlx-mysql",
+    feature = "sqlx-postgres",
+    feature = "sqlx-sqlite",
+    feature = "sqlx-0-8-mysql",
+    feature = "sqlx-0-8-postgres",
+    feature = "sqlx-0-8-sqlite"
+))]
 mod sqlx;
 #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
 mod tokio;

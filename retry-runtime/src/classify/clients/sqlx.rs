@@ -65,7 +65,7 @@ macro_rules! classify {
     };
 }
 
-#[cfg(feature = "_sqlx")]
+#[cfg(any(feature = "sqlx-mysql", feature = "sqlx-postgres", feature = "sqlx-sqlite"))]
 classify!(sqlx, sqlx_sqlite, "sqlx-postgres", "sqlx-mysql", "sqlx-sqlite");
-#[cfg(feature = "_sqlx-0-8")]
+#[cfg(any(feature = "sqlx-0-8-mysql", feature = "sqlx-0-8-postgres", feature = "sqlx-0-8-sqlite"))]
 classify!(sqlx_0_8, sqlx_sqlite_0_8, "sqlx-0-8-postgres", "sqlx-0-8-mysql", "sqlx-0-8-sqlite");

@@ -11,7 +11,7 @@
 
 #[cfg(feature = "_reqwest")]
 mod drop_order;
-#[cfg(feature = "_reqwest")]
+#[cfg(any(feature = "reqwest", feature = "reqwest-0-12"))]
 mod reqwest;
 #[cfg(feature = "ureq")]
 mod ureq;
@@ -20,7 +20,7 @@ pub(super) mod witness;
 #[cfg(feature = "_reqwest")]
 pub(super) mod yields;
 
-#[cfg(feature = "_reqwest")]
+#[cfg(any(feature = "reqwest", feature = "reqwest-0-12"))]
 pub use self::reqwest::RequestExt;
 #[cfg(feature = "ureq")]
 pub use self::ureq::UreqRequestExt;
