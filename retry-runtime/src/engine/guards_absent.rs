@@ -2,7 +2,6 @@
 #![expect(
     clippy::unused_self,
     clippy::unnecessary_wraps,
-    clippy::trivially_copy_pass_by_ref,
     reason = "the same interface as with `std`"
 )]
 

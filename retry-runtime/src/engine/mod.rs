@@ -24,6 +24,10 @@
 //! | `waits`, `pause` | How long the next wait is, and taking it |
 //! | `faults` | With `test-util`, the failures that a test injects |
 //! | `turn` | Waiting for a pacer, and telling it the answers |
+#![cfg_attr(
+    not(feature = "std"),
+    expect(clippy::trivially_copy_pass_by_ref, reason = "`Guards` is empty only without `std`")
+)]
 
 mod attempt;
 mod awaiting;
