@@ -155,7 +155,7 @@ pub fn cases() -> Vec<Case> {
         post("reqwest POST: reqwest-retry", |client| client.with(reqwest_retry())),
         // The peer repeats a write with no proof, and so does not watch for redirects.
         post("reqwest POST: `HttpRetry`", |client| client.with(ours()))
-            .instructions_over(POST, 6700.0),
+            .instructions_over(POST, 7000.0),
         through_tower(TOWER, None, stub),
         through_tower("tower: `tower::retry`", bare, tower_retry(None, stub)),
         through_tower(

@@ -5,6 +5,7 @@ mod guards;
 mod hooks;
 mod judge;
 mod opening;
+mod policy;
 mod settings;
 mod template;
 

@@ -4,16 +4,15 @@
 //! other expression is evaluated into a local when the call begins, while the arguments are still
 //! as the caller passed them.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, ExprPath};
 
+use super::policy::{base_policy, own_schedule, with_schedule, with_time};
 use super::{guards, judge};
-use crate::analyse::{Access, Call};
-use crate::parse::{
-    Attempts, Factor, Given, Hook, Options, Schedule, Setting, Time, is_constant, place_root,
-};
-use crate::tokens::{ascribed, ends, is_capitalised, local, relocated};
+use crate::analyse::Call;
+use crate::parse::{Given, Hook, Time, is_constant, place_root};
+use crate::tokens::{ascribed, ends, is_capitalised, local};
 
 pub struct Settings {
     /// The statements that set the locals.
@@ -47,7 +46,7 @@ impl Locals {
     }
 
     /// `converted` is `written` in the type that the runtime takes.
-    fn value(&mut self, key: &Ident, written: &Expr, converted: TokenStream) -> TokenStream {
+    pub fn value(&mut self, key: &Ident, written: &Expr, converted: TokenStream) -> TokenStream {
         self.are_needed |= !is_shared_by_all_calls(written);
         if is_constant(written) {
             return converted;
@@ -66,7 +65,7 @@ impl Locals {
     }
 
     /// An `Option<Duration>`.
-    fn time(&mut self, Given { key, value }: &Given<Time>) -> TokenStream {
+    pub fn time(&mut self, Given { key, value }: &Given<Time>) -> TokenStream {
         match value {
             Time::Literal(duration, _) => {
                 let duration = literal(*duration);
@@ -189,93 +188,7 @@ pub fn is_shared_by_all_calls(value: &Expr) -> bool {
     is_constant(value) && qself.is_none() && !parents.any(|parent| is_capitalised(&parent.ident))
 }
 
-fn own_schedule(options: &Options, schedule: &Expr) -> TokenStream {
-    let is_bounded = options.max_attempts.is_some()
-        || options.max_elapsed.is_some()
-        || options.policy.is_some()
-        || options.with.is_some();
-    let name = relocated(local("__schedule").into(), ends(schedule).0);
-    let check = (!is_bounded).then(|| code_at!(ends(schedule).0=> #name.length().is_known();));
-    code!(let mut __schedule = __retry::IntoSchedule::into_schedule(#schedule); #check)
-}
-
-/// The policy that the other options override.
-fn base_policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> TokenStream {
-    if let Some(with) = &options.with {
-        let retry = guards::reach(with, Access::Borrowed, runtime, locals);
-        locals.push(code!(let __snapshot = __retry::snapshot(#retry);));
-        locals.are_needed = true;
-    }
-    match &options.policy {
-        // Deref coercion takes it from a reference, an `Arc` or a lock's guard.
-        Some(Given { key, value }) => {
-            let borrowed = borrow(value);
-            let copied = code!(<#runtime::Policy as ::core::clone::Clone>::clone(#borrowed));
-            locals.value(key, value, copied)
-        }
-        None if options.with.is_some() => code!(__snapshot.policy()),
-        None => code!(#runtime::Policy::new()),
-    }
-}
-
-/// `POLICY.max_attempts(5).base_delay(..)`
-fn with_schedule(
-    mut policy: TokenStream,
-    options: &Options,
-    runtime: &TokenStream,
-    locals: &mut Locals,
-) -> TokenStream {
-    if let Some(Given { key, value }) = &options.max_attempts {
-        policy.extend(match value {
-            Attempts::Count(count) => code!(.max_attempts(#count)),
-            Attempts::Unlimited => code!(.unlimited_attempts()),
-            Attempts::Computed(written) => {
-                let count = locals.value(
-                    key,
-                    written,
-                    code_at!(ends(written).0=> __retry::value(#written).count()),
-                );
-                code!(.max_attempts(#count))
-            }
-        });
-    }
-    if let Some(Given { value: Schedule::Named(variant), .. }) = &options.backoff {
-        policy.extend(code!(.backoff(#runtime::Backoff::#variant)));
-    }
-    if let Some(Given { key, value }) = &options.factor {
-        let factor = match value {
-            Factor::Literal(factor) => Literal::f64_suffixed(*factor).into_token_stream(),
-            Factor::Computed(written) => {
-                let converted =
-                    code!(::core::convert::Into::<::core::primitive::f64>::into(#written));
-                locals.value(key, written, converted)
-            }
-        };
-        policy.extend(code!(.factor(#factor)));
-    }
-    [&options.base_delay, &options.max_delay]
-        .into_iter()
-        .fold(policy, |policy, time| with_time(policy, time, runtime, locals))
-}
-
-#[expect(clippy::ref_option, reason = "to spare every caller an `as_ref`")]
-fn with_time(
-    policy: TokenStream,
-    time: &Setting<Time>,
-    runtime: &TokenStream,
-    locals: &mut Locals,
-) -> TokenStream {
-    let Some(given) = time else { return policy };
-    let method = local(&given.key.to_string());
-    if let Time::Literal(duration, _) = given.value {
-        let duration = literal(duration);
-        return code!(#policy.#method(#duration));
-    }
-    let duration = locals.time(given);
-    code!(__retry::value(#duration).apply(#policy, #runtime::Policy::#method))
-}
-
-fn literal(duration: std::time::Duration) -> TokenStream {
+pub fn literal(duration: std::time::Duration) -> TokenStream {
     let (seconds, nanos) = (duration.as_secs(), duration.subsec_nanos());
     code!(::core::time::Duration::new(#seconds, #nanos))
 }

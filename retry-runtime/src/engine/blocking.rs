@@ -1,7 +1,7 @@
 //! One attempt of a sync call.
 
 use super::Call;
-use super::call::Ticket;
+use super::begin::Ticket;
 use crate::writes;
 
 impl Call<'_> {

@@ -4,7 +4,7 @@ use std::boxed::Box;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use super::call::Ticket;
+use super::begin::Ticket;
 use super::guards::Guards;
 use super::{Call, Copies, Ending, Judgement, Settings};
 use crate::clock::Moment;

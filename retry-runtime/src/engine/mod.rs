@@ -18,6 +18,7 @@
 //! | File | Holds |
 //! |---|---|
 //! | `call` | The steps of that loop |
+//! | `begin` | Whether an attempt may run |
 //! | `decide` | The reasons to stop, in the order in which they apply |
 //! | `blocking`, `awaiting`, `timeouts`, `race`, `steps` | Running one attempt: sync, async, with a time limit, hedged, in steps |
 //! | `settings`, `history` | What a call is given, and what it remembers after a failure |
@@ -31,6 +32,7 @@
 
 mod attempt;
 mod awaiting;
+mod begin;
 mod blocking;
 mod call;
 mod decide;
