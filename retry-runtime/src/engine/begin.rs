@@ -14,12 +14,12 @@ pub(super) struct Ticket {
 }
 
 impl Call<'_> {
-    /// The whole of `begin` for a first attempt that has no bulkhead, and only a closed breaker to
-    /// ask. False if there is more to do.
+    /// The whole of `begin` for a first attempt that has only a closed breaker to ask. False if there
+    /// is more to do.
     #[inline]
     pub(super) fn begin_at_once(&mut self) -> bool {
-        if cfg!(feature = "test-util") || self.history.get().is_some() || self.settings.needs_clock
-        {
+        let has_limits = self.settings.needs_clock || self.settings.guards.has_bulkhead();
+        if cfg!(feature = "test-util") || has_limits || self.history.get().is_some() {
             return false;
         }
         self.admission = self.settings.guards.admit_first();

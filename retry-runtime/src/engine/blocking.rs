@@ -2,6 +2,7 @@
 
 use super::Call;
 use super::begin::Ticket;
+use crate::clock::Moment;
 use crate::writes;
 
 impl Call<'_> {
@@ -38,6 +39,14 @@ impl Call<'_> {
     }
 
     fn wait_for_ticket(&mut self) -> Option<Ticket> {
+        if !self.begin_at_once() {
+            return self.wait_and_begin();
+        }
+        Some(Ticket { due: Moment::NEVER, place: None })
+    }
+
+    #[inline(never)]
+    fn wait_and_begin(&mut self) -> Option<Ticket> {
         if self.history.get().is_some() {
             self.wait_blocking();
         }

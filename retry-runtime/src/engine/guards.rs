@@ -55,6 +55,11 @@ impl Guards<'_> {
         self.breaker.is_none_or(|breaker| held.permit.admit(breaker))
     }
 
+    #[inline]
+    pub fn has_bulkhead(&self) -> bool {
+        self.bulkhead.is_some()
+    }
+
     /// `None` if the bulkhead is full.
     #[inline]
     pub fn take_place(&self) -> Option<Place> {

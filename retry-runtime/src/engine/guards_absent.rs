@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 
 use crate::name::Name;
 
-pub(super) struct Place;
+pub(super) type Place = Option<core::convert::Infallible>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Admission;
@@ -50,8 +50,12 @@ impl Guards<'_> {
         true
     }
 
+    pub fn has_bulkhead(&self) -> bool {
+        false
+    }
+
     pub fn take_place(&self) -> Option<Place> {
-        Some(Place)
+        Some(None)
     }
 
     pub fn first_attempt_succeeded(&self, _: Admission) {}
