@@ -18,13 +18,14 @@ async fn zero_waits_reach_a_time_limit() {
     fn blocking(flaky: &Flaky) -> io::Result<u32> {
         flaky.call()
     }
-    let flaky = Flaky::failing(1000);
-    assert_eq!((blocking(&flaky).is_err(), flaky.calls()), (true, 51));
-
     #[retry(backoff = "none", max_attempts = "unlimited", max_elapsed = limits[0], total_timeout = limits[1])]
     async fn call(limits: [Option<Duration>; 2], flaky: &Flaky) -> io::Result<u32> {
         flaky.call()
     }
+
+    let flaky = Flaky::failing(1000);
+    assert_eq!((blocking(&flaky).is_err(), flaky.calls()), (true, 51));
+
     for limits in [[Some(millis(50)), None], [None, Some(millis(50))]] {
         let flaky = Flaky::failing(1000);
         assert_eq!((call(limits, &flaky).await.is_err(), flaky.calls()), (true, 51));

@@ -126,7 +126,7 @@ in_both_forms! {
         maybe_async! {
             #[retry(breaker = breaker, max_attempts = 100, attempt = attempt, until = |()| false)]
             fn poll(breaker: &CircuitBreaker) -> io::Result<()> {
-                if attempt.number() % 10 == 0 { Ok(()) } else { Err(ConnectionReset.into()) }
+                if attempt.number().is_multiple_of(10) { Ok(()) } else { Err(ConnectionReset.into()) }
             }
         }
         let breaker = CircuitBreaker::consecutive(1, secs(9999));

@@ -106,6 +106,9 @@ fn main() {
 
     let mut log = Vec::new();
     assert_eq!(futures_executor::block_on(everything(&mut log)).unwrap(), 4);
-    assert_eq!(log, ["Retry(TimedOut { attempted: true, last_failure: None })", "Busy", "Retry(NotReady)"]);
+    assert_eq!(
+        log,
+        ["Retry(TimedOut { attempted: true, last_failure: None })", "Busy", "Retry(NotReady)"]
+    );
     println!("consumer: ok");
 }
