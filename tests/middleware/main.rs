@@ -1,6 +1,7 @@
 //! `HttpRetry` around real clients, against real servers on loopback. The tests assert what the
 //! server received.
 #![cfg(feature = "middleware")]
+#![cfg_attr(not(feature = "virtual-time"), allow(dead_code))]
 
 mod bodies;
 mod client;
