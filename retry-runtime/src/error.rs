@@ -70,7 +70,8 @@ pub enum RetryError {
         last_failure: LastFailure,
     },
     /// The server asked another call of the same pacer for a wait past this call's
-    /// `max_retry_after`, and that wait is not over.
+    /// `max_retry_after`, and that wait is not over. Or it has throttled every call for longer
+    /// than that, and for five minutes at least.
     #[non_exhaustive]
     HintTooLong {
         /// Whether an earlier attempt of this call ran.

@@ -1,5 +1,6 @@
 //! `Pacer`. Its rate is tested under whole bulk jobs, in the `herd` example.
 
+mod bulk;
 mod ending;
 #[cfg(feature = "virtual-time")]
 mod events;

@@ -42,7 +42,10 @@ impl<'a> Server<'a> {
         let (setting, now, mut limiter) =
             (self.setting, self.start.elapsed(), self.limiter.borrow_mut());
         limiter.limit = setting.limit_at(now);
-        let admitted = limiter.admit(now + setting.limit.period.mul_f64(setting.phase));
+        let is_stray =
+            setting.strays > 0.0 && self.network.borrow_mut().random_bool(setting.strays);
+        let arrives = now + setting.limit.period.mul_f64(setting.phase);
+        let admitted = if is_stray { Err(1) } else { limiter.admit(arrives) };
         let is_quick = admitted.is_err() && setting.refuses_quickly;
         let usual = if is_quick { QUICK_REFUSAL } else { setting.reply };
         let noise = setting.jitter * self.network.borrow_mut().random_range(-1.0..1.0);

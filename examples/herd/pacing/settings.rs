@@ -21,6 +21,8 @@ pub struct Setting {
     pub reply: Duration,
     pub jitter: f64,
     pub refuses_quickly: bool,
+    /// The share of requests that are refused whatever their rate.
+    pub strays: f64,
     pub seed: u64,
 }
 
@@ -36,6 +38,7 @@ impl Setting {
             reply: Duration::from_millis(200),
             jitter: 0.2,
             refuses_quickly: false,
+            strays: 0.0,
             seed: 0,
         }
     }

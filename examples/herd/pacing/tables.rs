@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::settings::Setting;
 use super::{CLIENTS, Client, Run, quantile, run, share};
 
+/// None of these was used to fit the rule.
 const SEEDS: Range<u64> = 0..1000;
 
 fn heading(subject: &str) {
@@ -52,14 +53,16 @@ pub fn print() {
         let settings = SEEDS.map(Setting::random).filter(|setting| setting.in_flight() < 10.0);
         settings.filter(|setting| (4..=100).contains(&setting.limit.calls)).take(200)
     };
-    heading("After 400 jobs, the limit");
-    for (label, halves) in [("Halves", 1), ("Doubles", 4)] {
+    heading("The server");
+    for (label, halves) in [("Halves its limit after 400 jobs", 1), ("Doubles it", 4)] {
         let changed = moderate().map(|setting| {
             let at = Duration::from_secs_f64(setting.least_seconds(400));
             Setting { change: Some((at, setting.limit.calls * halves / 2)), ..setting }
         });
         row(label, runs(Client::Paced, changed).iter());
     }
+    let straying = moderate().map(|setting| Setting { strays: 0.05, ..setting });
+    row("Also refuses 5% at random", runs(Client::Paced, straying).iter());
     println!(
         "\n| A second process starts | The smaller share: median; 10th percentile; worst | Time: median; 90th percentile; worst |"
     );

@@ -31,6 +31,7 @@ fn a_job_finishes_at_the_rate_of_each_usual_limit() {
         (1, 5.0, 30, 2000),
         (20, 60.0, 1000, 500),
         (60, 60.0, 48, 1000),
+        (1, 1.0, 500, 100),
         (5, 1.0, 200, 50),
         (100, 10.0, 100, 200),
         (10, 1.0, 1000, 2000),
@@ -77,6 +78,31 @@ fn two_processes_share_a_limit() {
     assert!(shares.iter().all(|smaller| *smaller >= 0.2), "{shares:?}");
     assert!(quantile(shares, 0.5) >= 0.35);
     assert!(quantile(slowdowns, 0.5) <= 1.3);
+}
+
+#[test]
+fn refusals_that_come_whatever_the_rate_do_not_stall_the_job() {
+    for (kind, strays) in kinds(5, 1.0).flat_map(|kind| [(kind.clone(), 0.02), (kind, 0.05)]) {
+        let setting = Setting { strays, ..kind };
+        let run = run(Client::Paced, &setting);
+        let figures = (run.failed_jobs(), run.slowdown(&setting));
+        assert!(figures.0 == 0 && figures.1 <= 4.0, "{figures:?} under {setting:?}");
+    }
+}
+
+#[test]
+fn a_few_workers_lose_no_job_to_a_long_window() {
+    for (kind, workers) in kinds(30, 60.0).flat_map(|kind| [1, 2, 4].map(|it| (kind.clone(), it))) {
+        assert_meets_the_limits(&Setting { workers, ..kind });
+    }
+}
+
+/// With equal replies the workers send in batches, and the whole of the fourth is refused.
+#[test]
+fn the_first_estimate_counts_the_batches_before_the_refused_one() {
+    for kind in kinds(300, 60.0).filter(|kind| kind.limit.counting != TokenBucket) {
+        assert_meets_the_limits(&Setting { reply: Duration::from_secs(2), jitter: 0.0, ..kind });
+    }
 }
 
 #[test]

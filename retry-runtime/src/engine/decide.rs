@@ -100,8 +100,9 @@ impl History {
 
         stop_if(!guards.allow_another(Some(&self.held)), StopReason::CircuitOpen)?;
         // None of these adds to the load on a service that is failing.
-        let is_free =
-            failure.made_progress || matches!(ending, Ending::NotReady | Ending::BulkheadFull);
+        let is_free = failure.made_progress
+            || matches!(ending, Ending::NotReady | Ending::BulkheadFull)
+            || (ending == Ending::Error && judgement.verdict.is_throttled() && guards.has_pacer());
         stop_if(!is_free && !guards.reserve_token(&mut self.held), StopReason::BudgetEmpty)?;
         Ok(wait)
     }

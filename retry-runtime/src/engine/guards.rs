@@ -60,6 +60,10 @@ impl Guards<'_> {
         self.bulkhead.is_some()
     }
 
+    pub fn has_pacer(&self) -> bool {
+        self.pacer.is_some()
+    }
+
     /// `None` if the bulkhead is full.
     #[inline]
     pub fn take_place(&self) -> Option<Place> {

@@ -50,6 +50,10 @@ impl Guards<'_> {
         true
     }
 
+    pub fn has_pacer(&self) -> bool {
+        false
+    }
+
     pub fn has_bulkhead(&self) -> bool {
         false
     }

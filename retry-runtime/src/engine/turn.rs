@@ -240,7 +240,8 @@ impl History {
         let (is_throttled, hint) = (verdict.is_throttled(), verdict.retry_after());
         match self.ending {
             Ending::Error if is_throttled || hint.is_some() => {
-                let answer = Answer { is_throttled, hint, is_quiet: settings.is_quiet };
+                let (failures, is_quiet) = (self.streak, settings.is_quiet);
+                let answer = Answer { is_throttled, hint, failures, is_quiet };
                 pacer.refused(self.name, sent, Moment::now(), answer);
             }
             Ending::Error if verdict.is_transient() || verdict.is_refusal() => {}

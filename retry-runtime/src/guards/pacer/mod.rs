@@ -2,19 +2,27 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `rule`, `span` | The rate, and the estimate of the limit behind it |
-//! | `recent` | The attempts before the first throttle, which give the first estimate |
+//! | `recent`, `round` | The attempts before the first throttle, and those since the last |
+//! | `burst`, `span` | The estimate of the limit that each of those gives |
+//! | `shut`, `floor` | Refusals that last, and refusals that no cut stops |
+//! | `climb` | The rate that follows from an estimate |
+//! | `rule` | How a throttle moves all of those on |
 //! | `schedule` | When the next turn is due |
 //! | `queue`, `waiter` | Who gets it |
 //! | `shared` | The lock around those |
 
+mod burst;
+mod climb;
+mod floor;
 #[cfg(test)]
 mod models;
 mod queue;
 mod recent;
+mod round;
 mod rule;
 mod schedule;
 mod shared;
+mod shut;
 mod span;
 mod waiter;
 
@@ -23,7 +31,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use recent::Recent;
-pub(crate) use rule::Sent;
+pub(crate) use round::Sent;
 pub(crate) use schedule::Answer;
 use shared::Shared;
 pub(crate) use waiter::{Turn, Waiter};

@@ -58,7 +58,7 @@ fn with_a_waiter() -> (Pacer, Caller) {
 
 fn throttle(pacer: &Pacer, seconds: u64) {
     let hint = Some(Duration::from_secs(seconds));
-    let answer = Answer { is_throttled: true, hint, is_quiet: true };
+    let answer = Answer { is_throttled: true, hint, failures: 1, is_quiet: true };
     pacer.refused(NAME, Sent::unpaced(at(0)), at(0), answer);
 }
 

@@ -3,17 +3,17 @@
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::Sent;
+use super::burst::Count;
+use super::round::Sent;
 use crate::clock::Moment;
 
-/// How far back each count may reach, in milliseconds. The server's window is unknown, and a count
-/// that reaches back past the start of a burst understates it.
-const HORIZONS: [u32; 3] = [1_000, 8_000, 64_000];
+/// How far back each count may reach, in milliseconds.
+const HORIZONS: [u32; 4] = [125, 1_000, 8_000, 64_000];
 
 pub(super) struct Recent {
     total: AtomicU32,
     /// For each horizon, a packed `Mark`.
-    marks: [AtomicU64; 3],
+    marks: [AtomicU64; 4],
 }
 
 /// The total at some time. Both wrap around.
@@ -41,7 +41,7 @@ impl Mark {
 
 impl Recent {
     pub const fn new() -> Self {
-        Self { total: AtomicU32::new(0), marks: [const { AtomicU64::new(0) }; 3] }
+        Self { total: AtomicU32::new(0), marks: [const { AtomicU64::new(0) }; 4] }
     }
 
     pub fn send(&self, now: Moment) -> Sent {
@@ -49,24 +49,21 @@ impl Recent {
         for (word, horizon) in self.marks.iter().zip(HORIZONS) {
             if new.total == 0 || Mark::read(word).age(new.millis) >= horizon {
                 new.write(word);
+            } else if horizon == HORIZONS[0] {
+                break;
             }
         }
         Sent::unpaced(now)
     }
 
-    /// The start and the count of the stretch with the highest rate, among those that hold the
-    /// attempt that was refused. Each is taken to be followed by `pause`.
-    pub fn busiest(&self, refused: Sent, now: Moment, pause: Duration) -> (Moment, u32) {
-        let stretches = self.marks.iter().map(Mark::read).map(|mark| {
+    /// The attempts since each mark.
+    pub fn counts(&self, now: Moment) -> impl Iterator<Item = Count> {
+        self.marks.iter().map(Mark::read).map(move |mark| {
             // One more, for the fraction that the mark lost.
             let age = Duration::from_millis(u64::from(mark.age(now.wrapping_millis())) + 1);
-            (now.before(age), self.total.load(Relaxed).wrapping_sub(mark.total))
-        });
-        let rate = |&(start, count): &(Moment, u32)| {
-            f64::from(count) / refused.began.since(start).saturating_add(pause).as_secs_f64()
-        };
-        let holding_it = stretches.filter(|(start, _)| *start <= refused.began);
-        holding_it.max_by(|one, other| rate(one).total_cmp(&rate(other))).unwrap_or((now, 0))
+            let accepted = self.total.load(Relaxed).wrapping_sub(mark.total);
+            Count { since: now.before(age), accepted }
+        })
     }
 }
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::recent::Recent;
-use super::rule::{Rule, Sent};
-use super::span::HINT_PRECISION;
+use super::round::Sent;
+use super::rule::Rule;
+use super::shut::Throttle;
 use crate::clock::Moment;
 
 /// How long after the last throttle's pause the learned rate may be forgotten.
@@ -22,6 +23,8 @@ const TIMER_SLACK: Duration = Duration::from_millis(2);
 pub(crate) struct Answer {
     pub is_throttled: bool,
     pub hint: Option<Duration>,
+    /// How many attempts in a row the call has failed.
+    pub failures: u32,
     /// Whether the call's events are all at DEBUG.
     pub is_quiet: bool,
 }
@@ -72,9 +75,11 @@ impl Schedule {
         self.last_turn.map_or(Moment::LONG_AGO, |last| last.after(interval))
     }
 
-    /// The hint that is in force, or zero.
+    /// The hint that is in force, or zero. A server that has refused everything for a long time, as
+    /// for an unpaid bill, is taken to ask for as long again.
     pub fn hint(&self, now: Moment) -> Duration {
-        if now < self.paused_until { self.hint } else { Duration::ZERO }
+        let outage = self.rule.as_ref().and_then(Rule::outage).unwrap_or_default();
+        if now < self.paused_until { self.hint.max(outage) } else { Duration::ZERO }
     }
 
     /// Forgets the rate after a long calm, and says whether it did.
@@ -99,7 +104,14 @@ impl Schedule {
     }
 
     /// Says whether the rate was cut.
-    pub fn refused(&mut self, sent: Sent, now: Moment, answer: Answer, recent: &Recent) -> bool {
+    pub fn refused(
+        &mut self,
+        sent: Sent,
+        now: Moment,
+        answer: Answer,
+        waiting: usize,
+        recent: &Recent,
+    ) -> bool {
         // A server that rounds down says 0, which is no guide.
         let hint = answer.hint.filter(|hint| !hint.is_zero()).map(|hint| hint.min(LONGEST_PAUSE));
         if let Some(hint) = hint {
@@ -110,13 +122,12 @@ impl Schedule {
         }
         // It may have been paced by a rule that has since been forgotten.
         let sent = if self.rule.is_some() { sent } else { Sent::unpaced(sent.began) };
-        let rule = self.rule.get_or_insert_with(|| {
-            let (since, count) = recent.busiest(sent, now, hint.unwrap_or(HINT_PRECISION));
-            Rule::new(since, count)
-        });
+        let rule = self.rule.get_or_insert_with(|| Rule::new(recent.counts(now), sent));
         let is_cut = rule.would_cut(sent);
-        let until = rule.throttled(sent, now, hint);
-        self.pause(until, self.hint(now));
+        let callers = u32::try_from(waiting + 1).unwrap_or(u32::MAX);
+        let until =
+            rule.throttled(sent, now, Throttle { hint, failures: answer.failures, callers });
+        self.pause(until, if now < self.paused_until { self.hint } else { Duration::ZERO });
         self.calm_since = self.paused_until.max(now);
         is_cut
     }

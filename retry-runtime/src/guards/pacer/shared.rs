@@ -7,7 +7,7 @@ use std::vec::Vec;
 
 use super::queue::Queue;
 use super::recent::Recent;
-use super::rule::Sent;
+use super::round::Sent;
 use super::schedule::{Answer, Schedule};
 use crate::clock::Moment;
 use crate::guards::per_key::Concern;
@@ -104,7 +104,8 @@ impl Shared {
     pub fn refused(&self, caller: Name, sent: Sent, now: Moment, answer: Answer) {
         let mut state = self.lock();
         let (was_throttled, due) = (state.schedule.is_throttled(), state.schedule.due());
-        let is_cut = state.schedule.refused(sent, now, answer, &self.recent);
+        let waiting = state.queue.len();
+        let is_cut = state.schedule.refused(sent, now, answer, waiting, &self.recent);
         state.is_quiet = answer.is_quiet;
         if state.schedule.holds_back(now) {
             self.is_pacing.store(true, Ordering::Release);
@@ -117,7 +118,7 @@ impl Shared {
         } else {
             Vec::new()
         };
-        let (rate, waiting) = (state.schedule.rate(), state.queue.len());
+        let rate = state.schedule.rate();
         drop(state);
         woken.into_iter().for_each(Waker::wake);
         let name = self.name(caller);

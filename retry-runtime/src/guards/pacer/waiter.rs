@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
-use super::rule::Sent;
+use super::round::Sent;
+use super::rule::seconds;
 use super::shared::{Shared, State};
-use super::span::seconds;
 use crate::clock::Moment;
 use crate::name::Name;
 use crate::observe::pacers;
