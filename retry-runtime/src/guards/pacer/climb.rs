@@ -2,7 +2,7 @@
 //! then steeply, in case the limit is higher.
 
 /// The share of the estimate that is sent after a cut.
-const MARGIN: f64 = 0.91;
+pub(super) const MARGIN: f64 = 0.91;
 
 /// Attempts a second.
 const SLOWEST: f64 = 1.0 / 60.0;

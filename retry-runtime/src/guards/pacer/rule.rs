@@ -153,7 +153,7 @@ impl Rule {
                 if throttle.failures >= MANY_FAILURES {
                     span.be_wary();
                 }
-                span.estimate(self.shut, self.floor.rate())
+                span.estimate(self.shut, self.floor.rate)
             }
         };
         self.climb = Climb::new(estimate, self.server, self.round.dither());
