@@ -75,6 +75,14 @@ async fn a_limit_of_thousands_a_second_is_reached() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_hint_that_is_always_the_whole_window_is_seldom_incurred() {
+    let limiter = limited(100, secs(10));
+    let server = |now| limiter(now).map_err(|_| Failure::Throttled(Some(secs(10))));
+    let (errors, time) = run(&paced(Policy::new()), &server, 3000, 200).await;
+    assert!(errors.is_empty() && time < secs(360), "{} errors in {time:?}", errors.len());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_server_that_refuses_everything_ends_the_job_in_minutes_and_is_found_when_it_returns() {
     for hint in [None, Some(secs(1)), Some(secs(30))] {
         let retry = paced(Policy::new());

@@ -82,11 +82,11 @@ fn two_processes_share_a_limit() {
 
 #[test]
 fn refusals_that_come_whatever_the_rate_do_not_stall_the_job() {
-    for (kind, strays) in kinds(5, 1.0).flat_map(|kind| [(kind.clone(), 0.02), (kind, 0.05)]) {
+    for (kind, strays) in kinds(5, 1.0).flat_map(|kind| [(kind.clone(), 0.05), (kind, 0.1)]) {
         let setting = Setting { strays, ..kind };
         let run = run(Client::Paced, &setting);
         let figures = (run.failed_jobs(), run.slowdown(&setting));
-        assert!(figures.0 == 0 && figures.1 <= 4.0, "{figures:?} under {setting:?}");
+        assert!(figures.0 == 0 && figures.1 <= 6.0, "{figures:?} under {setting:?}");
     }
 }
 

@@ -1,6 +1,8 @@
 //! How the rate rises with the successes after a cut: slowly up to the estimate of the limit, and
 //! then steeply, in case the limit is higher.
 
+use super::server::Server;
+
 /// The share of the estimate that is sent after a cut.
 pub(super) const MARGIN: f64 = 0.91;
 
@@ -25,16 +27,6 @@ impl Estimate {
     }
 }
 
-/// What is known of the server, apart from its rate.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Server {
-    /// How long a refusal takes to come back, in seconds.
-    pub latency: f64,
-    pub gives_hints: bool,
-    /// How many attempts it takes at once.
-    pub allowance: u32,
-}
-
 pub(super) struct Climb {
     pub estimate: Estimate,
     latency: f64,
@@ -49,9 +41,10 @@ impl Climb {
         let Estimate { limit, confidence, gain, .. } = estimate;
         let in_flight = limit * server.latency;
         // To look for a higher limit ends in a throttle, so the more calls that costs, the
-        // longer it is put off, by a minute at most.
-        let cost = 2.5 * in_flight + if server.gives_hints { limit } else { 0.0 };
-        let usual = 145.0 + (145.0 * (cost / 28.0).powf(1.8)).min(60.0 * limit);
+        // longer it is put off, within bounds.
+        let cost = 2.5 * in_flight + limit * server.penalty;
+        let usual =
+            145.0 + (145.0 * (cost / 28.0).powf(1.8)).min(60.0 * limit * server.penalty.max(1.0));
         // An estimate that has risen may rise again. This is how a second process wins its share.
         let patience = usual * confidence * dither / (1.0 + 7.0 * gain);
         // A refusal is an allowance and a reply late, and the rate must not run far in that time.

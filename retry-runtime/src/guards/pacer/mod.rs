@@ -5,7 +5,7 @@
 //! | `recent`, `round` | The attempts before the first throttle, and those since the last |
 //! | `burst`, `span` | The estimate of the limit that each of those gives |
 //! | `shut`, `floor` | Refusals that last, and refusals that no cut stops |
-//! | `climb` | The rate that follows from an estimate |
+//! | `climb`, `server` | The rate that follows from an estimate, and from what a throttle costs |
 //! | `rule` | How a throttle moves all of those on |
 //! | `schedule` | When the next turn is due |
 //! | `queue`, `waiter` | Who gets it |
@@ -21,6 +21,7 @@ mod recent;
 mod round;
 mod rule;
 mod schedule;
+mod server;
 mod shared;
 mod shut;
 mod span;

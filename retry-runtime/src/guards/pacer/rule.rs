@@ -9,9 +9,10 @@
 use std::time::Duration;
 
 use super::burst::{Burst, Count};
-use super::climb::{Climb, Server};
+use super::climb::Climb;
 use super::floor::Floor;
 use super::round::{Round, Sent};
+use super::server::Server;
 use super::shut::{LONGEST_GUESS, MANY_FAILURES, Shut, Throttle};
 use super::span::{Span, Start};
 use crate::clock::Moment;
@@ -89,7 +90,7 @@ impl Rule {
     pub fn throttled(&mut self, sent: Sent, now: Moment, throttle: Throttle) -> Moment {
         let hint = throttle.hint;
         if self.would_cut(sent) {
-            self.cut(sent, now, hint.is_some());
+            self.cut(sent, now, hint);
         }
         if (self.evidence_round..self.round.number).contains(&sent.round) {
             self.count_refusal(sent, throttle);
@@ -107,18 +108,15 @@ impl Rule {
         sent.began.after(seconds(pause)).max(now.after(seconds(self.server.latency / 4.0)))
     }
 
-    fn cut(&mut self, sent: Sent, now: Moment, has_hint: bool) {
-        let took = now.since(sent.began).as_secs_f64().max(0.001);
-        let server = &mut self.server;
-        server.latency = if sent.is_paced() { f64::midpoint(server.latency, took) } else { took };
-        server.gives_hints = has_hint;
+    fn cut(&mut self, sent: Sent, now: Moment, hint: Option<Duration>) {
+        self.server.throttled(sent, now, hint);
         // The pause was too short, so the limit that ended the last round is still in force.
         let is_still_shut = sent.is_paced() && sent.place == 0;
         if sent.is_paced() && !is_still_shut {
             self.evidence = Evidence::Span(self.span_ended_by(sent));
             (self.evidence_round, self.shut) = (sent.round, Shut::at(sent.began));
         }
-        self.round = Round::new(sent.round.saturating_add(1), is_still_shut || !has_hint);
+        self.round = Round::new(sent.round.saturating_add(1), is_still_shut || hint.is_none());
     }
 
     fn span_ended_by(&mut self, refused: Sent) -> Span {
@@ -139,7 +137,7 @@ impl Rule {
     }
 
     fn count_refusal(&mut self, sent: Sent, throttle: Throttle) {
-        self.shut.refused(sent.began, throttle.hint);
+        self.shut.refused(sent.began, throttle.hint.filter(|_| !self.server.has_flat_hints));
         let is_probe = sent.round != self.evidence_round;
         let estimate = match &mut self.evidence {
             Evidence::Burst(burst) => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::clock::Moment;
 
 /// `Retry-After` is rounded up to this, so the server may have opened this much before it ends.
-const HINT_PRECISION: Duration = Duration::from_secs(1);
+pub(super) const HINT_PRECISION: Duration = Duration::from_secs(1);
 
 /// In seconds. A longer refusal is a spent quota, and to spread calls over it would stall them all.
 const LONGEST_WINDOW: f64 = 60.0;
