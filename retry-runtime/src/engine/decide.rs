@@ -99,10 +99,12 @@ impl History {
         self.decision.is_hinted = is_hinted;
 
         stop_if(!guards.allow_another(Some(&self.held)), StopReason::CircuitOpen)?;
+        let is_paced =
+            ending == Ending::Error && judgement.verdict.is_throttled() && guards.has_pacer();
         // None of these adds to the load on a service that is failing.
         let is_free = failure.made_progress
-            || matches!(ending, Ending::NotReady | Ending::BulkheadFull)
-            || (ending == Ending::Error && judgement.verdict.is_throttled() && guards.has_pacer());
+            || is_paced
+            || matches!(ending, Ending::NotReady | Ending::BulkheadFull);
         stop_if(!is_free && !guards.reserve_token(&mut self.held), StopReason::BudgetEmpty)?;
         Ok(wait)
     }

@@ -50,6 +50,7 @@ impl Recent {
             if new.total == 0 || Mark::read(word).age(new.millis) >= horizon {
                 new.write(word);
             } else if horizon == HORIZONS[0] {
+                // Most attempts end here. The longer marks can wait for the shortest.
                 break;
             }
         }

@@ -127,7 +127,8 @@ impl Schedule {
         let callers = u32::try_from(waiting + 1).unwrap_or(u32::MAX);
         let until =
             rule.throttled(sent, now, Throttle { hint, failures: answer.failures, callers });
-        self.pause(until, if now < self.paused_until { self.hint } else { Duration::ZERO });
+        let hint_in_force = if now < self.paused_until { self.hint } else { Duration::ZERO };
+        self.pause(until, hint_in_force);
         self.calm_since = self.paused_until.max(now);
         is_cut
     }
