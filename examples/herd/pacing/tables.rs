@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::settings::Setting;
 use super::{CLIENTS, Client, Run, quantile, run, share};
 
-/// None of these was used to fit the rule.
 const SEEDS: Range<u64> = 0..1000;
 
 fn heading(subject: &str) {

@@ -98,6 +98,7 @@ fn a_few_workers_lose_no_job_to_a_long_window() {
 }
 
 /// With equal replies the workers send in batches, and the whole of the fourth is refused.
+/// A bucket this large, with replies this slow, meets over 40 refusals: see docs/pacing.md.
 #[test]
 fn the_first_estimate_counts_the_batches_before_the_refused_one() {
     for kind in kinds(300, 60.0).filter(|kind| kind.limit.counting != TokenBucket) {

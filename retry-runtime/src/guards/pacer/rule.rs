@@ -130,8 +130,7 @@ impl Rule {
             at: self.shut.until,
             in_flight: last.map_or(0, Span::in_flight),
             limit: estimate.limit,
-            confidence: if last.is_some() { estimate.confidence } else { 0.0 },
-            follows_the_burst: last.is_none(),
+            confidence: last.map(|_| estimate.confidence),
         };
         Span::new(start, &self.round, refused, self.server.allowance)
     }

@@ -16,8 +16,8 @@ pub(super) struct Start {
     pub in_flight: u32,
     /// The estimate that this span tests.
     pub limit: f64,
-    pub confidence: f64,
-    pub follows_the_burst: bool,
+    /// `None` if that estimate was only a guess from the first burst.
+    pub confidence: Option<f64>,
 }
 
 pub(super) struct Span {
@@ -121,10 +121,12 @@ impl Span {
             between(low, high, 0.9)
         };
         let limit = if self.is_wary { low } else { limit.max(floor) };
-        let gain =
-            if self.start.follows_the_burst { 0.0 } else { (limit / expected).ln().max(0.0) };
+        let (gain, old_evidence) = match self.start.confidence {
+            Some(confidence) => ((limit / expected).ln().max(0.0), confidence),
+            None => (0.0, 0.0),
+        };
         // The old evidence counts for less, and an estimate that has fallen far may be far too low.
-        let evidence = Estimate::confidence_in(self.accepted()) + 0.3 * self.start.confidence;
+        let evidence = Estimate::confidence_in(self.accepted()) + 0.3 * old_evidence;
         let confidence = evidence.min(1.0) * (limit / expected).min(1.0);
         Estimate { limit, proven: low, confidence, gain }
     }
