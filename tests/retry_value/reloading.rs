@@ -68,3 +68,51 @@ fn the_name_quiet_and_a_stop_outlast_it() {
     retry.reload(retry.clone());
     assert_eq!((retry.is_stopped(), attempts(&retry)), (true, 1));
 }
+
+#[test]
+fn a_setter_changes_only_its_own_setting() {
+    let reloaded = |through_a_clone: bool| {
+        let retry = Retry::default().breaker(CircuitBreaker::consecutive(1, secs(3600)));
+        let clone = retry.clone();
+        if through_a_clone { &clone } else { &retry }.reload(Policy::new().max_attempts(9));
+        retry
+    };
+    for retry in [reloaded(false), reloaded(true), reloaded(true).clone()] {
+        let edited = retry.quiet().name("orders");
+        assert_eq!([attempts(&edited), attempts(&edited)], [9, 9], "the breaker stays removed");
+
+        edited.reload(Policy::new().max_attempts(4));
+        assert_eq!(attempts(&edited.total_timeout(secs(3600))), 4);
+    }
+}
+
+#[test]
+fn a_value_that_a_setter_has_made_is_reloaded_separately() {
+    let original = Retry::new(Policy::new().max_attempts(2));
+    let edited = original.clone().name("orders");
+    edited.reload(Policy::new().max_attempts(5));
+    original.reload(Policy::new().max_attempts(7));
+    assert_eq!([attempts(&original), attempts(&edited)], [7, 5]);
+}
+
+#[test]
+fn a_reload_logs_what_it_changed() {
+    let guarded = |attempts| {
+        Retry::new(Policy::new().max_attempts(attempts))
+            .attempt_timeout(secs(2))
+            .breaker(CircuitBreaker::consecutive(1, secs(3600)))
+    };
+    let retry = guarded(1).name("orders");
+    let logged = |new: Retry| Logs::capture(|| retry.reload(new)).1.0;
+
+    assert_eq!(logged(guarded(1)), [""; 0]);
+    assert_eq!(
+        logged(guarded(2).budget(Budget::standard())),
+        [r#"INFO retry: settings reloaded name="orders" changed="max_attempts, budget""#]
+    );
+    let emptied = r#"removed="max_attempts, attempt_timeout, breaker, budget""#;
+    assert_eq!(
+        logged(Retry::default()),
+        [format!(r#"INFO retry: settings reloaded name="orders" {emptied}"#)]
+    );
+}

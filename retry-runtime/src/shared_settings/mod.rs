@@ -1,7 +1,10 @@
 //! [`Retry`]: one value for the settings of a dependency.
 
+#[cfg(feature = "tracing")]
+mod changes;
 mod stop;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 use std::{fmt, mem};
@@ -34,16 +37,23 @@ use crate::guards::{Budget, Bulkhead, CircuitBreaker, Pacer};
 /// }
 /// ```
 ///
-/// A setter called on a clone makes a new value, which shares the other guards and `stop`, and is
-/// reloaded separately. The setters are `const` and cannot free what they replace, so call them at
-/// start-up, and not for each request.
+/// A setter called on a clone makes a new value, which shares the other guards and `stop`. It takes
+/// the other settings as they stand at its first use, and from then on is reloaded separately. The
+/// setters are `const` and cannot free what they replace, so call them at start-up, and not for
+/// each request.
 #[must_use]
 pub struct Retry {
-    /// As it was built or cloned. The setters are `const`, so what is shared is made at first use.
-    initial: SharedSettings,
-    current: OnceLock<Arc<RwLock<Arc<Snapshot>>>>,
+    /// What the setters have set. They are `const`, so `current` is made from this at first use.
+    edits: SharedSettings,
+    /// What `current` was before those setters, if it had been made.
+    before_edits: OnceLock<Current>,
+    current: OnceLock<Current>,
+    /// Whether `current` has been made, which a `const fn` cannot ask of the cell itself.
+    is_in_use: AtomicBool,
     stop: OnceLock<Arc<StopSignal>>,
 }
+
+type Current = Arc<RwLock<Arc<Snapshot>>>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SharedSettings {
@@ -69,10 +79,9 @@ const fn overwrite<T>(field: &mut T, value: T) {
     mem::forget(mem::replace(field, value));
 }
 
-impl Retry {
-    /// Retries by `policy`, with no timeout and no guard.
-    pub const fn new(policy: Policy) -> Self {
-        let initial = SharedSettings {
+impl SharedSettings {
+    const fn new(policy: Policy) -> Self {
+        Self {
             policy,
             name: None,
             is_quiet: false,
@@ -82,14 +91,44 @@ impl Retry {
             budget: None,
             bulkhead: None,
             pacer: None,
-        };
-        Self { initial, current: OnceLock::new(), stop: OnceLock::new() }
+        }
+    }
+
+    /// No setter changes the policy, or removes a setting.
+    fn edited(self, edits: Self) -> Self {
+        Self {
+            policy: self.policy,
+            name: edits.name.or(self.name),
+            is_quiet: edits.is_quiet || self.is_quiet,
+            attempt_timeout: edits.attempt_timeout.or(self.attempt_timeout),
+            total_timeout: edits.total_timeout.or(self.total_timeout),
+            breaker: edits.breaker.or(self.breaker),
+            budget: edits.budget.or(self.budget),
+            bulkhead: edits.bulkhead.or(self.bulkhead),
+            pacer: edits.pacer.or(self.pacer),
+        }
+    }
+}
+
+impl Retry {
+    /// Retries by `policy`, with no timeout and no guard.
+    pub const fn new(policy: Policy) -> Self {
+        Self {
+            edits: SharedSettings::new(policy),
+            before_edits: OnceLock::new(),
+            current: OnceLock::new(),
+            is_in_use: AtomicBool::new(false),
+            stop: OnceLock::new(),
+        }
     }
 
     /// The settings for a setter to change, which this value then no longer shares with its clones.
     pub(crate) const fn edit(&mut self) -> &mut SharedSettings {
-        overwrite(&mut self.current, OnceLock::new());
-        &mut self.initial
+        if mem::replace(&mut self.is_in_use, AtomicBool::new(false)).into_inner() {
+            overwrite(&mut self.before_edits, mem::replace(&mut self.current, OnceLock::new()));
+            overwrite(&mut self.edits, SharedSettings::new(Policy::new()));
+        }
+        &mut self.edits
     }
 
     /// Sets the label in events and metrics, in place of each function's path.
@@ -145,7 +184,8 @@ impl Retry {
     /// have begun keep the old ones.
     ///
     /// A guard whose settings are the same keeps its state. The name and `quiet`, which no file
-    /// holds, stay unless `new` sets them. A value that was stopped stays stopped.
+    /// holds, stay unless `new` sets them. A value that was stopped stays stopped. An event at INFO
+    /// names the settings that changed.
     pub fn reload(&self, new: impl Into<Self>) {
         let mut new = new.into().snapshot().settings.clone();
         let mut current = self.current().write().unwrap_or_else(PoisonError::into_inner);
@@ -157,9 +197,11 @@ impl Retry {
         keep_state(&mut new.bulkhead, old.bulkhead.as_ref(), Bulkhead::has_settings_of);
         keep_state(&mut new.pacer, old.pacer.as_ref(), Pacer::has_settings_of);
         let new = Arc::new(Snapshot { settings: new, stop: Arc::clone(self.signal()) });
-        let replaced = mem::replace(&mut *current, new);
-        // Dropping a breaker may call the user's recorder, so the lock goes first.
+        let replaced = mem::replace(&mut *current, Arc::clone(&new));
+        // The event, and dropping a breaker, may call the user's code, so the lock goes first.
         drop(current);
+        #[cfg(feature = "tracing")]
+        changes::log(&replaced.settings, &new.settings);
         drop(replaced);
     }
 
@@ -195,20 +237,27 @@ impl Retry {
     }
 
     pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
-        Arc::clone(&self.current().read().unwrap_or_else(PoisonError::into_inner))
+        read(self.current())
     }
 
-    fn current(&self) -> &Arc<RwLock<Arc<Snapshot>>> {
+    fn current(&self) -> &Current {
         self.current.get_or_init(|| {
-            let first =
-                Snapshot { settings: self.initial.clone(), stop: Arc::clone(self.signal()) };
-            Arc::new(Arc::new(first).into())
+            self.is_in_use.store(true, Ordering::Relaxed);
+            let settings = match self.before_edits.get() {
+                Some(before) => read(before).settings.clone().edited(self.edits.clone()),
+                None => self.edits.clone(),
+            };
+            Arc::new(Arc::new(Snapshot { settings, stop: Arc::clone(self.signal()) }).into())
         })
     }
 
     fn signal(&self) -> &Arc<StopSignal> {
         self.stop.get_or_init(Arc::default)
     }
+}
+
+fn read(current: &Current) -> Arc<Snapshot> {
+    Arc::clone(&current.read().unwrap_or_else(PoisonError::into_inner))
 }
 
 fn keep_state<Guard: Clone>(
@@ -250,9 +299,10 @@ impl Default for Retry {
 impl Clone for Retry {
     fn clone(&self) -> Self {
         Self {
-            initial: self.snapshot().settings.clone(),
             current: Arc::clone(self.current()).into(),
+            is_in_use: true.into(),
             stop: Arc::clone(self.signal()).into(),
+            ..Self::default()
         }
     }
 }
