@@ -52,6 +52,8 @@ pub enum StopReason {
     ScheduleEnded,
     /// The next wait would end past `max_elapsed` or `total_timeout`, or `attempt_timeout` is zero.
     TimeLimit,
+    /// The pacer had no turn that would leave time for a reply, so nothing more was sent.
+    NoPacerTurn,
     /// `total_timeout` ran out.
     TotalTimeout,
     /// The server asked for a wait past `max_retry_after`.
@@ -81,6 +83,7 @@ impl StopReason {
             Self::AttemptsExhausted => "attempts exhausted",
             Self::ScheduleEnded => "schedule ended",
             Self::TimeLimit => "time limit",
+            Self::NoPacerTurn => "no pacer turn",
             Self::TotalTimeout => "total timeout",
             Self::HintTooLong => "hint too long",
             Self::ServerForbade => "server forbade",

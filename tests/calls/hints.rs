@@ -33,6 +33,20 @@ in_both_forms! {
     }
 
     #[test]
+    fn a_long_hint_is_spread_by_ten_seconds_at_most() {
+        maybe_async! {
+            #[retry(max_retry_after = "1h")]
+            fn hourly(flaky: &Flaky) -> anyhow::Result<u32> { busy(flaky, secs(3000)) }
+        }
+        let time = VirtualTime::new();
+        for _ in 0..200 {
+            finish_on!(time, hourly(&Flaky::failing(1))).unwrap();
+        }
+        let most = time.waits().into_iter().max().unwrap();
+        assert!(secs(3009) < most && most <= secs(3010), "{most:?}");
+    }
+
+    #[test]
     fn a_short_hint_neither_shortens_the_wait_nor_adds_an_attempt() {
         let time = VirtualTime::new();
         assert!(finish_on!(time, call(&Flaky::down(), millis(5))).is_err());

@@ -29,7 +29,8 @@ async fn a_pause_past_the_time_limit_fails_at_once() {
     let pacer = Pacer::new();
     throttle(&pacer, secs(30)).await;
     for retry in time_limited(&pacer, secs(5)) {
-        let expected = (ended(RetryError::timed_out(false)), Some(StopReason::TimeLimit), secs(0));
+        let expected =
+            (ended(RetryError::timed_out(false)), Some(StopReason::NoPacerTurn), secs(0));
         assert_eq!(outcome(&retry).await, expected);
     }
 }

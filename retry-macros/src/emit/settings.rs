@@ -172,6 +172,12 @@ fn setters(
             (local(&guard.key.to_string()), guards::reach(guard, *access, runtime, locals));
         setters.extend(code!(.#method(#reached)));
     }
+    if let Some(cost) = &options.cost {
+        // A name may be a const parameter, and so differ between calls.
+        locals.are_needed |= !matches!(cost.value, Expr::Lit(_));
+        let cost = locals.typed(cost, &code!(::core::primitive::u32));
+        setters.extend(code!(.cost(#cost)));
+    }
     if options.with.is_some() || options.pacer.is_some() {
         setters.extend(code!(.hints_of(#policy)));
     }

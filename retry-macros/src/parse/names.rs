@@ -29,6 +29,7 @@ const OPTIONS: &[(&str, &str)] = &[
     ("budget", "BUDGET"),
     ("bulkhead", "BULKHEAD"),
     ("pacer", "PACER"),
+    ("cost", "tokens"),
     ("hedge", "HEDGE"),
     ("on_retry", "|error, attempt| .."),
     ("on_give_up", "|error, attempt| .."),
@@ -97,6 +98,7 @@ const FOREIGN: &[(&[&str], &str)] = &[
     (&["circuit_breaker", "circuit"], "`breaker`?"),
     (&["concurrency", "max_concurrent", "semaphore"], "`bulkhead`?"),
     (&["rate_limit", "rate_limiter", "throttle", "limiter"], "`pacer`?"),
+    (&["weight", "tokens", "permits"], "`cost`?"),
     (&["config", "settings"], "`policy`, for a `Policy`, or `with`, for a `Retry`?"),
     (
         &["context"],

@@ -44,6 +44,7 @@ pub struct Options {
     pub budget: Setting<Guard>,
     pub bulkhead: Setting<Guard>,
     pub pacer: Setting<Guard>,
+    pub cost: Setting<Expr>,
     pub hedge: Setting<Guard>,
     pub quiet: Setting<Expr>,
     pub on_retry: Setting<Hook>,
@@ -155,6 +156,7 @@ impl Options {
             "budget" => entry.set_or(&mut self.budget, Guard::parse, Guard::Own),
             "bulkhead" => entry.set(&mut self.bulkhead, Guard::parse),
             "pacer" => entry.set_or(&mut self.pacer, Guard::parse, Guard::Own),
+            "cost" => entry.set(&mut self.cost, values::expression),
             "hedge" => entry.set(&mut self.hedge, Guard::parse),
             "quiet" => entry.set_flag(&mut self.quiet),
             "on_retry" => {

@@ -41,9 +41,9 @@ impl<E: Classify> fmt::Display for StandIn<E> {
         formatter.write_str(match verdict.hint {
             Hint::After(wait) => return write!(formatter, "worth retrying after {wait:?}"),
             Hint::Stop => "the server asked not to retry",
-            Hint::None if verdict.is_transient() => "worth retrying",
-            Hint::None if verdict.is_permanent() => "not worth retrying",
-            Hint::None => "not known to be worth retrying",
+            _ if verdict.is_transient() => "worth retrying",
+            _ if verdict.is_permanent() => "not worth retrying",
+            _ => "not known to be worth retrying",
         })
     }
 }

@@ -20,6 +20,9 @@ enum Class {
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) enum Hint {
     None,
+    /// The time until a quota is full again. The next request may fit long before.
+    #[cfg_attr(not(feature = "http"), allow(dead_code, reason = "only a header says this"))]
+    AtMost(Duration),
     After(Duration),
     Stop,
 }
@@ -146,7 +149,7 @@ impl Verdict {
     pub const fn retry_after(&self) -> Option<Duration> {
         match self.hint {
             Hint::After(wait) => Some(wait),
-            Hint::None | Hint::Stop => None,
+            Hint::None | Hint::AtMost(_) | Hint::Stop => None,
         }
     }
 

@@ -78,7 +78,8 @@ impl History {
         self.decision.is_quiet |= guards.is_stopped();
         match ending {
             Ending::TotalTimeout | Ending::TooLate => return Err(StopReason::TotalTimeout),
-            Ending::ZeroTimeout | Ending::NoTurn => return Err(StopReason::TimeLimit),
+            Ending::ZeroTimeout => return Err(StopReason::TimeLimit),
+            Ending::NoTurn => return Err(StopReason::NoPacerTurn),
             Ending::HintTooLong => return Err(StopReason::HintTooLong),
             Ending::CircuitOpen => return Err(StopReason::CircuitOpen),
             Ending::Stopped => return Err(StopReason::Stopped),

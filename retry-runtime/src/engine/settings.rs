@@ -25,6 +25,9 @@ pub struct Settings<'a> {
     /// `max_retry_after`, for a pacer. In this unit it fits beside the flags.
     #[cfg(feature = "std")]
     longest_hint_millis: u32,
+    /// How many calls this one counts as, for a pacer.
+    #[cfg(feature = "std")]
+    pub(super) cost: u32,
     pub(super) max_elapsed: Limit,
     pub(super) attempt_timeout: Limit,
     pub(super) total_timeout: Limit,
@@ -71,6 +74,8 @@ impl Settings<'static> {
             needs_clock: false,
             #[cfg(feature = "std")]
             longest_hint_millis: 0,
+            #[cfg(feature = "std")]
+            cost: 1,
             max_elapsed: Limit::NONE,
             attempt_timeout: Limit::NONE,
             total_timeout: Limit::NONE,
@@ -175,6 +180,12 @@ impl<'a> Settings<'a> {
     pub fn pacer(mut self, pacer: Option<&'a Pacer>) -> Self {
         self.guards.pacer = pacer.or(self.guards.pacer);
         self.needs_clock |= pacer.is_some();
+        self
+    }
+
+    #[inline]
+    pub fn cost(mut self, cost: u32) -> Self {
+        self.cost = cost;
         self
     }
 

@@ -128,8 +128,9 @@ impl<'a> Call<'a> {
 
     fn last_hook_ends(&self) -> Moment {
         let (total, due) = (self.settings.total_timeout, self.call_ends());
+        let reason = self.failed_attempt().stop_reason();
         let refused_a_wait = total <= self.settings.max_elapsed
-            && self.failed_attempt().stop_reason() == Some(StopReason::TimeLimit);
+            && matches!(reason, Some(StopReason::TimeLimit | StopReason::NoPacerTurn));
         match total.get() {
             // A deadline that was already past as the call began gives nothing to go by.
             Some(Duration::ZERO) => Moment::NEVER,

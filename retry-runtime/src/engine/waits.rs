@@ -13,6 +13,9 @@ use crate::decision::StopReason;
 /// What a zero wait counts as on a clock that stands still, where a time limit would never come.
 const FROZEN_STEP: Duration = Duration::from_millis(1);
 
+/// Enough to part a crowd of clients. A tenth of an hour's hint would only waste the quota.
+const MOST_SPREAD: Duration = Duration::from_secs(10);
+
 /// How many of a user's waits are kept for a restart, so that an endless call does not grow.
 #[cfg(feature = "std")]
 const KEPT_WAITS: u32 = 1024;
@@ -102,8 +105,11 @@ impl Waits {
                 .min(policy.max_delay.unwrap_or(Duration::MAX)),
         };
         let floor = match hint {
-            Hint::None => Duration::ZERO,
             Hint::After(floor) if floor <= policy.max_retry_after => self.spread(floor),
+            Hint::AtMost(full) if full <= policy.max_retry_after && self.check(full).is_ok() => {
+                self.spread(full)
+            }
+            Hint::None | Hint::AtMost(_) => Duration::ZERO,
             Hint::After(_) => return Err(StopReason::HintTooLong),
             Hint::Stop => return Err(StopReason::ServerForbade),
         };
@@ -128,7 +134,7 @@ impl Waits {
     fn spread(&mut self, floor: Duration) -> Duration {
         let limit = self.limit();
         let left = if limit == Moment::NEVER { Duration::MAX } else { limit.since(self.reckon()) };
-        let room = (floor / 10).min(left.saturating_sub(floor));
+        let room = (floor / 10).min(MOST_SPREAD).min(left.saturating_sub(floor));
         floor.saturating_add(from_nanos(to_nanos(room) * self.jitter.draw(), room))
     }
 

@@ -56,7 +56,7 @@ pub(super) fn decided(
             let is_new =
                 |advice: &_| !is_quiet && Volume::with(name, |it| it.claim_warning(*advice));
             match decision.advice.filter(is_new) {
-                Some(Advice::Classify) => warn_of_unclassified(name),
+                Some(Advice::Classify) => warn_of_unclassified(name, error.as_ref()),
                 Some(Advice::SendWrite) => warn_of_missing_proof(name),
                 None => {}
             }
@@ -80,14 +80,16 @@ fn warn_of_missing_proof(name: &'static str) {
     );
 }
 
-fn warn_of_unclassified(name: &'static str) {
+fn warn_of_unclassified(name: &'static str, error: Option<&impl field::Value>) {
     tracing::warn!(
         target: TARGET,
         name,
-        "an error with no verdict was not retried. If it is a client's, turn on the feature of \
-         retry-runtime for that version: reqwest (0.13), reqwest-0-12, reqwest-middleware (0.5), \
-         hyper (1), ureq (3), tonic (0.14), sqlx-* (0.9), sqlx-0-8-*, tokio-postgres (0.7), \
-         redis (1). Otherwise, in a function, give it one with `classify`, or name it in `except`"
+        error,
+        "an error with no verdict was not retried. Give its type one for the whole program with \
+         `retry_runtime::register!(TheError, |error| ..)`, or name it in `except` if it is \
+         expected. `log_error` shows which error it is. These clients need only their feature of \
+         retry-runtime: reqwest (0.13), reqwest-0-12, reqwest-middleware (0.5), hyper (1), \
+         ureq (3), tonic (0.14), sqlx-* (0.9), sqlx-0-8-*, tokio-postgres (0.7), redis (1)"
     );
 }
 
