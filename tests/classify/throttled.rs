@@ -41,9 +41,9 @@ fn it_shows_through_any_outer_verdict_but_a_permanent_one() {
 }
 
 #[test]
-fn of_the_statuses_it_is_429_and_a_403_with_a_wait() {
+fn of_the_statuses_it_is_429_and_a_403_or_503_with_a_wait() {
     let throttled = |wait| -> Vec<u16> {
         (100..700).filter(|status| Verdict::of_status(*status, wait).is_throttled()).collect()
     };
-    assert_eq!((throttled(None), throttled(Some(secs(1)))), (vec![429], vec![403, 429]));
+    assert_eq!((throttled(None), throttled(Some(secs(1)))), (vec![429], vec![403, 429, 503]));
 }

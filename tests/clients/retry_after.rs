@@ -77,11 +77,15 @@ async fn a_past_date_or_an_unreadable_value_leaves_the_schedules_wait() {
     }
 }
 
-pub fn verdict(status: u16, headers: &[(&'static str, &str)]) -> Verdict {
+pub fn status_error(status: u16, headers: &[(&'static str, &str)]) -> StatusError {
     let headers =
         headers.iter().map(|(name, value)| (HeaderName::from_static(name), value.parse().unwrap()));
     let headers: HeaderMap = headers.collect();
-    Verdict::of(&StatusError::check(status.try_into().unwrap(), &headers).unwrap_err())
+    StatusError::check(status.try_into().unwrap(), &headers).unwrap_err()
+}
+
+pub fn verdict(status: u16, headers: &[(&'static str, &str)]) -> Verdict {
+    Verdict::of(&status_error(status, headers))
 }
 
 pub fn hint(headers: &[(&'static str, &str)]) -> Option<Duration> {
@@ -128,6 +132,9 @@ async fn the_server_can_say_whether_to_retry() {
         let server = Server::replying(replies).await.unwrap();
         assert_eq!(fetch(&server.url).await.is_ok(), requests == 2);
         assert_eq!(server.received().len(), requests, "{status} {answer}");
+        let [usual, stripe] = ["x-should-retry", "stripe-should-retry"]
+            .map(|name| verdict(status, &[(name, answer)]));
+        assert_eq!(stripe, usual);
     }
     assert!(verdict(404, &[("x-should-retry", "true")]).is_transient());
     assert!(!verdict(409, &[("x-should-retry", "true")]).is_not_applied());

@@ -7,7 +7,7 @@ use super::Verdict;
 impl Verdict {
     /// The verdict on an HTTP status, given as a `u16` or a `StatusCode`, with the wait that the
     /// server asked for, if any. A server that names a wait expects another try, so with one any
-    /// error status but 404 and 410 is transient. A 429 is throttled, and so is a 403 with a wait.
+    /// error status but 404 and 410 is transient. A 429 is throttled, and so is a 403 or a 503 with a wait.
     ///
     /// ```
     /// use retry_runtime::Verdict;
@@ -21,7 +21,11 @@ impl Verdict {
         // "Not there" is an answer, even from a server that sends its limits with every response.
         let is_retry_invited = wait.is_some() && !matches!(status, 404 | 410);
         let verdict = verdict_on(status, is_retry_invited).after(wait);
-        if status == 403 && wait.is_some() { verdict.and_throttled() } else { verdict }
+        if matches!(status, 403 | 503) && wait.is_some() {
+            verdict.and_throttled()
+        } else {
+            verdict
+        }
     }
 }
 

@@ -1,28 +1,45 @@
 //! What a response's headers say about retrying.
 
-mod quota;
+pub(crate) mod quota;
 mod values;
 
 use std::time::Duration;
 
 use http::HeaderMap;
 
-use self::quota::SpentQuota;
 use self::values::{http_date, milliseconds, seconds, text, time_until};
-use super::{Verdict, status};
+use super::{Hint, Verdict, status};
+
+/// The names under which AWS services report that the caller is too fast.
+const AWS_THROTTLES: [&str; 6] = [
+    "BandwidthLimitExceeded",
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "SlowDown",
+    "Throttl",
+    "TooManyRequests",
+];
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) struct Hints {
     retry_after: Option<Duration>,
-    spent_quota: Option<SpentQuota>,
+    /// If a quota has nothing left, what its reset says about the wait.
+    spent_quota: Option<Hint>,
+    names_a_throttle: bool,
     should_retry: Option<bool>,
 }
 
 impl Hints {
     pub(crate) fn read(headers: &HeaderMap) -> Self {
-        let should_retry =
-            text(headers, "x-should-retry").and_then(|text| text.to_ascii_lowercase().parse().ok());
-        Self { retry_after: retry_after(headers), spent_quota: quota::spent(headers), should_retry }
+        let should_retry = ["x-should-retry", "stripe-should-retry"]
+            .into_iter()
+            .find_map(|name| text(headers, name)?.to_ascii_lowercase().parse().ok());
+        Self {
+            retry_after: retry_after(headers),
+            spent_quota: spent_quota(headers),
+            names_a_throttle: names_a_throttle(headers),
+            should_retry,
+        }
     }
 
     /// The verdict on a response with this status and these hints.
@@ -35,13 +52,18 @@ impl Hints {
         }
     }
 
-    /// The verdict, leaving `x-should-retry` aside.
+    /// The verdict, leaving aside whether the server says to retry.
     pub(super) fn usual_verdict(self, status: u16) -> Verdict {
-        let verdict = Verdict::of_status(status, self.retry_after);
-        let Some(quota) = self.spent_quota else { return verdict };
+        let mut verdict = Verdict::of_status(status, self.retry_after);
         // Any request may be the one that uses up the quota, so a 401 that did so is still a 401.
-        let verdict = if status == 403 { Verdict::throttled().or(verdict) } else { verdict };
-        verdict.after(self.retry_after.or(quota.reset).filter(|_| verdict.is_transient()))
+        let is_over_quota = self.spent_quota.is_some() && matches!(status, 403 | 503);
+        if is_over_quota || (self.names_a_throttle && status >= 400) {
+            verdict = status::verdict_on(status, true).or(verdict).and_throttled();
+        }
+        if verdict.is_transient() && self.retry_after.is_none() {
+            verdict.hint = self.spent_quota.unwrap_or(Hint::None);
+        }
+        verdict
     }
 }
 
@@ -53,4 +75,19 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
         let value = text(headers, "retry-after")?;
         seconds(value).or_else(|| Some(time_until(http_date(value)?, headers)))
     })
+}
+
+/// The last end of a window, which must be waited for, or else the last refill.
+fn spent_quota(headers: &HeaderMap) -> Option<Hint> {
+    let hints = quota::read(headers).filter(|quota| quota.remaining == 0).map(|quota| {
+        quota.reset.map_or(Hint::None, if quota.refills { Hint::AtMost } else { Hint::After })
+    });
+    hints.max()
+}
+
+/// AWS may put a namespace before the name, and an address after it.
+fn names_a_throttle(headers: &HeaderMap) -> bool {
+    let aws_error = text(headers, "x-amzn-errortype").and_then(|error| error.split(':').next());
+    aws_error.is_some_and(|error| AWS_THROTTLES.iter().any(|name| error.contains(name)))
+        || text(headers, "x-ms-error-code") == Some("ServerBusy")
 }

@@ -2,54 +2,64 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use http::{HeaderMap, HeaderName};
+use http::HeaderMap;
 
 use super::values::{http_date, milliseconds, seconds, text, time_until};
 
 /// September 2001. No server means an earlier date, or a longer wait.
 const EARLIEST_TIMESTAMP: Duration = Duration::from_secs(1_000_000_000);
 
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) struct SpentQuota {
-    pub(super) reset: Option<Duration>,
+pub(crate) struct Quota<'a> {
+    /// Tells it from the server's other quotas.
+    pub name: &'a str,
+    pub remaining: u64,
+    pub limit: Option<u64>,
+    pub reset: Option<Duration>,
+    /// Whether it comes back bit by bit, so that `reset` is the time until it is full again.
+    pub refills: bool,
 }
 
-/// Of the quotas that have nothing left, the one that is reset last.
-pub(super) fn spent(headers: &HeaderMap) -> Option<SpentQuota> {
-    let pairs = headers.keys().filter_map(|name| header_pair(headers, name));
+pub(crate) fn read(headers: &HeaderMap) -> impl Iterator<Item = Quota<'_>> {
+    let named = headers.keys().filter_map(|name| named_quota(name.as_str(), headers));
     let fields = headers.get_all("ratelimit").into_iter().filter_map(|field| field.to_str().ok());
-    pairs
-        .chain(fields.flat_map(ietf_quotas))
-        .filter(|(remaining, _)| seconds(remaining).is_some_and(|left| left.is_zero()))
-        .map(|(_, reset)| SpentQuota { reset: reset.and_then(|at| time_to_reset(at, headers)) })
-        .max()
+    named.chain(fields.flat_map(|field| ietf_quotas(field, headers)))
 }
-
-/// What remains of a quota and when it is reset, as the server wrote them.
-type Quota<'a> = (&'a str, Option<&'a str>);
 
 /// Vendors put their own words around the names, as in `x-ratelimit-remaining-tokens`, but name the
-/// two headers of one quota alike.
-fn header_pair<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<Quota<'a>> {
-    let name = name.as_str();
+/// headers of one quota alike.
+fn named_quota<'a>(name: &'a str, headers: &HeaderMap) -> Option<Quota<'a>> {
     let (before, after) = name.split_once("remaining")?;
     if !before.contains("ratelimit") && !before.contains("rate-limit") {
         return None;
     }
-    // Some add the window: `0;w=60`.
-    let remaining = text(headers, name)?.split(';').next()?;
-    Some((remaining, text(headers, &[before, "reset", after].concat())))
+    let header = |word| text(headers, &[before, word, after].concat());
+    let is_openai = after.ends_with("-requests") || after.ends_with("-tokens");
+    Some(Quota {
+        name,
+        remaining: count(header("remaining")?)?,
+        limit: header("limit").and_then(count),
+        reset: header("reset").and_then(|at| time_to_reset(at, headers)),
+        refills: is_openai || before.starts_with("anthropic-"),
+    })
 }
 
 /// The IETF's `RateLimit` field is a list, `"minute";r=0;t=30, "day";r=9;t=600`. In an earlier draft
 /// it is one quota, `limit=10, remaining=0, reset=30`.
-fn ietf_quotas(field: &str) -> impl Iterator<Item = Quota<'_>> {
-    fn quota<'a>(text: &'a str, remaining: &str, reset: &str) -> Option<Quota<'a>> {
+fn ietf_quotas<'a>(field: &'a str, headers: &'a HeaderMap) -> impl Iterator<Item = Quota<'a>> {
+    let quota = move |name, text: &'a str, remaining, reset| {
         let value = |key| text.split([';', ',']).find_map(|part| part.trim().strip_prefix(key));
-        Some((value(remaining)?, value(reset)))
-    }
-    let listed = field.split(',').filter_map(|item| quota(item, "r=", "t="));
-    listed.chain(quota(field, "remaining=", "reset="))
+        let reset = value(reset).and_then(|at| time_to_reset(at, headers));
+        let (remaining, limit) = (count(value(remaining)?)?, value("limit=").and_then(count));
+        Some(Quota { name, remaining, limit, reset, refills: false })
+    };
+    let listed = (field.split(','))
+        .filter_map(move |item| quota(item.split(';').next()?.trim(), item, "r=", "t="));
+    listed.chain(quota("ratelimit", field, "remaining=", "reset="))
+}
+
+/// The whole part of the first number. Some add the window, `0;w=60`, or other limits, `10, 50;w=60`.
+fn count(value: &str) -> Option<u64> {
+    Some(seconds(value.split([';', ',']).next()?.trim())?.as_secs())
 }
 
 /// A number is seconds from now, unless it is large enough to be seconds or milliseconds since the

@@ -122,6 +122,23 @@ impl Pacer {
         self.shared.get().map_or(0, |shared| shared.waiting())
     }
 
+    /// Says that the server will take `remaining` more before `reset` has passed.
+    pub fn announce(&self, remaining: u64, reset: Duration) {
+        if remaining == 0 {
+            let (now, hint) = (Moment::now(), Some(reset));
+            let answer = Answer { is_throttled: false, hint, failures: 0, is_quiet: true };
+            self.refused(Name::Given("pacer"), Sent::unpaced(now), now, answer);
+        }
+    }
+
+    /// [Announces](Self::announce) each quota that a response's headers give.
+    #[cfg(feature = "http")]
+    pub fn read_quota(&self, headers: &http::HeaderMap) {
+        for quota in crate::classify::hints::quota::read(headers) {
+            quota.reset.into_iter().for_each(|reset| self.announce(quota.remaining, reset));
+        }
+    }
+
     pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
         self.ceiling == other.ceiling
     }
