@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use reqwest::{RequestBuilder, StatusCode};
-use retry_runtime::http::StatusError;
+use retry_runtime::http::ResponseExt;
 use retry_runtime::{Classify, TransientError, retry};
 use retry_tests::http_server::{Reply, Server};
 
@@ -19,13 +19,14 @@ enum ApiError {
 }
 
 async fn send(request: RequestBuilder) -> Result<String, ApiError> {
-    let response = request.send().await?;
-    let Err(error) = StatusError::check(response.status(), response.headers()) else {
-        return Ok(response.text().await?);
-    };
-    // The status decides, even if its body cannot be read.
-    let body = response.text().await.unwrap_or_default();
-    Err(ApiError::Rejected { status: error.status(), wait: error.retry_after(), body })
+    match request.send().await?.check_status_and_body().await {
+        Ok(response) => Ok(response.text().await?),
+        Err(error) => Err(ApiError::Rejected {
+            status: error.status(),
+            wait: error.retry_after(),
+            body: String::from_utf8_lossy(error.body()).into(),
+        }),
+    }
 }
 
 struct Client {

@@ -43,7 +43,10 @@ async fn main() -> anyhow::Result<()> {
     let text = download(&client, &server.url).await?;
     println!("=> {text:?}, after asking for {:#?}", ranges(&server));
     assert_eq!(text, "new contents");
-    assert_eq!(ranges(&server), ["", r#"bytes=3- "1""#, "", r#"bytes=4- "2""#, r#"bytes=8- "2""#]);
+    assert_eq!(
+        ranges(&server),
+        ["", r#"bytes=3-11 "1""#, "", r#"bytes=4-11 "2""#, r#"bytes=8-11 "2""#]
+    );
 
     // This server knows no ranges, and always breaks off at the same place.
     let cut_short = Reply::CloseAfter("HTTP/1.1 200 OK\r\ncontent-length: 12\r\n\r\nold");

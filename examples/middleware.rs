@@ -1,11 +1,11 @@
-//! Every request of a reqwest client retried by one added line.
+//! Every request of a reqwest client retried by one middleware.
 //!
 //!     cargo run --example middleware --features middleware
 
 use std::time::Duration;
 
 use retry_runtime::Policy;
-use retry_runtime::http::HttpRetry;
+use retry_runtime::http::{HttpRetry, WriteClient};
 use retry_tests::http_server::{Reply, Server};
 
 #[tokio::main]
@@ -17,9 +17,10 @@ async fn main() -> anyhow::Result<()> {
         .http2_keep_alive_interval(Duration::from_secs(5))
         .http2_keep_alive_timeout(Duration::from_secs(5))
         .no_proxy();
-    let client = reqwest_middleware::ClientBuilder::new(client.build()?)
-        .with(HttpRetry::new(Policy::new().max_attempts(5)))
-        .build();
+    // With `for_client`, a `POST` with no key is retried too if it was refused or got a 429.
+    let client = WriteClient::new(client)?;
+    let retry = HttpRetry::new(Policy::new().max_attempts(5)).for_client(&client);
+    let client = reqwest_middleware::ClientBuilder::new(client.into_inner()).with(retry).build();
 
     // A 503 may come after the work was done, so only the first and the last are sent again.
     for (method, key) in [("GET", None), ("POST", None), ("POST", Some("order-17"))] {

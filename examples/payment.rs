@@ -6,18 +6,18 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use reqwest::StatusCode;
-use retry_runtime::http::RequestExt;
+use retry_runtime::http::WriteClient;
 use retry_runtime::{TransientError, retry};
 use retry_tests::http_server::{Reply, Server};
 
 /// `call_id()` lasts for this call. If the payment may be sent again after a restart, store a key
 /// with the order and pass that in.
 #[retry(max_attempts = 5, on = TransientError, attempt = attempt, attempt_timeout = "10s")]
-async fn charge(client: &reqwest::Client, url: &str, cents: u64) -> anyhow::Result<String> {
+async fn charge(client: &WriteClient, url: &str, cents: u64) -> anyhow::Result<String> {
     // The quotes are part of the header's value.
     let key = format!("\"{}\"", attempt.call_id());
     let request = client.post(url).header("idempotency-key", key).body(cents.to_string());
-    match request.send_write().await {
+    match client.send_write(request).await {
         Err(error) if error.status() == Some(StatusCode::CONFLICT) => {
             Err(TransientError::new("an earlier attempt is still running").into())
         }
@@ -44,7 +44,7 @@ async fn main() -> anyhow::Result<()> {
     })
     .await?;
 
-    let client = reqwest::Client::builder().no_proxy().build()?;
+    let client = WriteClient::new(reqwest::Client::builder().no_proxy())?;
     println!("=> {}", charge(&client, &bank.url, 1999).await?);
     let payments = charged.lock().expect("no panic under the lock").len();
     println!("{} requests, {payments} charge", bank.received().len());
@@ -54,7 +54,7 @@ async fn main() -> anyhow::Result<()> {
 #[cfg(feature = "virtual-time")]
 #[tokio::test]
 async fn no_fault_charges_twice() {
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let client = WriteClient::new(reqwest::Client::builder().no_proxy()).unwrap();
     retry_runtime::test_util::sweep_async(async |time| {
         let bank = Server::replying([Reply::ok("receipt 1")]).await.unwrap();
         let _ = time.run_async(charge(&client, &bank.url, 1999)).await;

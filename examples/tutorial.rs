@@ -42,11 +42,11 @@ fn shop(replies: &'static [&str]) -> (String, Receiver<()>) {
     (url, requests)
 }
 
-use retry_runtime::{NotApplied, http::RequestExt};
+use retry_runtime::{NotApplied, http::WriteClient};
 
 #[retry_runtime::retry(on = NotApplied, attempt_timeout = "2s")]
-async fn order(client: &reqwest::Client, url: &str) -> anyhow::Result<reqwest::Response> {
-    Ok(client.post(url).send_write().await?)
+async fn order(client: &WriteClient, url: &str) -> anyhow::Result<reqwest::Response> {
+    Ok(client.send_write(client.post(url)).await?)
 }
 
 #[cfg(test)]
@@ -68,7 +68,8 @@ mod tests {
     async fn no_fault_orders_twice() {
         sweep_async(async |time| {
             let (url, requests) = shop(&[]);
-            let _ = time.run_async(order(&reqwest::Client::new(), &url)).await;
+            let client = WriteClient::new(reqwest::Client::builder()).unwrap();
+            let _ = time.run_async(order(&client, &url)).await;
             assert!(requests.try_iter().count() <= 1, "ordered twice");
         })
         .await;

@@ -11,7 +11,7 @@ use http::{Extensions, HeaderMap, HeaderValue, Method, Request, Response, Uri, h
 use reqwest_middleware::{ClientBuilder, ClientWithMiddleware, Middleware, Next};
 use reqwest_retry::RetryTransientMiddleware;
 use reqwest_retry::policies::ExponentialBackoff;
-use retry_runtime::http::HttpRetry;
+use retry_runtime::http::{HttpRetry, WriteClient};
 use retry_runtime::{Hedge, Policy};
 use tower::retry::budget::{Budget, TpsBudget};
 use tower::retry::{Retry, RetryLayer};
@@ -143,6 +143,9 @@ pub fn cases() -> Vec<Case> {
     const TOWER: &str = "tower: bare";
     let get = |name, add: fn(_) -> _| through_reqwest(name, Some(GET), Method::GET, add);
     let post = |name, add: fn(_) -> _| through_reqwest(name, Some(POST), Method::POST, add);
+    let client = WriteClient::new(reqwest::Client::builder()).unwrap();
+    // The stub answers before any client is reached, so this one's only part is to be asked for proof.
+    let proving = ours().for_client(&client);
     let (bare, stub) = (Some(TOWER), service_fn(stub));
     let hedged = ours().hedge(Hedge::after(Duration::from_secs(1)));
     vec![
@@ -153,9 +156,8 @@ pub fn cases() -> Vec<Case> {
             .instructions_over("reqwest GET: reqwest-retry", 0.0),
         through_reqwest(POST, None, Method::POST, |client| client),
         post("reqwest POST: reqwest-retry", |client| client.with(reqwest_retry())),
-        // The peer repeats a write with no proof, and so does not watch for redirects.
-        post("reqwest POST: `HttpRetry`", |client| client.with(ours()))
-            .instructions_over(POST, 7000.0),
+        through_reqwest("reqwest POST: `HttpRetry`", Some(POST), Method::POST, |client| client.with(proving))
+            .instructions_over("reqwest POST: reqwest-retry", 0.0),
         through_tower(TOWER, None, stub),
         through_tower("tower: `tower::retry`", bare, tower_retry(None, stub)),
         through_tower(

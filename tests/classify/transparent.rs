@@ -103,8 +103,5 @@ fn a_status_error_and_its_wait() {
     assert_eq!(Verdict::of(&limited).retry_after(), Some(Duration::from_secs(30)));
     let report = anyhow!(limited);
     assert!(report.root_cause().is::<StatusError>());
-    assert_eq!(
-        format!("{report:#}"),
-        "HTTP status 429 Too Many Requests: worth retrying after 30s: HTTP status 429 Too Many Requests"
-    );
+    assert_eq!(format!("{report:#}"), "HTTP status 429: Too Many Requests, retry after 30s");
 }

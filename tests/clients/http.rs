@@ -1,6 +1,6 @@
 //! Whole calls through reqwest. The verdict on each fault is in `http_matrix`.
 
-use retry_runtime::http::{ResponseExt, write_redirects};
+use retry_runtime::http::{ResponseExt, WriteClient};
 use retry_runtime::test_util::VirtualTime;
 use retry_runtime::{NotApplied, TransientError, retry};
 use retry_tests::http_server::{Reply, Server};
@@ -8,8 +8,8 @@ use retry_tests::script::{secs, timed};
 
 pub const HALF_A_BODY: &str = "HTTP/1.1 200 OK\r\ncontent-length: 10\r\n\r\n[1, 2";
 
-pub fn client() -> reqwest::Client {
-    reqwest::Client::builder().redirect(write_redirects()).no_proxy().build().unwrap()
+pub fn client() -> WriteClient {
+    WriteClient::new(reqwest::Client::builder().no_proxy()).unwrap()
 }
 
 #[tokio::test]
@@ -72,9 +72,6 @@ async fn the_blocking_client() {
         timed(|| [fetch(&client, &url).unwrap(), fetch(&client, &url).unwrap_err().to_string()])
     });
     let (results, waits) = calls.await.unwrap();
-    assert_eq!(
-        (results, server.received().len()),
-        (["done".into(), "HTTP status 404 Not Found".into()], 5)
-    );
+    assert_eq!((results, server.received().len()), (["done".into(), "HTTP status 404".into()], 5));
     assert!(waits[0] >= secs(30));
 }

@@ -57,7 +57,7 @@ async fn of_all_resets_only_a_refused_stream_was_not_applied() {
 async fn assert_class(address: SocketAddr, class: Class, case: &str) {
     let request = Request { is_http2: true, ..Request::to(format!("http://{address}")) };
     for client in Client::ALL.into_iter().filter(|client| *client != Client::Ureq) {
-        assert_eq!(client.class_of(&request).await, class, "{client:?}: {case}");
+        assert_eq!(client.class_of(&request).await, client.sees(class), "{client:?}: {case}");
     }
     assert_eq!(class_at(endpoint(address)).await, class, "tonic: {case}");
 }

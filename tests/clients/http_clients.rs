@@ -7,11 +7,12 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use http_body_util::{BodyExt, Full};
+use hyper::Method;
 use hyper::body::Bytes;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::legacy::connect::{Connect, HttpConnector, dns};
 use hyper_util::rt::TokioExecutor;
-use retry_runtime::http::{RequestExt, ResponseExt, UreqRequestExt, write_redirects};
+use retry_runtime::http::{ResponseExt, UreqRequestExt, WriteClient};
 use retry_tests::script::secs;
 use tokio::task::spawn_blocking;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
@@ -44,9 +45,9 @@ pub struct Request {
     pub is_http2: bool,
     /// Whether to send with the client's own method, and not with `send_write`.
     pub is_bare: bool,
-    pub uses_write_redirects: bool,
+    /// In place of `POST`, for reqwest.
+    pub method: Option<Method>,
     pub body: Vec<u8>,
-    pub content_type: Option<&'static str>,
 }
 
 impl Request {
@@ -69,9 +70,6 @@ macro_rules! builder {
         if $request.is_http2 {
             builder = builder.http2_prior_knowledge();
         }
-        if $request.uses_write_redirects {
-            builder = builder.redirect(write_redirects());
-        }
         builder.dns_resolver(Arc::new(NoNames))
     }};
 }
@@ -79,7 +77,7 @@ macro_rules! builder {
 macro_rules! reqwest_0_13 {
     ($client:ty, $request:ident) => {{
         let roots = $request.root.iter().map(|root| reqwest::Certificate::from_der(root).unwrap());
-        builder!(reqwest, $client, $request).tls_certs_only(roots).build()?
+        WriteClient::new(builder!(reqwest, $client, $request).tls_certs_only(roots))?
     }};
 }
 
@@ -89,21 +87,26 @@ macro_rules! reqwest_0_12 {
         if let Some(root) = &$request.root {
             builder = builder.add_root_certificate(reqwest_0_12::Certificate::from_der(root)?);
         }
-        builder.build()?
+        WriteClient::new(builder)?
     }};
+}
+
+macro_rules! post {
+    ($client:ident, $request:ident) => {
+        $client
+            .request($request.method.clone().unwrap_or(Method::POST), &$request.url)
+            .body($request.body.clone())
+    };
 }
 
 /// Sends with `send_write`, or if the request is bare with `send` and this check of the status.
 macro_rules! send {
     ($client:ident, $request:ident, $check:ident $(, $await:tt)?) => {{
-        let mut post = $client.post(&$request.url).body($request.body.clone());
-        if let Some(content_type) = $request.content_type {
-            post = post.header("content-type", content_type);
-        }
+        let post = post!($client, $request);
         if $request.is_bare {
             post.send()$(.$await)??.$check()?
         } else {
-            post.send_write()$(.$await)??
+            $client.send_write(post)$(.$await)??
         }
     }};
 }
@@ -118,6 +121,15 @@ impl Client {
         Self::Hyper,
         Self::Ureq,
     ];
+
+    /// What it makes of a fault of this class. reqwest-middleware's own `send` proves nothing.
+    pub fn sees(self, class: Class) -> Class {
+        if (self, class) == (Self::Middleware, Class::NotApplied) {
+            Class::Transient
+        } else {
+            class
+        }
+    }
 
     pub async fn class_of(self, request: &Request) -> Class {
         class_of(async || self.post(request.clone()).await).await
@@ -135,8 +147,8 @@ impl Client {
             }
             Self::Middleware => {
                 let client = reqwest_0_13!(reqwest::Client, request);
-                let client = reqwest_middleware::ClientBuilder::new(client).build();
-                send!(client, request, error_for_status, await).json().await?
+                let client = reqwest_middleware::ClientBuilder::new(client.into_inner()).build();
+                post!(client, request).send().await?.error_for_status()?.json().await?
             }
             Self::Hyper => tokio::time::timeout(request.timeout(), with_hyper(&request)).await??,
             blocking => spawn_blocking(move || blocking.post_blocking(&request)).await??,

@@ -25,7 +25,7 @@ async fn class_of_reply(client: Client, reply: &Reply, timeout: Option<Duration>
 
 async fn assert_every_client(request: &Request, class: Class) {
     for client in Client::ALL {
-        assert_eq!(client.class_of(request).await, class, "{client:?}");
+        assert_eq!(client.class_of(request).await, client.sees(class), "{client:?}");
     }
 }
 
@@ -49,7 +49,7 @@ async fn statuses() {
         for &status in statuses {
             for client in Client::ALL {
                 let found = class_of_reply(client, &Reply::status(status, &[]), None).await;
-                assert_eq!(found, class, "{client:?}: {status}");
+                assert_eq!(found, client.sees(class), "{client:?}: {status}");
             }
         }
     }
@@ -131,7 +131,7 @@ async fn a_proxy_that_opens_no_tunnel() {
         let request = Request { proxy: Some(proxy.url.clone()), ..Request::to(url) };
         // hyper-util reports a 403 as it does a 502, which has to be retried.
         let is_refusal = status == 407 || (status == 403 && client == Client::Ureq);
-        let class = if is_refusal { Class::Permanent } else { Class::NotApplied };
+        let class = client.sees(if is_refusal { Class::Permanent } else { Class::NotApplied });
         assert_eq!(
             (client.class_of(&request).await, proxy.received().len()),
             (class, class.runs()),

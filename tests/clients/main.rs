@@ -1,6 +1,8 @@
 //! Real client libraries against real peers on loopback. The tests assert what the peer saw.
 #![cfg(feature = "virtual-time")]
 
+#[cfg(feature = "http-clients")]
+mod answers;
 #[cfg(feature = "grpc")]
 mod grpc;
 #[cfg(feature = "http")]
@@ -33,6 +35,9 @@ mod sql_transports;
 #[cfg(feature = "http-clients")]
 mod tls;
 mod tries;
+
+#[cfg(feature = "http-clients")]
+mod write_clients;
 
 #[cfg(feature = "sqlite")]
 #[path = "."]

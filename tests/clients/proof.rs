@@ -1,6 +1,6 @@
 //! Which ways to send a write prove that it was not applied.
 
-use retry_runtime::http::{RequestExt, ResponseExt, StatusError, WriteError};
+use retry_runtime::http::{ResponseExt, StatusError, WriteClient, WriteError};
 use retry_runtime::{NotApplied, Verdict, retry};
 use retry_tests::http_server::{Reply, Server};
 use retry_tests::logs::Logs;
@@ -8,15 +8,15 @@ use retry_tests::script::{refusing_address, secs};
 
 use crate::http::client;
 use crate::http_clients::Request;
-use crate::redirects::{following_clients, posts_to};
+use crate::redirects::writing_clients;
 use crate::tries::{Class, class_of};
 
 #[tokio::test]
 async fn only_send_write_proves_that_a_429_or_a_refusal_was_not_applied() {
     let (_socket, refusing) = refusing_address().unwrap();
     let limited = Server::replying([Reply::status(429, &[])]).await.unwrap();
-    for request in [posts_to(&format!("http://{refusing}")), posts_to(&limited.url)].concat() {
-        for client in following_clients() {
+    for request in [Request::to(format!("http://{refusing}")), Request::to(&limited.url)] {
+        for client in writing_clients() {
             assert_eq!(client.class_of(&request).await, Class::NotApplied, "{client:?}");
             let bare = Request { is_bare: true, ..request.clone() };
             assert_eq!(client.class_of(&bare).await, Class::Transient, "{client:?}");
@@ -28,8 +28,9 @@ async fn only_send_write_proves_that_a_429_or_a_refusal_was_not_applied() {
 fn the_first_stop_for_lack_of_proof_warns_of_send_write() {
     #[retry(on = NotApplied, backoff = "none")]
     fn order(url: &str, is_bare: bool) -> anyhow::Result<()> {
-        let post = reqwest::blocking::Client::builder().no_proxy().build()?.post(url);
-        drop(if is_bare { post.send()?.check_status()? } else { post.send_write()? });
+        let client = WriteClient::new(reqwest::blocking::Client::builder().no_proxy())?;
+        let post = client.post(url);
+        drop(if is_bare { post.send()?.check_status()? } else { client.send_write(post)? });
         Ok(())
     }
     let runtime = tokio::runtime::Runtime::new().unwrap();
@@ -68,19 +69,19 @@ async fn a_transparent_wrapper_neither_adds_proof_nor_loses_it() {
     let post = || client().post(format!("http://{refusing}"));
     let bare = async || Ok(post().send().await.map_err(SdkError::from)?);
     assert_eq!(class_of(bare).await, Class::Transient);
-    let watched = async || Ok(post().send_write().await.map_err(SdkError::from)?);
+    let watched = async || Ok(client().send_write(post()).await.map_err(SdkError::from)?);
     assert_eq!(class_of(watched).await, Class::NotApplied);
 }
 
 #[tokio::test]
 async fn a_write_error_shows_the_status_the_hint_and_the_clients_error() {
     let limited = Server::replying([Reply::status(429, &[("retry-after", "7")])]).await.unwrap();
-    let error = client().post(&limited.url).send_write().await.unwrap_err();
+    let error = client().send_write(client().post(&limited.url)).await.unwrap_err();
     assert_eq!(error.status().unwrap(), 429);
     assert_eq!(Verdict::of(&error).retry_after(), Some(secs(7)));
 
     let (_socket, refusing) = refusing_address().unwrap();
-    let error = client().post(format!("http://{refusing}")).send_write().await.unwrap_err();
+    let error = client().send_write(client().post(format!("http://{refusing}"))).await.unwrap_err();
     assert!(error.get_ref().downcast_ref::<reqwest::Error>().unwrap().is_connect());
     assert!(format!("{:#}", anyhow::Error::from(error)).contains("the write was not applied"));
 }

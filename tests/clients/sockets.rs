@@ -58,3 +58,12 @@ async fn the_systems_codes_that_have_no_kind() {
     }
     assert_eq!(class_of_code(libc::EBADF).await, Class::Unknown);
 }
+
+/// On Unix these numbers are `EPIPE` and `EDOM`.
+#[test]
+fn sharing_and_lock_violations_are_busy_on_windows_alone() {
+    for code in [32, 33] {
+        let verdict = retry_runtime::Verdict::of(&io::Error::from_raw_os_error(code));
+        assert_eq!(verdict.reason() == Some("busy"), cfg!(windows), "{code}");
+    }
+}

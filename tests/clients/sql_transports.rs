@@ -123,17 +123,29 @@ async fn what_a_pgbouncer_says_when_it_is_full_or_stopping() {
         ("query_timeout", Class::Transient),
         ("unsupported startup parameter: options", Class::Permanent),
     ] {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("postgres://me@{}/db", listener.local_addr().unwrap());
-        let fields = format!("SFATAL\0C08P01\0M{message}\0\0");
-        let length = u32::try_from(fields.len() + 4).unwrap().to_be_bytes();
-        let reply = [b"E", &length[..], fields.as_bytes()].concat();
-        tokio::spawn(async move {
-            while let Ok((mut socket, _)) = listener.accept().await {
-                socket.write_all(&reply).await.unwrap();
-                let _ = socket.read_to_end(&mut Vec::new()).await;
-            }
-        });
-        assert_eq!(class_of_opening::<tokio_postgres::Client>(&url).await, class, "{message}");
+        assert_eq!(class_of_fatal("08P01", message).await, class, "{message}");
     }
+}
+
+#[tokio::test]
+async fn a_session_that_postgres_ends_for_taking_too_long_is_transient() {
+    for sqlstate in ["57P05", "25P03", "25P04"] {
+        assert_eq!(class_of_fatal(sqlstate, "terminating").await, Class::Transient, "{sqlstate}");
+    }
+}
+
+/// Against a peer that answers every connection with this error, as a Postgres server would.
+async fn class_of_fatal(sqlstate: &str, message: &str) -> Class {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("postgres://me@{}/db", listener.local_addr().unwrap());
+    let fields = format!("SFATAL\0C{sqlstate}\0M{message}\0\0");
+    let length = u32::try_from(fields.len() + 4).unwrap().to_be_bytes();
+    let reply = [b"E", &length[..], fields.as_bytes()].concat();
+    tokio::spawn(async move {
+        while let Ok((mut socket, _)) = listener.accept().await {
+            socket.write_all(&reply).await.unwrap();
+            let _ = socket.read_to_end(&mut Vec::new()).await;
+        }
+    });
+    class_of_opening::<tokio_postgres::Client>(&url).await
 }

@@ -103,7 +103,11 @@ async fn a_peer_that_closes_or_has_an_internal_error_in_the_handshake_applied_no
                 async |url| client.post(Request { root: root.clone(), ..Request::to(url) }).await;
             // ureq does not say that it was still connecting.
             let class = if client == Client::Ureq { Class::Transient } else { Class::NotApplied };
-            assert_eq!(class_against(&peer, post).await, class, "{client:?}: {answer:?}");
+            assert_eq!(
+                class_against(&peer, post).await,
+                client.sees(class),
+                "{client:?}: {answer:?}"
+            );
         }
     }
 }

@@ -47,7 +47,7 @@ async fn a_stream_that_is_reset_resumes() {
             let mut connection = h2::server::handshake(socket).await.unwrap();
             while let Some(Ok((request, mut respond))) = connection.accept().await {
                 let head = Response::builder().header("etag", "\"1\"");
-                let is_resumed = request.headers().get("range").is_some_and(|it| it == "bytes=3-");
+                let is_resumed = request.headers().get("range").is_some_and(|it| it == "bytes=3-5");
                 let (head, part) = if is_resumed {
                     (head.status(206).header("content-range", "bytes 3-5/6"), "def")
                 } else {

@@ -55,7 +55,7 @@ async fn a_client_that_does_not_decompress_resumes_by_range() {
     let server = serve([file.cut_at(40), file.clone()]).await;
     let client = reqwest::Client::builder().no_proxy().no_gzip().build().unwrap();
     assert_eq!(read(client.get(&server.url)).await.unwrap(), file.bytes);
-    assert_eq!(sent(&server, "range"), ["", "bytes=40-"]);
+    assert_eq!(sent(&server, "range"), ["", &format!("bytes=40-{}", file.bytes.len() - 1)]);
 }
 
 #[tokio::test]

@@ -1,7 +1,7 @@
 //! A body that breaks off is whole in the end, however it is framed and read.
 
 use futures::TryStreamExt;
-use retry_runtime::http::RequestExt;
+use retry_runtime::http::{RequestExt, StatusError};
 use retry_runtime::{Backoff, Policy, Verdict};
 use retry_tests::http_server::{Reply, Server};
 
@@ -14,7 +14,7 @@ async fn a_cut_at_any_offset_is_resumed_from_there() {
     for offset in 0..100 {
         let server = serve([file().cut_at(offset), file()]).await;
         assert_eq!(read(get(&server)).await.unwrap(), contents());
-        assert_eq!(sent(&server, "range"), ["", &format!("bytes={offset}-")]);
+        assert_eq!(sent(&server, "range"), ["", &format!("bytes={offset}-99")]);
         assert_eq!(sent(&server, "if-range"), ["", "\"1\""]);
     }
 }
@@ -42,7 +42,7 @@ async fn a_chunked_body_resumes_by_range() {
     let server = serve([chunked.cut_at(50), chunked.cut_at(40), chunked]).await;
     assert_eq!(read(get(&server)).await.unwrap(), contents());
     // The first range overlaps, to show that the client was not decompressing.
-    assert_eq!(sent(&server, "range"), ["", "bytes=18-", "bytes=58-"]);
+    assert_eq!(sent(&server, "range"), ["", "bytes=18-", "bytes=58-99"]);
 }
 
 #[tokio::test]
@@ -51,6 +51,16 @@ async fn the_end_of_a_body_with_no_framing_is_confirmed_once() {
         let server = serve([File { ignores_range, ..file().framed(UntilClosed) }]).await;
         assert_eq!(read(get(&server)).await.unwrap(), contents());
         assert_eq!(sent(&server, "range"), ["", "bytes=68-"]);
+    }
+}
+
+#[tokio::test]
+async fn a_cut_in_a_body_with_no_framing_shows_even_if_the_range_is_of_no_use() {
+    let unframed = file().framed(UntilClosed);
+    let gap = File { bend: |asked| asked.start + 1..asked.end, ..unframed.clone() };
+    for later in [File { ignores_range: true, ..unframed.clone() }, gap] {
+        let server = serve([unframed.cut_at(40), later]).await;
+        assert_eq!(read(get(&server)).await.unwrap(), contents());
     }
 }
 
@@ -152,11 +162,17 @@ async fn a_status_on_the_way_is_judged_as_usual() {
     let server = interrupted_by(Reply::status(503, &[])).await;
     assert_eq!(read(get(&server)).await.unwrap(), contents());
 
-    let server = interrupted_by(Reply::status(404, &[])).await;
+    let gone = Server::start(|request, earlier| match earlier {
+        0 => file().cut_at(40).reply(request),
+        _ => Reply::status(404, &[]),
+    });
+    let server = gone.await.unwrap();
     let error = read(get(&server)).await.unwrap_err();
     assert_eq!(cause(&error).status().unwrap(), 404);
+    assert_eq!(StatusError::find(&error).unwrap().status(), 404);
     assert!(Verdict::of(&error).is_permanent());
-    assert_eq!(server.received().len(), 2);
+    assert_eq!(sent(&server, "range"), ["", "bytes=40-99", ""]);
+    assert_eq!(format!("{:#}", anyhow::Error::new(error)).matches("404").count(), 1);
 
     let server = interrupted_by(Reply::status(429, &[("retry-after", "86400")])).await;
     let error = read(get(&server)).await.unwrap_err();

@@ -18,7 +18,7 @@ async fn each_fault_costs_one_attempt() {
     let body =
         time.run_async(async { get(&server).send_resumable(retry).await.unwrap().bytes().await });
     assert_eq!(body.await.unwrap(), contents());
-    assert_eq!(sent(&server, "range"), ["", "", "bytes=60-"]);
+    assert_eq!(sent(&server, "range"), ["", "", "bytes=60-99"]);
 }
 
 #[tokio::test]

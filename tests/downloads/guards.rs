@@ -83,3 +83,18 @@ async fn one_downloads_429_holds_back_the_next() {
     time.run_async(get(&server).send_resumable(&retry)).await.unwrap();
     assert_eq!(time.elapsed(), Duration::from_secs(30));
 }
+
+#[tokio::test]
+async fn a_quota_that_any_reply_says_is_spent_holds_back_the_next_download() {
+    for status in [200, 404] {
+        let retry = Retry::new(AT_ONCE).pacer(Pacer::new());
+        let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "30")];
+        let server =
+            Server::replying([Reply::status(status, &spent), Reply::ok("")]).await.unwrap();
+        let time = VirtualTime::new();
+        _ = time.run_async(get(&server).send_resumable(&retry)).await;
+        assert!(time.elapsed().is_zero());
+        time.run_async(get(&server).send_resumable(&retry)).await.unwrap();
+        assert!(time.elapsed() >= secs(30), "{status}");
+    }
+}

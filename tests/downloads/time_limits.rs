@@ -27,7 +27,7 @@ async fn attempt_timeout_catches_a_stalled_head_and_a_stalled_body() {
     let server = Server::start(reply).await.unwrap();
     let response = get(&server).send_resumable(Retry::new(AT_ONCE).attempt_timeout(LIMIT)).await;
     assert_eq!(response.unwrap().bytes().await.unwrap(), contents());
-    assert_eq!(sent(&server, "range"), ["", "bytes=40-", "bytes=40-"]);
+    assert_eq!(sent(&server, "range"), ["", "bytes=40-99", "bytes=40-99"]);
 }
 
 #[tokio::test]

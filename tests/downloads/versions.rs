@@ -55,7 +55,11 @@ async fn an_old_date_serves_as_a_validator() {
 
 #[tokio::test]
 async fn with_no_strong_validator_the_bytes_are_fetched_again_and_compared() {
-    for headers in ["", WEAK_ETAG, FRESH_DATE, &format!("{WEAK_ETAG}{OLD_DATE}")] {
+    let (weak_and_old, strong_and_fresh) =
+        (WEAK_ETAG.to_owned() + OLD_DATE, ETAG.to_owned() + FRESH_DATE);
+    // With no `Date`, this is judged by our own clock.
+    let undated = format!("{ETAG}last-modified: Fri, 01 Jan 2100 00:00:00 GMT\r\n");
+    for headers in ["", WEAK_ETAG, FRESH_DATE, &weak_and_old, &strong_and_fresh, &undated] {
         for framing in [Length, Chunked] {
             let old = file().with(headers).framed(framing);
             let server = serve([old.cut_at(40), old.clone()]).await;
@@ -90,7 +94,7 @@ async fn an_enclosing_call_starts_over_when_the_file_changes() {
         Ok(get(&server).send_resumable(AT_ONCE).await?.bytes().await?)
     });
     assert_eq!(body.await.unwrap(), replaced().bytes);
-    assert_eq!(sent(&server, "range"), ["", "bytes=40-", ""]);
+    assert_eq!(sent(&server, "range"), ["", "bytes=40-99", ""]);
 }
 
 /// Redirects first to one place, and from then on to another.
@@ -110,15 +114,26 @@ async fn a_redirect_is_followed_afresh_and_keeps_credentials_from_its_target() {
     assert_eq!(response.url().as_str(), signed(1));
     assert_eq!(response.bytes().await.unwrap(), contents());
     assert_eq!(store.received()[1].uri(), "/file?signature=2");
-    assert_eq!(sent(&store, "range"), ["", "bytes=40-"]);
+    assert_eq!(sent(&store, "range"), ["", "bytes=40-99"]);
     assert_eq!(sent(&front, "authorization"), ["Bearer secret"; 2]);
     assert_eq!(sent(&store, "authorization"), [""; 2]);
 }
 
 #[tokio::test]
-async fn a_redirect_to_another_file_with_the_same_validator_is_a_change() {
-    for (headers, first, later) in [(ETAG, "/v1", "/v2"), (OLD_DATE, "/?v=1", "/?v=2")] {
-        let store = serve([file().with(headers).cut_at(40), replaced().with(headers)]).await;
+async fn a_redirect_to_another_path_is_the_same_file_if_its_tag_and_size_are() {
+    let store = serve([file().cut_at(40), file()]).await;
+    let front = redirecting(store.url.clone() + "/token1/a", store.url.clone() + "/token2/a").await;
+    assert_eq!(read(get(&front)).await.unwrap(), contents());
+    assert_eq!(sent(&store, "range"), ["", "bytes=40-99"]);
+}
+
+#[tokio::test]
+async fn a_redirect_elsewhere_with_only_a_date_or_no_size_to_go_by_is_a_change() {
+    for (headers, framing, first, later) in
+        [(ETAG, Chunked, "/v1", "/v2"), (OLD_DATE, Length, "/?v=1", "/?v=2")]
+    {
+        let old = file().with(headers).framed(framing);
+        let store = serve([old.cut_at(40), replaced().with(headers)]).await;
         let front = redirecting(store.url.clone() + first, store.url.clone() + later).await;
         assert_eq!(read_until_error(get(&front)).await.1, CHANGED);
     }

@@ -85,4 +85,14 @@ in_both_forms! {
         let texts = ["WARN retry: an error with no verdict", "reqwest-0-12", r#"reason="unclassified error""#];
         assert_eq!(counts(&logs, texts), [2, 2, 6], "{logs:?}");
     }
+
+    #[test]
+    fn that_warning_names_register_and_shows_the_error_only_under_log_error() {
+        maybe_async! { #[retry(on = TransientError)] fn hidden() -> anyhow::Result<()> { anyhow::bail!("secret") } }
+        maybe_async! { #[retry(on = TransientError, log_error)] fn shown() -> anyhow::Result<()> { anyhow::bail!("strange") } }
+        let (_, logs) = Logs::capture(|| [finish!(hidden()), finish!(shown())]);
+        let shows_error: Vec<_> = logs.matching("register!").iter().map(|it| it.contains("error=strange")).collect();
+        assert_eq!(shows_error, [false, true], "{logs:?}");
+        assert!(logs.matching("secret").is_empty());
+    }
 }

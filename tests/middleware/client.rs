@@ -10,7 +10,7 @@ use hyper::{Request, Response, Version};
 use hyper_util::client::legacy::{self, connect::HttpConnector};
 use hyper_util::rt::TokioExecutor;
 use reqwest_middleware::{ClientBuilder, ClientWithMiddleware};
-use retry_runtime::http::{HttpRetry, HttpRetryService};
+use retry_runtime::http::{HttpRetry, HttpRetryService, WriteClient};
 use tower::{Layer, ServiceExt};
 
 use crate::BoxError;
@@ -51,17 +51,23 @@ pub enum Client {
     Hyper(Box<(Hyper<Full<Bytes>>, Hyper<Streamed>)>),
 }
 
-pub fn reqwest_client(version: Version) -> ClientBuilder {
+pub fn write_client(version: Version) -> WriteClient {
     let client = reqwest::Client::builder().no_proxy();
     let client = if version == Version::HTTP_2 { client.http2_prior_knowledge() } else { client };
-    ClientBuilder::new(client.build().unwrap())
+    WriteClient::new(client).unwrap()
+}
+
+pub fn reqwest_client(version: Version, retry: HttpRetry) -> ClientBuilder {
+    let client = write_client(version);
+    let retry = retry.for_client(&client);
+    ClientBuilder::new(client.into_inner()).with(retry)
 }
 
 impl Kind {
     pub fn with(self, retry: HttpRetry) -> Client {
         let Self(library, version) = self;
         if library == Library::Reqwest {
-            return Client::Reqwest(reqwest_client(version).with(retry).build());
+            return Client::Reqwest(reqwest_client(version, retry).build());
         }
         let mut hyper = legacy::Client::builder(TokioExecutor::new());
         hyper.http2_only(version == Version::HTTP_2);

@@ -141,3 +141,18 @@ async fn a_spent_quota_fails_later_requests_unsent() {
         assert_eq!(server.count(), 1);
     }
 }
+
+#[tokio::test]
+async fn a_quota_that_any_reply_says_is_spent_holds_back_that_host_alone() {
+    for (kind, code) in kinds().flat_map(|kind| [(kind, 200), (kind, 404)]) {
+        let spent = vec![("x-ratelimit-remaining", "0".into()), ("x-ratelimit-reset", "30".into())];
+        let limited = Server::running(&[crate::server::Act::Answer(code, spent), status(200)]);
+        let other = Server::running(&[status(200)]);
+        let client = kind.with(at_once().pacer(retry_runtime::Pacer::new()));
+        let time = VirtualTime::new();
+        for (server, has_waited) in [(&limited, false), (&other, false), (&limited, true)] {
+            time.run_async(client.get(&server.url())).await.unwrap();
+            assert_eq!(time.elapsed() >= secs(30), has_waited, "{code}");
+        }
+    }
+}

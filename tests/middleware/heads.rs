@@ -6,7 +6,7 @@ use tower::{ServiceBuilder, ServiceExt};
 
 use crate::at_once;
 use crate::client::reqwest_client;
-use crate::server::{Server, status};
+use crate::server::{Act, Server, status};
 
 #[tokio::test]
 async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
@@ -34,8 +34,7 @@ async fn a_retry_has_the_requests_extensions_and_every_value_of_a_header() {
 async fn reqwest_sends_a_retry_to_the_very_same_url() {
     let server = Server::running(&[status(503)]);
     let budgets = PerKey::new(|| Budget::new(5, 0.0));
-    let client =
-        reqwest_client(hyper::Version::HTTP_11).with(at_once().budget(budgets.clone())).build();
+    let client = reqwest_client(hyper::Version::HTTP_11, at_once().budget(budgets.clone())).build();
     let mut url: reqwest::Url = server.url().parse().unwrap();
     url.path_segments_mut().unwrap().extend(["a/b", "é %2e", "", "@:^|"]);
     url.query_pairs_mut().append_pair("q", "#&/");
@@ -63,4 +62,21 @@ async fn one_host_has_one_key_however_its_url_is_written() {
     let left =
         ["host.test:443", "host.test:80", "[::1]:80"].map(|key| budgets.get(key).available());
     assert_eq!((left, budgets.key_count()), ([96, 98, 96], 3));
+}
+
+#[tokio::test]
+async fn grpc_details_that_cannot_be_read_cause_no_panic_and_the_code_still_decides() {
+    // A `RetryInfo` whose wait is the most negative number of seconds.
+    let extreme = "GjkKKHR5cGUuZ29vZ2xlYXBpcy5jb20vZ29vZ2xlLnJwYy5SZXRyeUluZm8SDQoLCICAgICAgICAgAE";
+    for kind in crate::client::kinds() {
+        for details in ["CAMS_-8", "=", "AAAA", extreme] {
+            for (code, attempts) in [("3", 1), ("14", 3)] {
+                let headers = [("grpc-status", code), ("grpc-status-details-bin", details)];
+                let headers = headers.map(|(name, value)| (name, value.into()));
+                let server = Server::running(&[Act::Answer(200, headers.into())]);
+                kind.with(at_once()).get(&server.url()).await.unwrap();
+                assert_eq!(server.count(), attempts, "{code} {details}");
+            }
+        }
+    }
 }

@@ -1,15 +1,14 @@
-//! A middleware between `HttpRetry` and reqwest must hide no redirect.
+//! A middleware between `HttpRetry` and reqwest hides no redirect, costs no retry, and is obeyed.
 
 use futures::future::BoxFuture;
-use futures::stream::{FuturesUnordered, StreamExt};
 use hyper::http::Extensions;
 use hyper::{Method, Version};
 use reqwest::{Request, Response};
-use reqwest_middleware::{ClientBuilder, Middleware, Next, Result};
-use retry_runtime::Verdict;
-use retry_runtime::http::{HttpRetry, RequestExt};
+use reqwest_middleware::{Next, Result};
+use retry_runtime::http::HttpRetry;
 use retry_runtime::test_util::VirtualTime;
 
+use crate::client::reqwest_client;
 use crate::server::{Act, Server, status, with_header};
 
 type Sending<'a> = BoxFuture<'a, Result<Response>>;
@@ -28,63 +27,77 @@ fn keeps_a_clone<'a>(
     Box::pin(async move { next.run(request.try_clone().unwrap(), extensions).await })
 }
 
-fn has_its_own_waker<'a>(
+fn yields<'a>(request: Request, extensions: &'a mut Extensions, next: Next<'a>) -> Sending<'a> {
+    Box::pin(async move {
+        tokio::task::yield_now().await;
+        next.run(request, extensions).await
+    })
+}
+
+fn moves<'a>(mut request: Request, extensions: &'a mut Extensions, next: Next<'a>) -> Sending<'a> {
+    request.url_mut().set_path("/signed");
+    next.run(request, extensions)
+}
+
+fn wraps<'a>(mut request: Request, extensions: &'a mut Extensions, next: Next<'a>) -> Sending<'a> {
+    let body = String::from_utf8_lossy(request.body().unwrap().as_bytes().unwrap());
+    *request.body_mut() = Some(format!("<envelope>{body}</envelope>").into());
+    next.run(request, extensions)
+}
+
+/// Neither the request's URL nor the outcome's is then one that the client saw.
+fn moves_and_hides<'a>(
     request: Request,
     extensions: &'a mut Extensions,
     next: Next<'a>,
 ) -> Sending<'a> {
-    let mut copies = FuturesUnordered::from_iter([keeps_a_clone(request, extensions, next)]);
-    Box::pin(async move { copies.next().await.unwrap() })
+    Box::pin(async move {
+        let outcome = moves(request, extensions, next).await;
+        let response = outcome.map_err(reqwest_middleware::Error::without_url)?;
+        Ok(hyper::Response::<reqwest::Body>::from(response).into())
+    })
 }
 
-fn spawns<'a>(request: Request, _: &'a mut Extensions, _: Next<'a>) -> Sending<'a> {
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
-    Box::pin(async move { Ok(tokio::spawn(client.execute(request)).await.unwrap()?) })
-}
+const ALL: [Later; 6] = [passes_on, keeps_a_clone, yields, moves, wraps, moves_and_hides];
 
-/// Whether `HttpRetry` retries the write, and whether `send_write` alone calls it not applied.
-async fn is_repeated(
-    later: impl Middleware + Copy,
-    version: Version,
-    method: &Method,
-    server: impl Fn() -> Server,
-) -> [bool; 2] {
-    let write = |client: ClientBuilder, server: &Server| {
-        client.with(later).build().request(method.clone(), server.url()).body("order")
-    };
-    let client = || crate::client::reqwest_client(version);
-    let (time, first, second) = (VirtualTime::new(), server(), server());
-    _ = time.run_async(write(client().with(HttpRetry::default()), &first).send()).await;
-    let error = write(client(), &second).send_write().await.unwrap_err();
-    [!time.waits().is_empty(), Verdict::of(&error).is_not_applied()]
+async fn is_retried(later: Later, version: Version, method: &Method, server: &Server) -> bool {
+    let client = reqwest_client(version, HttpRetry::default()).with(later).build();
+    let time = VirtualTime::new();
+    _ = time.run_async(client.request(method.clone(), server.url()).body("order").send()).await;
+    !time.waits().is_empty()
 }
 
 #[tokio::test]
 async fn a_redirected_write_is_not_repeated() {
-    for (index, later) in
-        [passes_on as Later, keeps_a_clone, has_its_own_waker, spawns].into_iter().enumerate()
-    {
+    for (index, later) in ALL.into_iter().enumerate() {
         for (method, script) in [
             (Method::POST, vec![with_header(303, "location", "/"), status(429)]),
+            (Method::POST, vec![with_header(307, "location", "/next"), status(429)]),
             (Method::POST, vec![Act::RedirectAndStop]),
             (Method::PATCH, vec![with_header(302, "location", "/"), status(429)]),
         ] {
-            let seen = is_repeated(later, Version::HTTP_11, &method, || Server::running(&script));
-            assert_eq!(seen.await, [false; 2], "middleware {index}: {method}");
+            let server = Server::running(&script);
+            let is_retried = is_retried(later, Version::HTTP_11, &method, &server).await;
+            assert!(!is_retried, "middleware {index}: {:?}", server.lines());
         }
     }
 }
 
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[tokio::test]
 async fn a_write_that_was_refused_or_turned_away_is_still_retried() {
-    for later in [passes_on as Later, keeps_a_clone] {
+    for (index, later) in ALL.into_iter().enumerate() {
         for version in [Version::HTTP_11, Version::HTTP_2] {
-            for method in [Method::POST, Method::PATCH] {
-                for server in [|| Server::stopped(&[]), || Server::running(&[status(429)])] {
-                    let seen = is_repeated(later, version, &method, server).await;
-                    assert_eq!(seen, [true; 2], "{version:?}: {method}");
-                }
+            for server in [Server::stopped(&[]), Server::running(&[status(429)])] {
+                let is_retried = is_retried(later, version, &Method::PATCH, &server).await;
+                assert!(is_retried, "middleware {index}: {version:?}");
             }
         }
     }
+}
+
+#[tokio::test]
+async fn a_body_that_it_rewrites_arrives_whole() {
+    let server = Server::running(&[status(429), status(200)]);
+    assert!(is_retried(wraps, Version::HTTP_11, &Method::POST, &server).await);
+    assert_eq!(server.bodies(), vec![Some("<envelope>order</envelope>".into()); 2]);
 }

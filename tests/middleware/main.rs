@@ -6,6 +6,7 @@
 mod bodies;
 mod client;
 mod connections;
+mod extensions;
 #[cfg(feature = "virtual-time")]
 mod grpc;
 #[cfg(feature = "virtual-time")]

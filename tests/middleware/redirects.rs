@@ -2,29 +2,20 @@
 
 use futures::stream;
 use hyper::{Request, Version};
-use retry_runtime::Verdict;
-use retry_runtime::http::RequestExt;
+use retry_tests::logs::Logs;
 
 use crate::at_once;
-use crate::client::{Body, Kind, Library, kinds, request, reqwest_client};
+use crate::client::{Body, Kind, Library, kinds, request, reqwest_client, write_client};
 use crate::server::{Act, Server, status, with_header};
 
 fn reqwest_kinds() -> impl Iterator<Item = Kind> {
     kinds().filter(|kind| kind.0 == Library::Reqwest)
 }
 
-/// Each is watched by another header: its type, its length, or its being chunked.
 fn posts(url: &str) -> Vec<Request<Body>> {
-    let bodies = || {
-        [
-            Body::Bytes("order".into()),
-            Body::Bytes("".into()),
-            Body::of_chunks(stream::iter(["order"])),
-        ]
-    };
-    let typed = bodies()
-        .map(|body| Request::post(url).header("content-type", "text/x-order").body(body).unwrap());
-    bodies().into_iter().map(|body| request("POST", url, body)).chain(typed).collect()
+    let stream = Body::of_chunks(stream::iter(["order"]));
+    let bodies = [Body::Bytes("order".into()), Body::Bytes("".into()), stream];
+    bodies.map(|body| request("POST", url, body)).into()
 }
 
 /// A fresh server for each kind of `POST`.
@@ -51,8 +42,7 @@ async fn a_multipart_post_is_sent_again_after_a_429_and_not_after_a_redirect() {
     let redirected = [with_header(303, "location", "/"), status(429)];
     for kind in reqwest_kinds() {
         for (script, posts) in [([status(429), status(200)], 2), (redirected.clone(), 1)] {
-            let (server, client) =
-                (Server::running(&script), reqwest_client(kind.1).with(at_once()));
+            let (server, client) = (Server::running(&script), reqwest_client(kind.1, at_once()));
             let form = reqwest::multipart::Form::new().text("title", "notes");
             client.build().post(server.url()).multipart(form).send().await.unwrap();
             assert_eq!(server.lines().iter().filter(|line| *line == "POST /").count(), posts);
@@ -70,17 +60,24 @@ async fn a_post_is_not_repeated_when_its_redirect_comes_before_its_body_is_read(
     }
 }
 
-#[tokio::test]
-async fn send_write_above_the_middleware_has_proof_only_without_a_redirect() {
-    let client = reqwest_client(Version::HTTP_11).with(at_once()).build();
-    for (server, is_proven) in [
-        (Server::running(&[status(429)]), true),
-        (Server::stopped(&[]), true),
-        (Server::running(&[with_header(303, "location", "/"), status(429)]), false),
-    ] {
-        let error = client.post(server.url()).body("order").send_write().await.unwrap_err();
-        assert_eq!(Verdict::of(&error).is_not_applied(), is_proven, "{error}");
-    }
+#[test]
+fn without_for_client_only_a_keyed_post_is_retried_and_one_warning_says_why() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let client =
+        reqwest_middleware::ClientBuilder::new(write_client(Version::HTTP_11).into_inner());
+    let client = client.with(at_once().name("without for_client")).build();
+    let post = |code, key: &str| {
+        let (count, logs) = Logs::capture(|| {
+            runtime.block_on(async {
+                let server = Server::running(&[status(code)]);
+                client.post(server.url()).header("idempotency-key", key).send().await.unwrap();
+                server.count()
+            })
+        });
+        (count, logs.matching("for_client`").len())
+    };
+    let seen = [post(503, ""), post(429, "k1"), post(429, ""), post(429, "")];
+    assert_eq!(seen, [(1, 0), (3, 0), (1, 1), (1, 0)]);
 }
 
 #[tokio::test]
@@ -140,7 +137,7 @@ async fn a_get_is_retried_from_its_first_url() {
 #[tokio::test]
 async fn a_fragment_or_a_password_is_not_taken_for_a_redirect() {
     let server = Server::running(&[status(429), status(200)]);
-    let client = reqwest_client(Version::HTTP_11).with(at_once()).build();
+    let client = reqwest_client(Version::HTTP_11, at_once()).build();
     let url = format!("http://user:password@{}/#part", server.port.address());
     assert_eq!(client.post(url).send().await.unwrap().status(), 200);
 }

@@ -156,7 +156,7 @@ async fn reqwests_extensions_pass_through_every_attempt() {
     }
 
     let server = Server::running(&[status(503)]);
-    let client = reqwest_client(Version::HTTP_11).with(at_once()).with(count).build();
+    let client = reqwest_client(Version::HTTP_11, at_once()).with(count).build();
     let (request, mut extensions) =
         (client.get(server.url()).build().unwrap(), hyper::http::Extensions::new());
     extensions.insert(10_u32);
@@ -167,7 +167,7 @@ async fn reqwests_extensions_pass_through_every_attempt() {
 #[tokio::test]
 async fn a_reqwest_requests_own_timeout_holds_for_every_attempt() {
     let (server, client) =
-        (Server::running(&[Act::Hang]), reqwest_client(Version::HTTP_11).with(at_once()).build());
+        (Server::running(&[Act::Hang]), reqwest_client(Version::HTTP_11, at_once()).build());
     assert!(client.get(server.url()).timeout(millis(300)).send().await.unwrap_err().is_timeout());
     server.idle_after(3).await;
 }

@@ -64,6 +64,8 @@ fn transient_code(code: i32) -> Option<&'static str> {
         // `ENFILE` and `EMFILE`.
         23 | 24 if cfg!(unix) => Some("no file descriptors"),
         4 | 10024 if cfg!(windows) => Some("no file descriptors"),
+        // Sharing and lock violations, as when a virus scanner has the file open.
+        32 | 33 if cfg!(windows) => Some("busy"),
         112 if IS_LINUX => Some("host down"),
         64 if IS_BSD => Some("host down"),
         10064 if cfg!(windows) => Some("host down"),

@@ -17,13 +17,11 @@ pub(super) fn original(link: Link<'_>) -> Option<Link<'_>> {
     let found = found
         .or_else(|| StandIn::<PermanentError>::open(link))
         .or_else(|| StandIn::<TransientError>::open(link));
-    #[cfg(feature = "http")]
-    let found = found.or_else(|| StandIn::<super::status_error::StatusError>::open(link));
     found
 }
 
 #[cfg(feature = "std")]
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Debug)]
 pub(super) struct StandIn<E>(pub(super) E);
 
 #[cfg(feature = "std")]

@@ -1,24 +1,43 @@
-//! An HTTP error status as an error, with the server's hints.
+//! An HTTP error status as an error, with what else the server said.
 
 use std::boxed::Box;
 use std::error::Error;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
+use std::vec::Vec;
 
 use http::{HeaderMap, StatusCode};
 
 use super::hints::Hints;
-use super::stand_in::StandIn;
-use super::{Classify, Link, Registered, Verdict};
+use super::{Chain, Classify, Link, Registered, Verdict, pointers};
 
-/// A 4xx or 5xx status, with what the server's headers said about retrying.
+/// A 4xx or 5xx status, with the server's headers and perhaps the start of its body. Those may hold
+/// secrets, so it never prints them. From `send_write` it may also be a 307 or 308.
+///
+/// It displays the code, and its source the reason phrase: `HTTP status 404: Not Found`.
 #[derive(Clone, Eq, PartialEq)]
 pub struct StatusError {
+    answer: Arc<Answer>,
+    role: Role,
+}
+
+#[derive(Eq, PartialEq)]
+struct Answer {
     status: StatusCode,
+    headers: HeaderMap,
+    body: Vec<u8>,
     hints: Hints,
     may_be_redirected: bool,
-    /// `None` in the copy that the stand-in itself holds.
-    stand_in: Option<Box<StandIn<Self>>>,
+}
+
+/// `#[error(transparent)]` hides an error and shows only its source. So the source is a stand-in of
+/// the same type, which displays the phrase, and holds a copy that displays the code for `find`.
+#[derive(Clone, Eq, PartialEq)]
+enum Role {
+    Original { stand_in: Box<StatusError> },
+    StandIn { copy: Box<StatusError> },
+    Copy,
 }
 
 impl StatusError {
@@ -37,31 +56,77 @@ impl StatusError {
         headers: &HeaderMap,
         may_be_redirected: bool,
     ) -> Result<(), Self> {
-        if status.is_client_error() || status.is_server_error() {
-            let hints = Hints::read(headers);
-            let error = Self { status, hints, may_be_redirected, stand_in: None };
-            return Err(Self { stand_in: Some(Box::new(StandIn(error.clone()))), ..error });
+        if Self::is_failure(status) {
+            return Err(Self::new(status, headers.clone(), Vec::new(), may_be_redirected));
         }
         Ok(())
+    }
+
+    pub(crate) fn is_failure(status: StatusCode) -> bool {
+        status.is_client_error() || status.is_server_error()
+    }
+
+    pub(crate) fn new(
+        status: StatusCode,
+        headers: HeaderMap,
+        body: Vec<u8>,
+        may_be_redirected: bool,
+    ) -> Self {
+        let hints = Hints::read(&headers);
+        let answer = Arc::new(Answer { status, headers, body, hints, may_be_redirected });
+        let with = |role| Self { answer: Arc::clone(&answer), role };
+        let stand_in = with(Role::StandIn { copy: with(Role::Copy).into() }).into();
+        with(Role::Original { stand_in })
+    }
+
+    /// The outermost `StatusError` among `error` and its causes, however the request was sent and
+    /// whatever wraps it. For an `anyhow::Error`, pass `error.as_ref()`.
+    pub fn find<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a Self> {
+        let found = super::walk::Walk::new(Chain::starting_at(Some(error)))
+            .filter_map(|it| it.link)
+            .find_map(pointers::downcast::<Self>)?;
+        Some(if let Role::StandIn { copy } = &found.role { copy.as_ref() } else { found })
     }
 
     /// The response's status.
     #[must_use]
     pub fn status(&self) -> StatusCode {
-        self.status
+        self.answer.status
+    }
+
+    /// The response's headers.
+    #[must_use]
+    pub fn headers(&self) -> &HeaderMap {
+        &self.answer.headers
+    }
+
+    /// What came of the body within a second, up to 64 KiB. It is read by `send_write`,
+    /// `send_resumable` and `check_status_and_body`, and is otherwise empty.
+    #[must_use]
+    pub fn body(&self) -> &[u8] {
+        &self.answer.body
     }
 
     /// The wait that `Retry-After`, a header like it or a spent rate limit asked for, counted from
     /// when the response was checked. A past date is no wait, and an unreadable value is `None`.
     #[must_use]
     pub fn retry_after(&self) -> Option<Duration> {
-        self.hints.usual_verdict(self.status.as_u16()).retry_after()
+        self.answer.hints.usual_verdict(self.status().as_u16()).retry_after()
+    }
+
+    /// The source of a wrapper whose own text says the status, so that a report says it once.
+    pub(crate) fn or_its_stand_in(cause: Link<'_>) -> Link<'_> {
+        cause.downcast_ref().and_then(Self::source).unwrap_or(cause)
     }
 }
 
 impl fmt::Display for StatusError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "HTTP status {}", self.status)
+        if !matches!(self.role, Role::StandIn { .. }) {
+            return write!(formatter, "HTTP status {}", self.status().as_u16());
+        }
+        formatter.write_str(self.status().canonical_reason().unwrap_or("not a standard status"))?;
+        self.retry_after().map_or(Ok(()), |wait| write!(formatter, ", retry after {wait:?}"))
     }
 }
 
@@ -69,7 +134,7 @@ impl fmt::Debug for StatusError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("StatusError")
-            .field("status", &self.status)
+            .field("status", &self.status())
             .field("retry_after", &self.retry_after())
             .finish_non_exhaustive()
     }
@@ -77,7 +142,8 @@ impl fmt::Debug for StatusError {
 
 impl Error for StatusError {
     fn source(&self) -> Option<Link<'_>> {
-        Some(self.stand_in.as_deref()?)
+        let Role::Original { stand_in } = &self.role else { return None };
+        Some(stand_in.as_ref())
     }
 }
 
@@ -85,8 +151,11 @@ impl Registered for StatusError {}
 
 impl Classify for StatusError {
     fn classify(&self) -> Verdict {
-        let verdict = self.hints.verdict(self.status.as_u16());
-        if self.may_be_redirected { verdict.unproven() } else { verdict }
+        if self.status().is_redirection() {
+            return Verdict::permanent().because("bad redirect");
+        }
+        let verdict = self.answer.hints.verdict(self.status().as_u16());
+        if self.answer.may_be_redirected { verdict.unproven() } else { verdict }
     }
 }
 

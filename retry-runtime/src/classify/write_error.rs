@@ -25,16 +25,15 @@ pub(super) struct Judged {
 
 #[allow(dead_code, reason = "only some clients' features make one")]
 impl WriteError {
-    /// `is_direct` says whether a redirect is ruled out, and is asked only if that matters.
-    pub(crate) fn new(error: impl Into<BoxError>, is_direct: impl FnOnce() -> bool) -> Self {
+    /// `is_direct` says whether a redirect is ruled out.
+    pub(crate) fn new(error: impl Into<BoxError>, is_direct: bool) -> Self {
         let error = error.into();
-        let verdict = Verdict::of(&*error);
-        Self(Judged { verdict: verdict.with_proof(verdict.is_unproven() && is_direct()), error })
+        Self(Judged { verdict: Verdict::of(&*error).with_proof(is_direct), error })
     }
 
     /// For a request that followed no redirect.
     pub(crate) fn direct(error: impl Into<BoxError>) -> Self {
-        Self::new(error, || true)
+        Self::new(error, true)
     }
 
     /// The response's status, if that is what failed.
@@ -86,7 +85,7 @@ impl fmt::Display for Judged {
 
 impl Error for Judged {
     fn source(&self) -> Option<Link<'_>> {
-        Some(&*self.error)
+        Some(StatusError::or_its_stand_in(&*self.error))
     }
 }
 

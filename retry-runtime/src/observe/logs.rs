@@ -75,8 +75,9 @@ fn warn_of_missing_proof(name: &'static str) {
         target: TARGET,
         name,
         "`NotApplied` did not retry an HTTP error, since the client may have followed a redirect \
-         after the write was applied. To have it retried when none was followed, send the request \
-         with `send_write`, from `retry_runtime::http::RequestExt`, or `UreqRequestExt` for ureq"
+         after the write was applied. To have it retried when none was followed, build the reqwest \
+         client as a `retry_runtime::http::WriteClient`, and use its `send_write`, or pass it to \
+         `HttpRetry::for_client`. For ureq, use `send_write` from `UreqRequestExt`"
     );
 }
 

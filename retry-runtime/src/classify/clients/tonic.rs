@@ -5,8 +5,9 @@ use std::string::ToString;
 use std::time::Duration;
 
 use http::StatusCode;
+use prost::Message;
 use tonic::{Code, ConnectError, Status, TimeoutExpired};
-use tonic_types::StatusExt;
+use tonic_types::{RetryInfo, pb};
 
 use super::hyper::of_exchange;
 use super::transport::{self, TIMED_OUT};
@@ -42,7 +43,7 @@ impl Classify for Status {
                 None => return verdict.do_not_retry(),
                 wait => wait,
             },
-            None => self.get_details_retry_info().and_then(|info| info.retry_delay),
+            None => wait_in_details(self.details()),
         };
         // A server that says when to come back expects the caller to.
         let invited = match self.code() {
@@ -57,6 +58,14 @@ impl Classify for Status {
 
 fn parse_pushback(millis: &str) -> Option<Duration> {
     Some(Duration::from_millis(millis.parse::<i32>().ok()?.try_into().ok()?))
+}
+
+/// A negative wait is none. tonic-types would read this too, but overflows on the most negative.
+fn wait_in_details(details: &[u8]) -> Option<Duration> {
+    let details = pb::Status::decode(details).ok()?.details;
+    let info = details.iter().find(|detail| detail.type_url == RetryInfo::TYPE_URL)?;
+    let wait = pb::RetryInfo::decode(&*info.value).ok()?.retry_delay?;
+    Some(Duration::new(wait.seconds.try_into().unwrap_or(0), wait.nanos.try_into().unwrap_or(0)))
 }
 
 /// tonic gives its own failures misleading codes: `Cancelled` for a timeout, `Unknown` for a reset

@@ -1,10 +1,12 @@
 //! Giving up a connection on which an attempt has timed out. HTTP/2 keeps one that has gone silent in
 //! its pool, and every retry would go down it again.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::vec::Vec;
 
 use hyper_util::client::legacy::connect::{CaptureConnection, capture_connection};
+
+use super::lock;
 
 /// Those that the copies of the current attempt use. Only hyper-util's client reports them.
 #[derive(Default)]
@@ -22,20 +24,16 @@ impl Connections {
         if request.extensions().len() == callers.len() {
             *request.extensions_mut() = callers;
         } else {
-            self.lock().push(captured);
+            lock(&self.0).push(captured);
         }
     }
 
     /// Requests that are running on a connection that is given up go on, and new ones take another.
     pub fn end_attempt(&self, timed_out: bool) {
-        for captured in self.lock().drain(..).filter(|_| timed_out) {
+        for captured in lock(&self.0).drain(..).filter(|_| timed_out) {
             if let Some(connection) = &*captured.connection_metadata() {
                 connection.poison();
             }
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Vec<CaptureConnection>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,9 +1,6 @@
 //! One request and its retries: the loop around the engine that both kinds of client share.
 
 use std::boxed::Box;
-use std::future::poll_fn;
-use std::pin::pin;
-use std::time::Duration;
 
 use super::drain;
 use super::request::{Failure, Outcome, Request};
@@ -12,10 +9,10 @@ use crate::clock::Moment;
 use crate::decision::StopReason;
 use crate::engine::{Call, Copies, Ending, Judgement, Match, Plan, Settings};
 use crate::name::Name;
-use crate::timer::Timer;
 
 pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
     let (config, retry) = (&*request.config, request.config.retry.snapshot());
+    let policy = request.transport.extension().unwrap_or(retry.settings.policy);
     let guards = config.hosts.guards(&retry, || request.transport.host_key());
     // A key is not enough: a server answers a concurrent duplicate with 409, which would win.
     let hedge = guards.hedge.as_deref().filter(|_| request.safety.is_idempotent);
@@ -25,19 +22,19 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
     let grpc_deadline = grpc_timeout.map_or(Moment::NEVER, |limit| Moment::now().after(limit));
     let settings = Settings::new(Name::Given("http"))
         .with(&retry)
-        .max_elapsed_of(retry.settings.policy)
+        .max_elapsed_of(policy)
         .attempt_timeout(config.attempt_timeout)
         .total_timeout(total_timeout)
         .breaker(guards.breaker.as_deref())
         .budget(guards.budget.as_deref())
         .bulkhead(guards.bulkhead.as_deref())
         .pacer(guards.pacer.as_deref())
-        .hints_of(retry.settings.policy);
+        .hints_of(policy);
     let settings = config.name.map_or(settings, |name| settings.name(name));
 
     let has_timeout =
         total_timeout.or(config.attempt_timeout).or(retry.settings.attempt_timeout).is_some();
-    let send = || request.send(grpc_deadline, has_timeout);
+    let send = || request.send(grpc_deadline, has_timeout, guards.pacer.as_deref());
 
     // Every request carries this future, so what few of them need is boxed: a race, and a wait.
     let mut call = Call::new(&settings);
@@ -47,7 +44,7 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
             None => call.attempt_limited(send()).await,
         };
         #[cfg(feature = "test-util")]
-        let tried = super::faults::or_fault(tried, &call, request);
+        let tried = tried.or_else(|| Some(Err(request.injected_failure(call.injected()?.0))));
         let mut failure = match tried {
             Some(Ok(mut response)) => {
                 call.succeed();
@@ -64,7 +61,7 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
         request.attempt_failed(&failure);
         call.set_target(|| request.target());
 
-        if call.decide(Plan::new(&retry.settings.policy), judge(request, &failure)) {
+        if call.decide(Plan::new(&policy), judge(request, &failure)) {
             if !request.transport.reclaim_body() {
                 call.stop(StopReason::BodyNotKept);
             } else if let Some(hook) = &config.on_retry {
@@ -80,18 +77,13 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
             }
             return failure.outcome;
         }
-        Box::pin(drain::during(call.wait(), failure.outcome.ok(), sleep(drain::MAX_TIME))).await;
+        Box::pin(drain::during(call.wait(), failure.outcome.ok().map(Into::into))).await;
     }
 }
 
 fn judge<T: Transport>(request: &Request<T>, failure: &Failure<T>) -> Judgement {
     let filter = if request.safety.allows_repeat() { Match::TRANSIENT } else { Match::NOT_APPLIED };
     Judgement::on(failure.verdict, &[filter])
-}
-
-async fn sleep(duration: Duration) {
-    let mut timer = pin!(Timer::new(Moment::now().after(duration)));
-    poll_fn(|context| timer.as_mut().poll(context)).await;
 }
 
 type Tried<T> = Result<<T as Transport>::Response, Failure<T>>;

@@ -55,7 +55,15 @@ pub(super) fn set_previous_attempts(headers: &mut HeaderMap, count: u32) {
 /// A call that fails before its first message has its status in the response's head.
 #[cfg(feature = "tonic")]
 pub(super) fn verdict_on_failure(headers: &HeaderMap) -> Option<Verdict> {
-    let status = tonic::Status::from_header_map(headers)?;
+    const DETAILS: &str = "grpc-status-details-bin";
+
+    headers.get("grpc-status")?;
+    // tonic panics on details that are not base64.
+    let mut metadata = tonic::metadata::MetadataMap::from_headers(headers.clone());
+    if metadata.get_bin(DETAILS).is_some_and(|details| details.to_bytes().is_err()) {
+        metadata.remove_bin(DETAILS);
+    }
+    let status = tonic::Status::from_header_map(&metadata.into_headers())?;
     (status.code() != tonic::Code::Ok).then(|| crate::classify::Classify::classify(&status))
 }
 

@@ -1,4 +1,4 @@
-//! What a user's filter and hooks see of a request, and what its caller sees of the retries.
+//! What a user's filter and hooks see of a request, and the extensions that its caller sets or gets.
 
 use std::error::Error;
 use std::fmt;
@@ -70,6 +70,11 @@ impl fmt::Debug for Exchange<'_> {
             .finish_non_exhaustive()
     }
 }
+
+/// In a request's extensions, tells [`HttpRetry`](super::HttpRetry) that it is safe to repeat, as a
+/// `POST` that only reads is. With reqwest-middleware, write `.with_extension(Idempotent)`.
+#[derive(Clone, Copy, Debug)]
+pub struct Idempotent;
 
 /// How many times a request was sent, hedged copies included. [`HttpRetry`](super::HttpRetry) puts
 /// it in the response's extensions if that was more than once.

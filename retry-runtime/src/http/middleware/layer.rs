@@ -5,12 +5,12 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::string::String;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 use std::{format, mem};
 
 use http::request::Parts;
-use http::{HeaderMap, Method, Uri};
+use http::{Extensions, HeaderMap, Method, StatusCode, Uri};
 use http_body::Body;
 use tower_layer::Layer;
 use tower_service::Service;
@@ -18,8 +18,8 @@ use tower_service::Service;
 use super::connections::Connections;
 use super::request::Request;
 use super::request_body::{Kept, RequestBody};
-use super::transport::{Dispatch, Reply, Response, Transport, response_head};
-use super::{HttpRetry, exchange, grpc, hosts};
+use super::transport::{Dispatch, Reply, Route, Transport};
+use super::{HttpRetry, exchange, grpc, hosts, lock};
 use crate::classify::{Link, Verdict, of_service};
 
 pub(super) type BoxError = Box<dyn std::error::Error + Send + Sync>;
@@ -103,7 +103,7 @@ impl<S: Clone> HttpRetryService<S> {
             connections: Connections::default(),
             id: self.id,
             head,
-            body: <B::Kept>::keep(body, self.retry.0.max_kept_bytes),
+            body: body.keep(self.retry.0.max_kept_bytes),
         };
         let request = Request::new(Arc::clone(&self.retry.0), transport);
         async move {
@@ -115,13 +115,13 @@ impl<S: Clone> HttpRetryService<S> {
     }
 }
 
-struct Tower<S, B: RequestBody> {
+struct Tower<S, B> {
     /// A service need not be `Sync`.
     inner: Mutex<Inner<S>>,
     connections: Connections,
     id: usize,
     head: Parts,
-    body: B::Kept,
+    body: Kept<B>,
 }
 
 /// The service that the caller made ready, for the first attempt. A retry or a second copy readies a
@@ -136,12 +136,8 @@ where
     S: Service<http::Request<B>, Error: Into<BoxError>> + Clone,
     B: RequestBody,
 {
-    fn inner(&self) -> MutexGuard<'_, Inner<S>> {
-        self.inner.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn ready_clone(&self) -> Result<S, (BoxError, Verdict)> {
-        let mut service = self.inner().service.clone();
+        let mut service = lock(&self.inner).service.clone();
         // By tower's contract, a service that cannot become ready takes no more requests.
         let verdict = Verdict::permanent().refused().because("service failed");
         poll_fn(|context| service.poll_ready(context).map_err(|error| (error.into(), verdict)))
@@ -165,6 +161,7 @@ where
     B: RequestBody,
 {
     type Response = http::Response<Answer>;
+    type Body = Answer;
     type Error = BoxError;
 
     fn method(&self) -> &Method {
@@ -179,6 +176,10 @@ where
         self.head.uri.clone()
     }
 
+    fn extension<E: Copy + Send + Sync + 'static>(&self) -> Option<E> {
+        self.head.extensions.get().copied()
+    }
+
     fn host_key(&self) -> String {
         let uri = &self.head.uri;
         match uri.authority() {
@@ -188,14 +189,14 @@ where
     }
 
     async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
-        let is_ready = mem::take(&mut self.inner().is_ready);
+        let is_ready = mem::take(&mut lock(&self.inner).is_ready);
         let mut clone;
         let sending = if is_ready {
-            self.inner().service.call(self.copy(dispatch))
+            lock(&self.inner).service.call(self.copy(dispatch))
         } else {
             clone = match self.ready_clone().await {
                 Ok(service) => service,
-                Err(failure) => return Reply { outcome: Err(failure), is_direct: true },
+                Err(failure) => return Reply { outcome: Err(failure), route: Route::Direct },
             };
             clone.call(self.copy(dispatch))
         };
@@ -204,7 +205,7 @@ where
             let verdict = of_service(&*error);
             (error, verdict)
         });
-        Reply { outcome, is_direct: true }
+        Reply { outcome, route: Route::Direct }
     }
 
     fn attempt_failed(&self, timed_out: bool) {
@@ -219,21 +220,19 @@ where
         self.body.reclaim()
     }
 
+    fn head(response: &Self::Response) -> (StatusCode, &HeaderMap) {
+        (response.status(), response.headers())
+    }
+
+    fn extensions_of(response: &mut Self::Response) -> &mut Extensions {
+        response.extensions_mut()
+    }
+
     fn own_error(error: impl std::error::Error + Send + Sync + 'static) -> BoxError {
         error.into()
     }
 
     fn as_link(error: &BoxError) -> Link<'_> {
         &**error
-    }
-}
-
-impl<Answer: Body> Response for http::Response<Answer> {
-    type Body = Answer;
-
-    response_head!();
-
-    fn into_body(self) -> Answer {
-        self.into_body()
     }
 }

@@ -8,8 +8,6 @@
 mod connections;
 mod drain;
 mod exchange;
-#[cfg(feature = "test-util")]
-mod faults;
 mod grpc;
 mod hooks;
 mod hosts;
@@ -26,11 +24,11 @@ mod reqwest;
 mod transport;
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use hooks::{Attempts, Exchange};
+pub use hooks::{Attempts, Exchange, Idempotent};
 use hooks::{Filter, Hook};
 use hosts::{Hosts, PerHost};
 #[cfg(feature = "tower")]
@@ -47,8 +45,11 @@ use crate::shared_settings::Retry;
 ///
 /// A request with an idempotent method or an `Idempotency-Key` is retried as under
 /// [`TransientError`](crate::TransientError). Any other, and a conditional write with no key, is
-/// retried as under [`NotApplied`](crate::NotApplied).
+/// retried as under [`NotApplied`](crate::NotApplied), which over reqwest needs `for_client`.
 /// The last response is returned as it came, whatever its status.
+///
+/// A [`Policy`](crate::Policy) in a request's extensions replaces this one's for that request, and
+/// [`Idempotent`] there marks it as safe to repeat.
 ///
 /// Each host and port has guards of its own, which clones of this share.
 ///
@@ -74,6 +75,8 @@ struct Config {
     hosts: Hosts,
     /// A timeout beneath the middleware is unknown to it until one has struck.
     has_timed_out: Arc<AtomicBool>,
+    #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
+    redirects: Option<Arc<super::write::redirects::Redirects>>,
     filter: Option<Filter>,
     on_retry: Option<Hook>,
     on_give_up: Option<Hook>,
@@ -92,6 +95,8 @@ impl HttpRetry {
             attempt_timeout: None,
             hosts: Hosts::new(),
             has_timed_out: Arc::default(),
+            #[cfg(all(feature = "reqwest-middleware", not(target_family = "wasm")))]
+            redirects: None,
             filter: None,
             on_retry: None,
             on_give_up: None,
@@ -190,6 +195,10 @@ impl HttpRetry {
     ) -> Self {
         self.with(|config| config.on_give_up = Some(Arc::new(hook)))
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Default for HttpRetry {

@@ -13,69 +13,78 @@ use http_body::{Body, Frame, SizeHint};
 /// A type of body that can hold any stream, and so a replay of itself.
 pub trait Streamed: Body<Data = Bytes> + Send + Unpin + Sized {
     type ReplayError: From<Self::Error>;
-
-    fn wrap(replay: Replay<Self>) -> Self;
-
-    /// `None` if no error of the type can be made.
-    fn replay_error(cause: io::Error) -> Option<Self::ReplayError>;
+    /// Gives `None` if no error of the type can be made.
+    const REPLAY_ERROR: fn(io::Error) -> Option<Self::ReplayError>;
 }
 
-pub struct Recording<B>(Arc<Mutex<Tape<B>>>);
+pub struct Recording<B> {
+    shared: Arc<Mutex<Shared<B>>>,
+    wrap: fn(Replay<B>) -> B,
+}
 
-struct Tape<B> {
+struct Shared<B> {
     source: B,
     size: SizeHint,
     frames: Vec<Frame<Bytes>>,
     /// How many more bytes may be kept. `None` once something was read and not kept.
     room: Option<usize>,
     has_ended: bool,
-    /// Only a replay from this turn may read the source.
-    turn: u64,
+    /// Only a replay from this attempt may read the source.
+    attempt: u64,
     reader: Option<Waker>,
 }
 
 /// A source that panicked may have lost a frame.
-fn lock<B>(tape: &Mutex<Tape<B>>) -> MutexGuard<'_, Tape<B>> {
-    tape.lock().unwrap_or_else(|poisoned| {
-        let mut tape = PoisonError::into_inner(poisoned);
-        tape.room = None;
-        tape
+fn lock<B>(shared: &Mutex<Shared<B>>) -> MutexGuard<'_, Shared<B>> {
+    shared.lock().unwrap_or_else(|poisoned| {
+        let mut shared = PoisonError::into_inner(poisoned);
+        shared.room = None;
+        shared
     })
 }
 
-impl<B: Streamed> Recording<B> {
-    pub(super) fn new(source: B, limit: usize) -> Self {
+impl<B> Recording<B> {
+    pub(super) fn new(source: B, limit: usize, wrap: fn(Replay<B>) -> B) -> Self
+    where
+        B: Body,
+    {
         let size = source.size_hint();
         let fits = usize::try_from(size.lower()).is_ok_and(|least| least <= limit);
-        Self(Arc::new(Mutex::new(Tape {
+        let shared = Shared {
             has_ended: source.is_end_stream(),
             source,
             size,
             frames: Vec::new(),
             room: Some(if fits { limit } else { 0 }),
-            turn: 0,
+            attempt: 0,
             reader: None,
-        })))
+        };
+        Self { shared: Arc::new(Mutex::new(shared)), wrap }
     }
 
     pub(super) fn replay(&self) -> B {
-        let turn = lock(&self.0).turn;
-        B::wrap(Replay { tape: Arc::clone(&self.0), turn, frames_read: 0, bytes_read: 0 })
+        let attempt = lock(&self.shared).attempt;
+        (self.wrap)(Replay {
+            shared: Arc::clone(&self.shared),
+            attempt,
+            frames_read: 0,
+            bytes_read: 0,
+        })
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        lock(&self.0).is_whole()
+        lock(&self.shared).is_whole()
     }
 
     /// Cuts off the replays that are out, unless the body cannot be sent again.
     pub(super) fn reclaim(&self) -> bool {
-        let mut tape = lock(&self.0);
-        if tape.room.is_none() {
+        let mut shared = lock(&self.shared);
+        if shared.room.is_none() {
             return false;
         }
-        tape.turn += 1;
-        let reader = tape.reader.take();
-        drop(tape);
+        shared.attempt += 1;
+        let reader = shared.reader.take();
+        drop(shared);
         if let Some(reader) = reader {
             reader.wake();
         }
@@ -86,18 +95,21 @@ impl<B: Streamed> Recording<B> {
 /// There will be no retry, so a stream that goes on need not be kept.
 impl<B> Drop for Recording<B> {
     fn drop(&mut self) {
-        if let Some(room) = &mut lock(&self.0).room {
+        if let Some(room) = &mut lock(&self.shared).room {
             *room = 0;
         }
     }
 }
 
-impl<B: Streamed> Tape<B> {
+impl<B> Shared<B> {
     fn is_whole(&self) -> bool {
         self.has_ended && self.room.is_some()
     }
 
-    fn read_source(&mut self, context: &mut Context<'_>) -> Poll<Option<Framed<B::Error>>> {
+    fn read_source(&mut self, context: &mut Context<'_>) -> Poll<Option<Framed<B::Error>>>
+    where
+        B: Streamed,
+    {
         let polled = Pin::new(&mut self.source).poll_frame(context);
         match &polled {
             Poll::Pending => self.reader = Some(context.waker().clone()),
@@ -129,15 +141,15 @@ fn copy_of(frame: &Frame<Bytes>) -> Frame<Bytes> {
 
 /// The body of one attempt: what was kept, and then the rest of the source.
 pub struct Replay<B> {
-    tape: Arc<Mutex<Tape<B>>>,
-    turn: u64,
+    shared: Arc<Mutex<Shared<B>>>,
+    attempt: u64,
     frames_read: usize,
     bytes_read: u64,
 }
 
 impl<B: Streamed> Replay<B> {
-    fn is_cut_off(&self, tape: &Tape<B>) -> bool {
-        self.turn != tape.turn && !tape.is_whole()
+    fn is_cut_off(&self, shared: &Shared<B>) -> bool {
+        self.attempt != shared.attempt && !shared.is_whole()
     }
 }
 
@@ -150,16 +162,16 @@ impl<B: Streamed> Body for Replay<B> {
         context: &mut Context<'_>,
     ) -> Poll<Option<Framed<Self::Error>>> {
         let this = self.get_mut();
-        let mut tape = lock(&this.tape);
+        let mut shared = lock(&this.shared);
         // It must never simply end: the server would take a part of the body for all of it.
-        if this.is_cut_off(&tape) {
-            let error = B::replay_error(io::Error::other("the request is being sent again"));
+        if this.is_cut_off(&shared) {
+            let error = B::REPLAY_ERROR(io::Error::other("the request is being sent again"));
             return error.map_or(Poll::Pending, |error| Poll::Ready(Some(Err(error))));
         }
-        let polled = match tape.frames.get(this.frames_read) {
+        let polled = match shared.frames.get(this.frames_read) {
             Some(frame) => Poll::Ready(Some(Ok(copy_of(frame)))),
-            None if tape.has_ended => Poll::Ready(None),
-            None => tape.read_source(context).map_err(Into::into),
+            None if shared.has_ended => Poll::Ready(None),
+            None => shared.read_source(context).map_err(Into::into),
         };
         if let Poll::Ready(Some(Ok(frame))) = &polled {
             this.frames_read += 1;
@@ -169,14 +181,14 @@ impl<B: Streamed> Body for Replay<B> {
     }
 
     fn is_end_stream(&self) -> bool {
-        let tape = lock(&self.tape);
-        tape.has_ended && self.frames_read >= tape.frames.len() && !self.is_cut_off(&tape)
+        let shared = lock(&self.shared);
+        shared.has_ended && self.frames_read >= shared.frames.len() && !self.is_cut_off(&shared)
     }
 
     fn size_hint(&self) -> SizeHint {
-        let (tape, mut left) = (lock(&self.tape), SizeHint::new());
-        left.set_lower(tape.size.lower().saturating_sub(self.bytes_read));
-        if let Some(upper) = tape.size.upper() {
+        let (shared, mut left) = (lock(&self.shared), SizeHint::new());
+        left.set_lower(shared.size.lower().saturating_sub(self.bytes_read));
+        if let Some(upper) = shared.size.upper() {
             left.set_upper(upper.saturating_sub(self.bytes_read));
         }
         left

@@ -9,14 +9,15 @@ use std::time::Duration;
 
 use http::StatusCode;
 
-use super::hooks::{Attempts, Exchange};
+use super::hooks::{Attempts, Exchange, Idempotent};
 use super::safety::{Safety, has_key};
-use super::transport::{Dispatch, Response, Transport};
+use super::transport::{Dispatch, Transport};
 use super::{Config, grpc};
 use crate::classify::hints::Hints;
 use crate::classify::{Classify, TIMED_OUT, Verdict};
 use crate::clock::Moment;
 use crate::error::RetryError;
+use crate::guards::Pacer;
 use crate::observe::Target;
 
 pub(super) type Outcome<T> = Result<<T as Transport>::Response, <T as Transport>::Error>;
@@ -41,7 +42,8 @@ impl<T: Transport> Request<T> {
     #[inline]
     pub fn new(config: Arc<Config>, transport: T) -> Self {
         let (method, headers) = (transport.method(), transport.headers());
-        let safety = Safety::of(method, headers, config.is_all_idempotent);
+        let is_marked = config.is_all_idempotent || transport.extension::<Idempotent>().is_some();
+        let safety = Safety::of(method, headers, is_marked);
         let grpc_timeout = grpc::timeout(method, headers);
         Self { config, transport, safety, grpc_timeout, sent: AtomicU32::new(0) }
     }
@@ -51,14 +53,17 @@ impl<T: Transport> Request<T> {
         &self,
         grpc_deadline: Moment,
         has_timeout: bool,
+        pacer: Option<&Pacer>,
     ) -> Result<T::Response, Failure<T>> {
         let dispatch = Dispatch {
             earlier_copies: self.sent.fetch_add(1, Relaxed),
             grpc_deadline,
-            watches_redirects: !self.safety.allows_repeat(),
             watches_connection: has_timeout || self.config.has_timed_out.load(Relaxed),
         };
         let reply = self.transport.send(&dispatch).await;
+        if let (Some(pacer), Ok(response)) = (pacer, &reply.outcome) {
+            pacer.read_quota(T::head(response).1);
+        }
         let verdict = match &reply.outcome {
             Ok(response) => self.verdict_on(response, dispatch.earlier_copies > 0),
             Err((error, built_in)) => Some(self.ask_filter(Err(error)).or(*built_in)),
@@ -66,9 +71,7 @@ impl<T: Transport> Request<T> {
         match (reply.outcome, verdict) {
             (Ok(response), None) => Ok(response),
             (outcome, verdict) => {
-                let verdict = verdict.unwrap_or(Verdict::unknown());
-                // That a redirect's target did nothing says nothing of the request that was redirected.
-                let verdict = if reply.is_direct { verdict } else { verdict.maybe_applied() };
+                let verdict = reply.route.qualify(verdict.unwrap_or(Verdict::unknown()));
                 Err(Failure { outcome: outcome.map_err(|(error, _)| error), verdict })
             }
         }
@@ -76,7 +79,7 @@ impl<T: Transport> Request<T> {
 
     /// `None` for an answer.
     fn verdict_on(&self, response: &T::Response, is_repeat: bool) -> Option<Verdict> {
-        let (status, headers) = (response.status(), response.headers());
+        let (status, headers) = T::head(response);
         let users = self.ask_filter(Ok(response));
         let of_status = || Hints::read(headers).verdict(status.as_u16());
         let built_in = match grpc::verdict_on_failure(headers) {
@@ -95,6 +98,14 @@ impl<T: Transport> Request<T> {
         Some(users.or(built_in)).filter(|verdict| !verdict.is_permanent())
     }
 
+    /// A test's fault as the client's error, which the user's filter judges as any other.
+    #[cfg(feature = "test-util")]
+    pub fn injected_failure(&self, fault: crate::test_util::Fault) -> Failure<T> {
+        let error = T::own_error(fault.io_error());
+        let verdict = self.ask_filter(Err(&error)).or(Verdict::of(T::as_link(&error)));
+        Failure { outcome: Err(error), verdict }
+    }
+
     /// For an attempt that timed out or was refused. Only a timeout is the filter's to judge.
     pub fn own_failure(&self, error: RetryError) -> Failure<T> {
         let (built_in, is_timeout) =
@@ -104,7 +115,7 @@ impl<T: Transport> Request<T> {
         Failure { outcome: Err(error), verdict }
     }
 
-    pub fn ask_filter(&self, outcome: Result<&T::Response, &T::Error>) -> Verdict {
+    fn ask_filter(&self, outcome: Result<&T::Response, &T::Error>) -> Verdict {
         let filter = self.config.filter.as_ref();
         filter.map_or(Verdict::unknown(), |filter| filter(&self.exchange(outcome)))
     }
@@ -114,7 +125,7 @@ impl<T: Transport> Request<T> {
             method: self.transport.method(),
             uri: self.transport.uri(),
             request_headers: self.transport.headers(),
-            outcome: outcome.map(|it| (it.status(), it.headers())).map_err(T::as_link),
+            outcome: outcome.map(T::head).map_err(T::as_link),
         }
     }
 
@@ -139,7 +150,7 @@ impl<T: Transport> Request<T> {
     #[inline]
     pub fn note_attempts(&self, response: &mut T::Response) {
         if let sent @ 2.. = self.sent.load(Relaxed) {
-            response.extensions_mut().insert(Attempts(sent));
+            T::extensions_of(response).insert(Attempts(sent));
         }
     }
 }
@@ -156,10 +167,10 @@ impl<T: Transport> Failure<T> {
 impl<T: Transport> fmt::Display for Failure<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let reason = self.verdict.reason().unwrap_or("error");
-        match &self.outcome {
+        match self.outcome.as_ref().map(T::head) {
             // gRPC reports its failures under a 200.
-            Ok(response) if response.status() == StatusCode::OK => formatter.write_str(reason),
-            Ok(response) => write!(formatter, "HTTP status {}", response.status()),
+            Ok((StatusCode::OK, _)) => formatter.write_str(reason),
+            Ok((status, _)) => write!(formatter, "HTTP status {status}"),
             Err(error) => {
                 match successors(T::as_link(error).source(), |it| (*it).source()).last() {
                     Some(root) => write!(formatter, "{reason}: {root}"),

@@ -4,22 +4,37 @@ use std::boxed::Box;
 use std::io;
 use std::pin::Pin;
 use std::string::String;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Context, Poll, Waker};
+use std::sync::{Arc, Mutex};
 
-use bytes::Bytes;
-use http::{Extensions, HeaderMap, Method, Uri};
-use http_body::Body as _;
-use reqwest::{Body, Url};
+use http::{Extensions, HeaderMap, Method, StatusCode, Uri};
+use reqwest::{Body, Response};
 use reqwest_middleware::{Error, Middleware, Next};
 
-use super::recording::{Recording, Replay, Streamed};
+use super::recording::{Recording, Streamed};
 use super::request::Request;
-use super::transport::{Dispatch, Reply, Response, Transport, response_head};
-use super::{HttpRetry, exchange, hosts};
+use super::transport::{Dispatch, Reply, Route, Transport};
+use super::{HttpRetry, exchange, hosts, lock};
 use crate::classify::{Link, Verdict};
-use crate::http::write::witness::{IsDirect, Witness, is_same_url};
-use crate::http::write::yields;
+use crate::http::write::WriteClient;
+use crate::http::write::redirects::Redirects;
+
+impl HttpRetry {
+    /// Says that the reqwest client beneath the middleware is this one, which tells of its redirects.
+    /// Without that, no error proves that a write was not applied, and only a request that is
+    /// idempotent or has a key is retried.
+    ///
+    /// ```
+    /// use retry_runtime::http::{HttpRetry, WriteClient};
+    ///
+    /// let client = WriteClient::new(reqwest::Client::builder())?;
+    /// let retry = HttpRetry::default().for_client(&client);
+    /// let client = reqwest_middleware::ClientBuilder::new(client.into_inner()).with(retry).build();
+    /// # Ok::<(), reqwest::Error>(())
+    /// ```
+    pub fn for_client(self, client: &WriteClient) -> Self {
+        self.with(|config| config.redirects = Some(Arc::clone(&client.redirects)))
+    }
+}
 
 /// Written out as `async_trait` would, which spares the crate that dependency.
 impl Middleware for HttpRetry {
@@ -28,17 +43,19 @@ impl Middleware for HttpRetry {
         mut request: reqwest::Request,
         extensions: &'extensions mut Extensions,
         next: Next<'next>,
-    ) -> Pin<Box<dyn Future<Output = Result<reqwest::Response, Error>> + Send + 'all>>
+    ) -> Pin<Box<dyn Future<Output = Result<Response, Error>> + Send + 'all>>
     where
         'this: 'all,
         'extensions: 'all,
         'next: 'all,
     {
         let config = &self.0;
+        let stream = request.body_mut().take_if(|body| body.as_bytes().is_none());
         let transport = Reqwest {
-            body: request.body_mut().take().map(|body| KeptBody::new(body, config.max_kept_bytes)),
             original: request,
+            stream: stream.map(|body| Recording::new(body, config.max_kept_bytes, Body::wrap)),
             extensions: Mutex::new(extensions),
+            redirects: config.redirects.as_deref(),
             next,
         };
         let request = Request::new(Arc::clone(config), transport);
@@ -46,62 +63,30 @@ impl Middleware for HttpRetry {
     }
 }
 
-enum KeptBody {
-    Bytes(Bytes),
-    Stream(Recording<Body>),
-}
-
-impl KeptBody {
-    fn new(mut body: Body, limit: usize) -> Self {
-        if body.size_hint().exact() == Some(0) {
-            return Self::Bytes(Bytes::new());
-        }
-        // A body in memory gives all its bytes in one frame, without copying them.
-        if body.as_bytes().is_some() {
-            let polled = Pin::new(&mut body).poll_frame(&mut Context::from_waker(Waker::noop()));
-            if let Poll::Ready(Some(Ok(frame))) = polled {
-                return Self::Bytes(frame.into_data().unwrap_or_default());
-            }
-        }
-        Self::Stream(Recording::new(body, limit))
-    }
-
-    fn copy(&self) -> Body {
-        match self {
-            Self::Bytes(bytes) => bytes.clone().into(),
-            Self::Stream(stream) => stream.replay(),
-        }
-    }
-}
-
 struct Reqwest<'a> {
-    /// Without its body.
+    /// Without its body, if that is a stream.
     original: reqwest::Request,
-    body: Option<KeptBody>,
+    stream: Option<Recording<Body>>,
     /// Copies can run at once, so each works on a clone, and hands that back as it ends.
     extensions: Mutex<&'a mut Extensions>,
+    redirects: Option<&'a Redirects>,
     next: Next<'a>,
 }
 
-impl<'a> Reqwest<'a> {
-    fn url(&self) -> &Url {
-        self.original.url()
-    }
-
-    fn extensions(&self) -> MutexGuard<'_, &'a mut Extensions> {
-        self.extensions.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn stream(&self) -> Option<&Recording<Body>> {
-        match &self.body {
-            Some(KeptBody::Stream(stream)) => Some(stream),
-            _ => None,
+impl Reqwest<'_> {
+    fn copy(&self, dispatch: &Dispatch) -> reqwest::Request {
+        let mut request = self.original.try_clone().expect("it holds no stream");
+        if let Some(stream) = &self.stream {
+            *request.body_mut() = Some(stream.replay());
         }
+        dispatch.amend(request.headers_mut());
+        request
     }
 }
 
 impl Transport for Reqwest<'_> {
-    type Response = reqwest::Response;
+    type Response = Response;
+    type Body = Body;
     type Error = Error;
 
     fn method(&self) -> &Method {
@@ -114,59 +99,47 @@ impl Transport for Reqwest<'_> {
 
     /// reqwest itself refuses a URL that is not a `Uri`.
     fn uri(&self) -> Uri {
-        self.url().as_str().parse().unwrap_or_default()
+        self.original.url().as_str().parse().unwrap_or_default()
+    }
+
+    fn extension<E: Copy + Send + Sync + 'static>(&self) -> Option<E> {
+        lock(&self.extensions).get().copied()
     }
 
     fn host_key(&self) -> String {
-        hosts::key(self.url().scheme(), self.url().authority())
+        hosts::key(self.original.url().scheme(), self.original.url().authority())
     }
 
     async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
-        let mut extensions = self.extensions().clone();
-        let (sending, witness) = {
-            let mut request = reqwest::Request::new(self.method().clone(), self.url().clone());
-            *request.headers_mut() = self.headers().clone();
-            dispatch.amend(request.headers_mut());
-            *request.body_mut() = self.body.as_ref().map(KeptBody::copy);
-            *request.version_mut() = self.original.version();
-            if let Some(timeout) = self.original.timeout() {
-                *request.timeout_mut() = Some(*timeout);
-            }
-            let witness = dispatch.watches_redirects.then(|| {
-                let size = request.body().map_or(Some(0), |body| body.size_hint().exact());
-                Witness::attach(request.headers_mut(), size)
-            });
-            (self.next.clone().run(request, &mut extensions), witness)
-        };
-        let mut is_direct = false;
-        let outcome = match witness {
-            None => sending.await,
-            Some(witness) => {
-                let ((outcome, never_yielded), body_lasted) =
-                    witness.watch(yields::watch(sending)).await;
-                is_direct = never_yielded
-                    && body_lasted
-                    && outcome.iter().all(|it| is_same_url(self.url().as_str(), it.url().as_str()));
-                outcome
-            }
-        };
-        if let Some(IsDirect(report)) = extensions.get_mut() {
-            *report = Some(is_direct);
-        }
-        **self.extensions() = extensions;
+        let mut extensions = lock(&self.extensions).clone();
+        let before = self.redirects.map(Redirects::count);
+        let outcome = self.next.clone().run(self.copy(dispatch), &mut extensions).await;
+        **lock(&self.extensions) = extensions;
+        let route = self.redirects.zip(before).map_or(Route::Unknown, |(redirects, before)| {
+            let reported = outcome.as_ref().map_or_else(Error::url, |it| Some(it.url()));
+            Route::Checked { is_direct: redirects.is_direct(before, self.original.url(), reported) }
+        });
         let outcome = outcome.map_err(|error| {
-            let verdict = Verdict::of(&error).with_proof(is_direct);
+            let verdict = Verdict::of(&error);
             (error, verdict)
         });
-        Reply { outcome, is_direct }
+        Reply { outcome, route }
     }
 
     fn has_whole_body(&self) -> bool {
-        self.stream().is_none_or(Recording::is_whole)
+        self.stream.as_ref().is_none_or(Recording::is_whole)
     }
 
     fn reclaim_body(&self) -> bool {
-        self.stream().is_none_or(Recording::reclaim)
+        self.stream.as_ref().is_none_or(Recording::reclaim)
+    }
+
+    fn head(response: &Response) -> (StatusCode, &HeaderMap) {
+        (response.status(), response.headers())
+    }
+
+    fn extensions_of(response: &mut Response) -> &mut Extensions {
+        response.extensions_mut()
     }
 
     fn own_error(error: impl std::error::Error + Send + Sync + 'static) -> Error {
@@ -182,24 +155,7 @@ impl Transport for Reqwest<'_> {
     }
 }
 
-impl Response for reqwest::Response {
-    type Body = Body;
-
-    response_head!();
-
-    fn into_body(self) -> Body {
-        self.into()
-    }
-}
-
 impl Streamed for Body {
     type ReplayError = Box<dyn std::error::Error + Send + Sync>;
-
-    fn wrap(replay: Replay<Self>) -> Self {
-        Self::wrap(replay)
-    }
-
-    fn replay_error(cause: io::Error) -> Option<Self::ReplayError> {
-        Some(cause.into())
-    }
+    const REPLAY_ERROR: fn(io::Error) -> Option<Self::ReplayError> = |cause| Some(cause.into());
 }

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::string::String;
 
-use http::{Extensions, HeaderMap, Method, StatusCode, Uri, Version};
+use http::{Extensions, HeaderMap, Method, StatusCode, Uri};
 
 use super::grpc;
 use crate::classify::{Link, Verdict};
@@ -11,12 +11,14 @@ use crate::clock::Moment;
 
 /// A client, with the parts of one request that only its own types can hold.
 pub(super) trait Transport {
-    type Response: Response;
+    type Response: Into<http::Response<Self::Body>>;
+    type Body: http_body::Body;
     type Error;
 
     fn method(&self) -> &Method;
     fn headers(&self) -> &HeaderMap;
     fn uri(&self) -> Uri;
+    fn extension<E: Copy + Send + Sync + 'static>(&self) -> Option<E>;
     /// What tells one host's guards from another's.
     fn host_key(&self) -> String;
     /// Sends one copy of the request. A hedge may have two under way.
@@ -27,6 +29,8 @@ pub(super) trait Transport {
     fn has_whole_body(&self) -> bool;
     /// Takes the body back from the last attempt, and says whether it can be sent again.
     fn reclaim_body(&self) -> bool;
+    fn head(response: &Self::Response) -> (StatusCode, &HeaderMap);
+    fn extensions_of(response: &mut Self::Response) -> &mut Extensions;
     fn own_error(error: impl Error + Send + Sync + 'static) -> Self::Error;
     fn as_link(error: &Self::Error) -> Link<'_>;
 }
@@ -35,8 +39,6 @@ pub(super) trait Transport {
 pub(super) struct Dispatch {
     pub earlier_copies: u32,
     pub grpc_deadline: Moment,
-    #[allow(dead_code, reason = "only reqwest follows redirects")]
-    pub watches_redirects: bool,
     #[allow(dead_code, reason = "only a tower service can give up its connection")]
     pub watches_connection: bool,
 }
@@ -55,39 +57,29 @@ impl Dispatch {
 
 pub(super) struct Reply<T: Transport + ?Sized> {
     pub outcome: Result<T::Response, (T::Error, Verdict)>,
-    /// Whether it is known to be the reply to this request, and not to one that a redirect led to.
-    pub is_direct: bool,
+    pub route: Route,
 }
 
-pub(super) trait Response {
-    type Body: http_body::Body;
-
-    fn status(&self) -> StatusCode;
-    fn version(&self) -> Version;
-    fn headers(&self) -> &HeaderMap;
-    fn extensions_mut(&mut self) -> &mut Extensions;
-    fn into_body(self) -> Self::Body;
+/// Whether a reply answers the request itself. That a redirect's target did nothing says nothing of
+/// the request that was redirected.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "each kind of client has only some")]
+pub(super) enum Route {
+    /// The client follows no redirects.
+    Direct,
+    /// It follows them, and does not tell.
+    Unknown,
+    Checked {
+        is_direct: bool,
+    },
 }
 
-/// Both types of response have these methods under the same names.
-macro_rules! response_head {
-    () => {
-        fn status(&self) -> http::StatusCode {
-            self.status()
+impl Route {
+    pub fn qualify(self, verdict: Verdict) -> Verdict {
+        match self {
+            Self::Direct => verdict,
+            Self::Unknown => verdict.unproven(),
+            Self::Checked { is_direct } => verdict.unproven().with_proof(is_direct),
         }
-
-        fn version(&self) -> http::Version {
-            self.version()
-        }
-
-        fn headers(&self) -> &http::HeaderMap {
-            self.headers()
-        }
-
-        fn extensions_mut(&mut self) -> &mut http::Extensions {
-            self.extensions_mut()
-        }
-    };
+    }
 }
-
-pub(super) use response_head;

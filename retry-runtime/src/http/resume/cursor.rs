@@ -4,17 +4,17 @@
 use std::format;
 
 use bytes::Bytes;
+use http::HeaderMap;
 use http::header::{IF_RANGE, RANGE};
-use http::{HeaderMap, HeaderValue};
 
-use super::error::Obstacle;
+use super::error::BadReply;
 use super::head::{Extent, Head};
-use super::overlap::{Memory, Overlap, at_most};
-use super::version::Version;
+use super::overlap::{Delivered, Overlap, at_most};
+use super::version::{Version, fails_if_range};
 
 pub(super) struct Cursor {
     version: Version,
-    memory: Memory,
+    delivered: Delivered,
     /// The reader has the bytes from `start` up to `next`, and is owed those up to `end`.
     start: u64,
     next: u64,
@@ -36,9 +36,10 @@ struct Reply {
     /// `None` once it has matched.
     overlap: Option<Overlap>,
     has_length: bool,
-    /// The size in its `Content-Range`, which may count compressed bytes.
+    /// The size of the file, which may count compressed bytes.
     claimed_size: Option<u64>,
     marks_its_end: bool,
+    /// The first reply always counts as new, even if it is empty.
     has_new_bytes: bool,
 }
 
@@ -57,17 +58,24 @@ impl Reply {
 }
 
 impl Cursor {
-    /// Begins with the first reply. `asked` is the request's own `Range`.
-    pub fn new(head: &mut Head, asked: Option<&HeaderValue>) -> Result<Self, Obstacle> {
+    /// Begins with the first reply to a request with these headers.
+    pub fn new(head: &mut Head, request: &HeaderMap) -> Result<Self, BadReply> {
+        if fails_if_range(head, request) {
+            return Err(BadReply::Changed);
+        }
         let (version, extent) = (Version::of(head), head.extent()?);
         let is_strong = version.strong_validator().is_some();
+        let mut reply = Reply { has_new_bytes: true, ..Reply::new(head, extent, None) };
+        let (start, end) = head.fit_to(request.get(RANGE), extent)?;
+        let delivered = Delivered::new(is_strong);
+        reply.overlap = (extent.start < start).then(|| delivered.overlap(start, start));
         let mut cursor = Self {
             version,
-            memory: Memory::new(is_strong),
-            reply: Reply::new(head, extent, None),
-            start: extent.start,
-            next: extent.start,
-            end: head.widen(extent, asked)?,
+            delivered,
+            reply,
+            start,
+            next: start,
+            end,
             total: extent.total,
             uses_ranges: is_strong,
             may_be_whole: false,
@@ -85,8 +93,9 @@ impl Cursor {
         let Some(validator) = self.version.strong_validator().filter(|_| self.uses_ranges) else {
             return HeaderMap::new();
         };
-        let first = self.memory.overlap(self.start, self.next).from;
-        let range = match self.end.filter(|_| self.end != self.total) {
+        let first = self.delivered.overlap(self.start, self.next).from;
+        // Some servers, such as Azure under its oldest API, know no open range.
+        let range = match self.end {
             Some(end) => format!("bytes={first}-{}", end - 1),
             None => format!("bytes={first}-"),
         };
@@ -95,51 +104,48 @@ impl Cursor {
     }
 
     /// Takes the head of a later reply.
-    pub fn accept(&mut self, head: &Head) -> Result<(), Obstacle> {
+    pub fn accept(&mut self, head: &Head) -> Result<(), BadReply> {
         let extent = head.extent()?;
         self.version.check(head)?;
         match (self.total, extent.total) {
-            (Some(before), Some(now)) if before != now => return Err(Obstacle::Changed),
+            (Some(before), Some(now)) if before != now => return Err(BadReply::Changed),
             // The same first bytes may now be those of a longer file.
             (Some(_), None) if self.version.strong_validator().is_none() => {
-                return Err(Obstacle::Unproven);
+                return Err(BadReply::Unproven);
             }
             _ => {}
         }
-        let overlap = self.memory.overlap(self.start, self.next);
+        let overlap = self.delivered.overlap(self.start, self.next);
         if extent.start > overlap.from {
-            return Err(Obstacle::WrongRange);
+            return Err(BadReply::WrongRange);
         }
         self.reply = Reply::new(head, extent, Some(overlap));
-        // The server has ignored the range, and this reply would leave the same doubt as the last.
-        if self.may_be_whole
-            && self.reply.claimed_size.is_none()
-            && !extent.is_range
-            && !self.reply.marks_its_end
-        {
-            self.end = Some(self.next);
-        }
         Ok(())
     }
 
     /// Takes a 416, which is no fault if all that was asked for lies past the end of the file.
-    pub fn accept_refusal(&mut self, head: &Head) -> Result<(), Obstacle> {
-        let is_past_the_end = self.end.is_none()
-            && matches!(self.memory, Memory::Nothing)
-            && head.size_of_file() == Some(self.next);
-        if !is_past_the_end || self.version.check(head) == Err(Obstacle::Changed) {
-            return Err(Obstacle::WrongRange);
+    pub fn accept_unsatisfiable(&mut self, head: &Head) -> Result<(), BadReply> {
+        let is_past_the_end = match head.size_of_file() {
+            // The reader of a decompressed file has more bytes than the server counts.
+            size if self.may_be_whole => size.is_none_or(|size| size <= self.next),
+            size => matches!(self.delivered, Delivered::Nothing) && size == Some(self.next),
+        };
+        if self.end.is_some()
+            || !is_past_the_end
+            || self.version.check(head) == Err(BadReply::Changed)
+        {
+            return Err(BadReply::WrongRange);
         }
         self.end = Some(self.next);
         Ok(())
     }
 
     /// Gives the bytes of `chunk` that the reader is owed, which may be none.
-    pub fn take(&mut self, mut chunk: Bytes) -> Result<Bytes, Obstacle> {
+    pub fn take(&mut self, mut chunk: Bytes) -> Result<Bytes, BadReply> {
         let offset = self.reply.at;
-        self.reply.at = offset.saturating_add(chunk.len() as u64);
+        self.reply.at = offset.checked_add(chunk.len() as u64).ok_or(BadReply::WrongRange)?;
         if self.reply.extent.end.is_some_and(|end| self.reply.at > end) {
-            return Err(Obstacle::WrongRange);
+            return Err(BadReply::WrongRange);
         }
         if let Some(overlap) = &mut self.reply.overlap {
             overlap.add(offset, &chunk.split_to(at_most(self.next - offset, &chunk)));
@@ -148,7 +154,7 @@ impl Cursor {
             }
             if !overlap.matches() {
                 let may_be_shifted = self.uses_ranges && self.reply.extent.is_range;
-                return Err(if may_be_shifted { Obstacle::Unproven } else { Obstacle::Changed });
+                return Err(if may_be_shifted { BadReply::Unproven } else { BadReply::Changed });
             }
             self.reply.overlap = None;
             self.learn_offsets();
@@ -158,7 +164,7 @@ impl Cursor {
         }
         if !chunk.is_empty() {
             self.next += chunk.len() as u64;
-            self.memory.add(&chunk);
+            self.delivered.add(&chunk);
             (self.reply.has_new_bytes, self.may_be_whole) = (true, false);
         }
         Ok(chunk)
@@ -170,32 +176,32 @@ impl Cursor {
         let Extent { start, total, .. } = self.reply.extent;
         if self.reply.has_length || start > 0 {
             (self.total, self.end) = (self.total.or(total), self.end.or(total));
-            if matches!(self.memory, Memory::Tail(_)) {
-                self.memory = Memory::Nothing;
+            if matches!(self.delivered, Delivered::Tail(_)) {
+                self.delivered = Delivered::Nothing;
             }
         }
     }
 
     /// Takes the end of a reply's body. If this leaves the download incomplete, another request is due.
-    pub fn reply_ended(&mut self) -> Result<(), Obstacle> {
+    pub fn reply_ended(&mut self) -> Result<(), BadReply> {
         let Reply { extent, at, claimed_size, marks_its_end, has_new_bytes, .. } = self.reply;
         if extent.end.is_some_and(|end| at < end) {
-            return Err(Obstacle::EndedEarly);
+            return Err(BadReply::EndedEarly);
         }
         if extent.is_range {
-            return if has_new_bytes { Ok(()) } else { Err(Obstacle::WrongRange) };
+            return if has_new_bytes { Ok(()) } else { Err(BadReply::WrongRange) };
         }
         if at < self.end.unwrap_or(self.next) {
-            return Err(if marks_its_end { Obstacle::Changed } else { Obstacle::EndedEarly });
+            return Err(if marks_its_end { BadReply::Changed } else { BadReply::EndedEarly });
         }
-        if marks_its_end || claimed_size == Some(at) {
+        // With no size to go by, a reply that brought nothing new confirms where the last one ended.
+        let needs_confirming = has_new_bytes && self.version.strong_validator().is_some();
+        if marks_its_end || claimed_size.map_or(!needs_confirming, |size| size == at) {
             self.end = Some(self.next);
-        } else if claimed_size.is_some() && !has_new_bytes {
-            return Err(Obstacle::EndedEarly);
-        } else if claimed_size.is_none() && !self.uses_ranges {
-            self.end = Some(self.next);
+        } else if has_new_bytes {
+            self.may_be_whole = true;
         } else {
-            self.may_be_whole = self.uses_ranges;
+            return Err(BadReply::EndedEarly);
         }
         Ok(())
     }
@@ -205,11 +211,17 @@ impl Cursor {
         self.reply.extent.is_range && !self.reply.has_length && self.reply.overlap.is_some()
     }
 
+    /// Takes such a reply's error. A decoder knows its own end, so a body that it ended was whole.
+    pub fn accept_undecodable(&mut self) -> Result<(), BadReply> {
+        if !self.may_be_whole {
+            return Err(BadReply::Unproven);
+        }
+        self.end = Some(self.next);
+        Ok(())
+    }
+
     /// Goes on without ranges, since a reply to one was of no use. False if it was without them already.
     pub fn give_up_ranges(&mut self) -> bool {
-        if self.may_be_whole {
-            self.end = Some(self.next);
-        }
         std::mem::replace(&mut self.uses_ranges, false)
     }
 }

@@ -3,27 +3,30 @@
 use std::pin::pin;
 use std::sync::Arc;
 
+use super::body::Slot;
 use super::error::{DownloadError, Failure};
-use super::handover::Outlet;
-use super::transfer::{Piece, Transfer};
+use super::transfer::{Output, Request, Transfer};
 use crate::engine::{Call, Ending, Judgement, Match, Plan, Settings, Steps};
+use crate::http::safety::Safety;
 use crate::name::Name;
 use crate::shared_settings::Snapshot;
 
 pub(super) async fn run(
-    mut transfer: Transfer,
+    request: Request,
     retry: Arc<Snapshot>,
-    outlet: Outlet,
+    slot: Slot,
 ) -> Result<(), DownloadError> {
     let policy = retry.policy();
     let settings =
         Settings::new(Name::Given("download")).with(&retry).max_elapsed_of(policy).hints_of(policy);
-    let filter = if transfer.is_safe_to_repeat() { Match::TRANSIENT } else { Match::NOT_APPLIED };
+    let safety = Safety::of(&request.method, &request.headers, false);
+    let filter = if safety.allows_repeat() { Match::TRANSIENT } else { Match::NOT_APPLIED };
 
+    let mut transfer = Transfer::new(request, retry.settings.pacer.clone());
     let mut call = Call::new(&settings);
     loop {
         let before = transfer.received().unwrap_or(0);
-        let Err(failure) = attempt(&mut call, &mut transfer, &outlet).await else {
+        let Err(failure) = attempt(&mut call, &mut transfer, &slot).await else {
             call.succeed();
             return Ok(());
         };
@@ -45,35 +48,31 @@ pub(super) async fn run(
     }
 }
 
-async fn attempt(
-    call: &mut Call<'_>,
-    transfer: &mut Transfer,
-    outlet: &Outlet,
-) -> Result<(), Failure> {
+async fn attempt(call: &mut Call<'_>, transfer: &mut Transfer, slot: &Slot) -> Result<(), Failure> {
     let mut steps = pin!(Steps::NEW);
     let failure = loop {
-        let arrival = call.step(steps.as_mut(), transfer.wait()).await;
+        let input = call.step(steps.as_mut(), transfer.wait()).await;
         #[cfg(feature = "test-util")]
-        let arrival =
-            arrival.or_else(|| Some(Err(Failure::Error(call.injected()?.0.io_error().into()))));
-        let piece = match arrival.map(|arrival| transfer.take(arrival?)) {
-            Some(Ok(piece)) => piece,
+        let input =
+            input.or_else(|| Some(Err(Failure::Error(call.injected()?.0.io_error().into()))));
+        let output = match input.map(|input| transfer.take(input?)) {
+            Some(Ok(output)) => output,
             Some(Err(failure)) => {
                 call.fail(Ending::Error);
                 break failure;
             }
             None => break Failure::Own(call.own_error().expect("it was refused or timed out")),
         };
-        if let Some(Piece::Head(_)) = piece {
+        if let Some(Output::Head(_)) = output {
             call.answered();
         }
-        let has_piece = piece.map(|piece| outlet.put(piece)).is_some();
+        let has_output = output.map(|output| slot.put(output)).is_some();
         if transfer.is_complete() {
             return Ok(());
         }
-        if has_piece {
+        if has_output {
             let mut reader_has_left = SucceedOnDrop(Some(call));
-            outlet.wanted().await;
+            slot.wanted().await;
             reader_has_left.0 = None;
         }
     };

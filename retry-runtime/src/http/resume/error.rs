@@ -29,7 +29,7 @@ impl DownloadError {
         let reason = failure.verdict().reason().unwrap_or("error");
         let cause: BoxError = match failure {
             Failure::Error(error) => error,
-            Failure::Obstacle(obstacle) => TransientError::new(obstacle.explanation()).into(),
+            Failure::BadReply(bad_reply) => TransientError::new(bad_reply.explanation()).into(),
             // The kind is what reqwest's `is_timeout` looks for.
             Failure::Own(error @ RetryError::TimedOut { .. }) if received.is_some() => {
                 io::Error::from(error).into()
@@ -54,7 +54,7 @@ impl fmt::Display for DownloadError {
             write!(formatter, " after {received} bytes")?;
         }
         match (self.status(), self.cause.downcast_ref::<RetryError>()) {
-            (Some(status), _) => write!(formatter, ": HTTP status {status}"),
+            (Some(status), _) => write!(formatter, ": HTTP status {}", status.as_u16()),
             (_, Some(error)) => write!(formatter, ": {error}"),
             _ => write!(formatter, ": {}", self.reason),
         }
@@ -63,7 +63,7 @@ impl fmt::Display for DownloadError {
 
 impl Error for DownloadError {
     fn source(&self) -> Option<Link<'_>> {
-        Some(&*self.cause)
+        Some(StatusError::or_its_stand_in(&*self.cause))
     }
 }
 
@@ -83,35 +83,35 @@ impl Classify for DownloadError {
 pub(super) enum Failure {
     /// The client's error, or a status.
     Error(BoxError),
-    Obstacle(Obstacle),
+    BadReply(BadReply),
     Own(RetryError),
 }
 
 impl Failure {
-    /// Whether to resume. An obstacle that rules that out still lets an enclosing call start over.
+    /// Whether to resume. A bad reply that rules that out still lets an enclosing call start over.
     pub fn verdict(&self) -> Verdict {
         match self {
             Self::Error(error) => Verdict::of(&**error),
             Self::Own(error @ RetryError::TimedOut { .. }) => error.classify().because("timed out"),
             Self::Own(error) => error.classify(),
-            Self::Obstacle(Obstacle::EndedEarly) => Verdict::transient().because("body cut short"),
-            Self::Obstacle(Obstacle::Changed) => Verdict::permanent().because("file changed"),
-            Self::Obstacle(Obstacle::Unproven) => Verdict::permanent().because("unknown version"),
-            Self::Obstacle(Obstacle::WrongRange) => Verdict::permanent().because("wrong range"),
+            Self::BadReply(BadReply::EndedEarly) => Verdict::transient().because("body cut short"),
+            Self::BadReply(BadReply::Changed) => Verdict::permanent().because("file changed"),
+            Self::BadReply(BadReply::Unproven) => Verdict::permanent().because("unknown version"),
+            Self::BadReply(BadReply::WrongRange) => Verdict::permanent().because("wrong range"),
         }
     }
 }
 
 /// What is wrong with a reply that the client itself took for a good one.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Obstacle {
+pub(super) enum BadReply {
     EndedEarly,
     Changed,
     Unproven,
     WrongRange,
 }
 
-impl Obstacle {
+impl BadReply {
     fn explanation(self) -> &'static str {
         match self {
             Self::EndedEarly => "the reply ended before its last byte",
@@ -122,8 +122,8 @@ impl Obstacle {
     }
 }
 
-impl From<Obstacle> for Failure {
-    fn from(obstacle: Obstacle) -> Self {
-        Self::Obstacle(obstacle)
+impl From<BadReply> for Failure {
+    fn from(bad_reply: BadReply) -> Self {
+        Self::BadReply(bad_reply)
     }
 }

@@ -2,19 +2,18 @@
 
 use std::format;
 use std::ops::Range;
-use std::string::String;
 
 use http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_RANGE, TRANSFER_ENCODING};
 use http::response::Parts;
 use http::{HeaderValue, StatusCode, Version};
 
-use super::error::Obstacle;
+use super::error::BadReply;
+use crate::http::Url;
 
 pub(super) struct Head {
     pub parts: Parts,
     /// Where redirects led.
-    pub url: String,
-    pub path: String,
+    pub url: Url,
     /// Of the body. The client takes it away when it decompresses, and leaves no other sign of that.
     pub length: Option<u64>,
 }
@@ -32,13 +31,22 @@ pub(super) struct Extent {
 }
 
 impl Head {
-    /// Whether the body is the file, or one range of it. A reply with several has no `Content-Range`.
-    pub fn holds_the_file(&self) -> bool {
-        match self.parts.status {
-            StatusCode::OK | StatusCode::NON_AUTHORITATIVE_INFORMATION => true,
-            StatusCode::PARTIAL_CONTENT => self.parts.headers.contains_key(CONTENT_RANGE),
-            _ => false,
-        }
+    /// Whether the body should be the file or one range of its bytes, in reply to this `Range`.
+    pub fn can_resume(&self, asked: Option<&HeaderValue>) -> bool {
+        // A reply with several ranges has no `Content-Range`.
+        let has_several = self.is_range() && !self.parts.headers.contains_key(CONTENT_RANGE);
+        let is_one = |list: &str| !(has_several && list.contains(','));
+        self.holds_the_file() && asked.is_none_or(|asked| in_bytes(asked).is_some_and(is_one))
+    }
+
+    fn holds_the_file(&self) -> bool {
+        matches!(self.parts.status.as_u16(), 200 | 203 | 206)
+    }
+
+    /// Some servers send a range under a 200.
+    pub fn is_range(&self) -> bool {
+        self.parts.status == StatusCode::PARTIAL_CONTENT
+            || self.parts.headers.get(CONTENT_RANGE).and_then(in_bytes).is_some()
     }
 
     /// Otherwise the body ends when the connection does, and a cut looks like its end.
@@ -47,7 +55,7 @@ impl Head {
             || self.parts.version >= Version::HTTP_2
             || self.parts.headers.contains_key(TRANSFER_ENCODING)
             // On a connection that stays open it had a length, which the client took away.
-            || (self.parts.status == StatusCode::PARTIAL_CONTENT && self.keeps_the_connection())
+            || (self.is_range() && self.keeps_the_connection())
     }
 
     fn keeps_the_connection(&self) -> bool {
@@ -56,17 +64,17 @@ impl Head {
             && !self.parts.headers.get_all(CONNECTION).iter().any(closes)
     }
 
-    pub fn extent(&self) -> Result<Extent, Obstacle> {
+    pub fn extent(&self) -> Result<Extent, BadReply> {
         let whole = Extent { start: 0, end: self.length, total: self.length, is_range: false };
         if !self.holds_the_file() {
-            return Err(Obstacle::WrongRange);
+            return Err(BadReply::WrongRange);
         }
-        if self.parts.status != StatusCode::PARTIAL_CONTENT {
+        if !self.is_range() {
             return Ok(whole);
         }
-        let (Range { start, end }, total) = self.range().ok_or(Obstacle::WrongRange)?;
+        let (Range { start, end }, total) = self.range().ok_or(BadReply::WrongRange)?;
         match self.length {
-            Some(length) if length != end - start => Err(Obstacle::WrongRange),
+            Some(length) if length != end - start => Err(BadReply::WrongRange),
             // If the client is decompressing it, the range counts other bytes than those it gives.
             None if start == 0 && total == Some(end) => Ok(whole),
             _ => Ok(Extent { start, end: Some(end), total, is_range: true }),
@@ -83,44 +91,46 @@ impl Head {
             .then_some((range, total))
     }
 
-    /// Reads the size in `Content-Range`, which a 416 gives as `bytes */12`.
+    /// The size of the file as it is sent, which a 416 gives as `bytes */12`.
     pub fn size_of_file(&self) -> Option<u64> {
-        self.content_range()?.1.parse().ok()
+        match self.content_range() {
+            Some((_, size)) => size.parse().ok(),
+            None => self.length.filter(|_| self.holds_the_file()),
+        }
     }
 
     fn content_range(&self) -> Option<(&str, &str)> {
-        in_bytes(self.parts.headers.get(CONTENT_RANGE)?, ' ')?.split_once('/')
+        in_bytes(self.parts.headers.get(CONTENT_RANGE)?)?.split_once('/')
     }
 
-    /// A server may send less of a range than was asked for. The rest will be fetched, so this makes
-    /// the head describe it all, and gives its end.
-    pub fn widen(
+    /// Gives the offsets at which the reader's bytes start and end, for the request's own `Range` or
+    /// else the whole file. A server may have sent more or less than that. The excess will be skipped
+    /// and the rest fetched, so this makes the head describe what the reader gets.
+    pub fn fit_to(
         &mut self,
-        sent: Extent,
         asked: Option<&HeaderValue>,
-    ) -> Result<Option<u64>, Obstacle> {
-        let Some(total) = sent.total.filter(|_| sent.is_range) else { return Ok(sent.end) };
-        let Some(wanted) = asked.map_or(Some(0..total), |asked| resolve(asked, total)) else {
-            return Ok(sent.end);
-        };
-        if sent.start > wanted.start {
-            return Err(Obstacle::WrongRange);
+        sent: Extent,
+    ) -> Result<(u64, Option<u64>), BadReply> {
+        let size = self.size_of_file().unwrap_or(u64::MAX);
+        let wanted = asked.map_or(Some(0..size), |asked| resolve(asked, size));
+        let Range { start, end } = wanted.ok_or(BadReply::WrongRange)?;
+        if (start, end) == (sent.start, sent.end.unwrap_or(size)) {
+            return Ok((start, sent.end));
         }
-        if sent.end >= Some(wanted.end) {
-            return Ok(sent.end);
+        if sent.total.is_none() || sent.start > start || start >= end {
+            return Err(BadReply::WrongRange);
         }
-        let (range, length) = (sent.start..wanted.end, wanted.end - sent.start);
-        let text = format!("bytes {}-{}/{total}", range.start, range.end - 1);
+        let text = format!("bytes {start}-{}/{size}", end - 1);
         self.parts.headers.insert(CONTENT_RANGE, text.try_into().expect("it is ASCII"));
-        self.parts.headers.insert(CONTENT_LENGTH, length.into());
-        self.length = Some(length);
-        Ok(Some(range.end))
+        self.parts.headers.insert(CONTENT_LENGTH, (end - start).into());
+        (self.parts.status, self.length) = (StatusCode::PARTIAL_CONTENT, Some(end - start));
+        Ok((start, Some(end)))
     }
 }
 
 /// What `bytes=3-11`, `bytes=3-` or `bytes=-9` asks of a file of this size. `None` for a list.
 fn resolve(range: &HeaderValue, total: u64) -> Option<Range<u64>> {
-    Some(match in_bytes(range, '=')?.split_once('-')? {
+    Some(match in_bytes(range)?.split_once('-')? {
         ("", count) => total.saturating_sub(count.parse().ok()?)..total,
         (first, "") => first.parse().ok()?..total,
         (first, last) => {
@@ -130,7 +140,7 @@ fn resolve(range: &HeaderValue, total: u64) -> Option<Range<u64>> {
 }
 
 /// What follows the unit, if that is bytes.
-fn in_bytes(value: &HeaderValue, separator: char) -> Option<&str> {
-    let (unit, rest) = value.to_str().ok()?.split_once(separator)?;
+fn in_bytes(value: &HeaderValue) -> Option<&str> {
+    let (unit, rest) = value.to_str().ok()?.split_once([' ', '='])?;
     unit.eq_ignore_ascii_case("bytes").then_some(rest.trim())
 }

@@ -5,8 +5,8 @@ use std::vec::Vec;
 
 const TAIL_BYTES: usize = 32;
 
-/// What is remembered of the bytes that were handed over, for where the headers prove too little.
-pub(super) enum Memory {
+/// What is remembered of the bytes that the reader has, for where the headers prove too little.
+pub(super) enum Delivered {
     /// The validator is strong, and the server counts the same bytes as the reader.
     Nothing,
     /// The validator is strong, but the client may be decompressing, which shifts every offset.
@@ -16,7 +16,7 @@ pub(super) enum Memory {
     Hash { key: RandomState, so_far: DefaultHasher },
 }
 
-impl Memory {
+impl Delivered {
     pub fn new(has_strong_validator: bool) -> Self {
         if has_strong_validator {
             return Self::Tail(Vec::new());

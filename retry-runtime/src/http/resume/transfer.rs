@@ -2,68 +2,56 @@
 
 use std::boxed::Box;
 use std::error::Error;
-use std::future::poll_fn;
+use std::format;
 use std::iter::successors;
 use std::pin::Pin;
-use std::string::String;
-use std::task::{Context, Poll, ready};
+use std::vec::Vec;
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Method, StatusCode};
-use http_body::Body;
+use http::header::RANGE;
+use http::{HeaderMap, Method, StatusCode};
+use http_body_util::BodyExt;
+use http_body_util::combinators::UnsyncBoxBody;
 
 use super::BoxError;
 use super::cursor::Cursor;
-use super::error::{Failure, Obstacle};
+use super::error::{BadReply, Failure};
 use super::head::Head;
 use crate::classify::status_error::StatusError;
+use crate::classify::{Classify, Verdict};
 use crate::decision::StopReason;
-use crate::http::safety::Safety;
+use crate::guards::Pacer;
+use crate::http::{Url, error_body};
 use crate::observe::Target;
 
+type Body = UnsyncBoxBody<Bytes, BoxError>;
 pub(super) type Sending = Pin<Box<dyn Future<Output = Result<Reply, BoxError>> + Send>>;
 
 pub(super) struct Request {
     /// Sends a copy, with these headers in place of its own of the same names.
     pub send: Box<dyn FnMut(HeaderMap) -> Sending + Send>,
     pub method: Method,
-    pub host: Option<String>,
-    pub range: Option<HeaderValue>,
-    pub safety: Safety,
+    pub url: Url,
+    pub headers: HeaderMap,
     /// False if its body is a stream.
     pub can_be_copied: bool,
 }
 
 pub(super) struct Reply {
     pub head: Head,
-    pub body: Box<dyn Chunks>,
-}
-
-/// The body of any client's response.
-pub(super) trait Chunks: Send {
-    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Bytes>, BoxError>>;
-}
-
-impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Send + Unpin> Chunks for B {
-    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Bytes>, BoxError>> {
-        while let Some(frame) = ready!(Pin::new(&mut *self).poll_frame(context)) {
-            match frame.map_err(Into::into)?.into_data() {
-                Ok(chunk) if !chunk.is_empty() => return Poll::Ready(Ok(Some(chunk))),
-                _ => {}
-            }
-        }
-        Poll::Ready(Ok(None))
-    }
+    pub body: Body,
 }
 
 /// Something from the server.
-pub(super) enum Arrival {
+pub(super) enum Input {
     Reply(Box<Reply>),
+    /// A 4xx or 5xx, with the start of its body.
+    Refusal(Box<Head>, Vec<u8>),
     Chunk(Result<Option<Bytes>, BoxError>),
 }
 
 /// Something for the reader.
-pub(super) enum Piece {
+pub(super) enum Output {
     Head(Box<Head>),
     Chunk(Bytes),
 }
@@ -73,22 +61,23 @@ enum Stage {
     Unanswered,
     Resumable(Box<Cursor>),
     /// The body is passed on as it comes, since no other request can continue it.
-    Unique {
+    NotResumable {
         has_ended: bool,
     },
 }
 
 pub(super) struct Transfer {
     request: Request,
+    pacer: Option<Pacer>,
     stage: Stage,
     /// `None` while a request is due.
-    body: Option<Box<dyn Chunks>>,
+    body: Option<Body>,
     received: u64,
 }
 
 impl Transfer {
-    pub fn new(request: Request) -> Self {
-        Self { request, stage: Stage::Unsent, body: None, received: 0 }
+    pub fn new(request: Request, pacer: Option<Pacer>) -> Self {
+        Self { request, pacer, stage: Stage::Unsent, body: None, received: 0 }
     }
 
     /// How much of the body the reader has been given. `None` until it has the head.
@@ -99,24 +88,23 @@ impl Transfer {
     pub fn is_complete(&self) -> bool {
         match &self.stage {
             Stage::Resumable(cursor) => cursor.is_complete(),
-            stage => matches!(stage, Stage::Unique { has_ended: true }),
+            stage => matches!(stage, Stage::NotResumable { has_ended: true }),
         }
     }
 
     /// What events say of the request.
     pub fn target(&self) -> Target {
-        Target { method: self.request.method.as_str().into(), host: self.request.host.clone() }
-    }
-
-    pub fn is_safe_to_repeat(&self) -> bool {
-        self.request.safety.allows_repeat()
+        let Request { method, url, .. } = &self.request;
+        let address = url.host_str().zip(url.port_or_known_default());
+        let host = address.map(|(host, port)| format!("{host}:{port}"));
+        Target { method: method.as_str().into(), host }
     }
 
     /// Why no other request can be sent, whatever the failure.
     pub fn reason_to_stop(&self) -> Option<StopReason> {
         match self.stage {
             Stage::Unsent => None,
-            Stage::Unique { .. } => Some(StopReason::Applied),
+            Stage::NotResumable { .. } => Some(StopReason::Applied),
             _ => (!self.request.can_be_copied).then_some(StopReason::BodyNotKept),
         }
     }
@@ -126,27 +114,36 @@ impl Transfer {
     }
 
     /// Waits for the server once.
-    pub async fn wait(&mut self) -> Result<Arrival, Failure> {
+    pub async fn wait(&mut self) -> Result<Input, Failure> {
         if let Some(body) = &mut self.body {
-            return Ok(Arrival::Chunk(poll_fn(|context| body.poll_chunk(context)).await));
+            return Ok(Input::Chunk(next_chunk(body).await));
         }
         // A request for the rest may be due with no failure in between.
         if self.reason_to_stop().is_some() {
-            return Err(Obstacle::EndedEarly.into());
+            return Err(BadReply::EndedEarly.into());
         }
-        Ok(Arrival::Reply(self.send().await.map_err(Failure::Error)?.into()))
+        let reply = self.send().await.map_err(Failure::Error)?;
+        if let Some(pacer) = &self.pacer {
+            pacer.read_quota(&reply.head.parts.headers);
+        }
+        if StatusError::is_failure(reply.head.parts.status) {
+            let body = error_body::awaiting::read(reply.body).await;
+            return Ok(Input::Refusal(reply.head.into(), body));
+        }
+        Ok(Input::Reply(reply.into()))
     }
 
-    /// Gives what `arrival` holds for the reader, if anything.
-    pub fn take(&mut self, arrival: Arrival) -> Result<Option<Piece>, Failure> {
-        let outcome = match arrival {
-            Arrival::Reply(reply) => self.take_reply(*reply),
-            Arrival::Chunk(read) => self.take_chunk(read),
+    /// Gives what `input` holds for the reader, if anything.
+    pub fn take(&mut self, input: Input) -> Result<Option<Output>, Failure> {
+        let outcome = match input {
+            Input::Reply(reply) => self.take_reply(*reply),
+            Input::Refusal(head, body) => self.take_refusal(*head, body).map(|()| None),
+            Input::Chunk(read) => self.take_chunk(read),
         };
-        if let (Err(Failure::Obstacle(obstacle)), Stage::Resumable(cursor)) =
+        if let (Err(Failure::BadReply(bad_reply)), Stage::Resumable(cursor)) =
             (&outcome, &mut self.stage)
         {
-            if matches!(obstacle, Obstacle::Unproven | Obstacle::WrongRange)
+            if matches!(bad_reply, BadReply::Unproven | BadReply::WrongRange)
                 && cursor.give_up_ranges()
             {
                 self.disconnect();
@@ -164,39 +161,52 @@ impl Transfer {
         (self.request.send)(HeaderMap::new())
     }
 
-    fn take_reply(&mut self, Reply { mut head, body }: Reply) -> Result<Option<Piece>, Failure> {
-        let checked = StatusError::check_reply(head.parts.status, &head.parts.headers, true)
-            .map_err(|error| Failure::Error(error.into()));
+    fn take_reply(&mut self, Reply { mut head, body }: Reply) -> Result<Option<Output>, Failure> {
+        self.body = Some(body);
         if let Stage::Resumable(cursor) = &mut self.stage {
-            if head.parts.status == StatusCode::RANGE_NOT_SATISFIABLE {
-                cursor.accept_refusal(&head)?;
-            } else {
-                checked?;
-                cursor.accept(&head)?;
-                self.body = Some(body);
-            }
+            cursor.accept(&head)?;
             return Ok(None);
         }
-        checked?;
+        let Request { method, headers, .. } = &self.request;
         // HTTP defines ranges for no other method.
-        self.stage = if self.request.method == Method::GET && head.holds_the_file() {
-            Stage::Resumable(Cursor::new(&mut head, self.request.range.as_ref())?.into())
+        self.stage = if method == Method::GET && head.can_resume(headers.get(RANGE)) {
+            Stage::Resumable(Cursor::new(&mut head, headers)?.into())
         } else {
-            Stage::Unique { has_ended: head.length == Some(0) }
+            Stage::NotResumable { has_ended: head.length == Some(0) }
         };
-        self.body = Some(body);
-        Ok(Some(Piece::Head(head.into())))
+        Ok(Some(Output::Head(head.into())))
+    }
+
+    fn take_refusal(&mut self, head: Head, body: Vec<u8>) -> Result<(), Failure> {
+        let status = head.parts.status;
+        let cursor =
+            if let Stage::Resumable(cursor) = &mut self.stage { Some(cursor) } else { None };
+        match cursor {
+            Some(cursor) if status == StatusCode::RANGE_NOT_SATISFIABLE => {
+                Ok(cursor.accept_unsatisfiable(&head)?)
+            }
+            cursor => {
+                let error = StatusError::new(status, head.parts.headers, body, true);
+                // The range itself may be what is refused, as when a signature covers the headers.
+                let is_final = status.is_client_error() && !error.classify().is_transient();
+                if is_final && cursor.is_some_and(|cursor| cursor.give_up_ranges()) {
+                    return Ok(());
+                }
+                Err(Failure::Error(error.into()))
+            }
+        }
     }
 
     fn take_chunk(
         &mut self,
         read: Result<Option<Bytes>, BoxError>,
-    ) -> Result<Option<Piece>, Failure> {
+    ) -> Result<Option<Output>, Failure> {
         let chunk = match (read, &mut self.stage) {
             (Err(error), Stage::Resumable(cursor))
                 if cursor.may_be_undecodable() && !is_from_the_connection(&*error) =>
             {
-                return Err(Obstacle::Unproven.into());
+                cursor.accept_undecodable()?;
+                Bytes::new()
             }
             (Err(error), _) => return Err(Failure::Error(error)),
             (Ok(Some(chunk)), Stage::Resumable(cursor)) => cursor.take(chunk)?,
@@ -207,15 +217,25 @@ impl Transfer {
                 Bytes::new()
             }
             (Ok(None), stage) => {
-                *stage = Stage::Unique { has_ended: true };
+                *stage = Stage::NotResumable { has_ended: true };
                 Bytes::new()
             }
         };
         self.received += chunk.len() as u64;
-        Ok((!chunk.is_empty()).then_some(Piece::Chunk(chunk)))
+        Ok((!chunk.is_empty()).then_some(Output::Chunk(chunk)))
     }
+}
+
+async fn next_chunk(body: &mut Body) -> Result<Option<Bytes>, BoxError> {
+    while let Some(frame) = body.frame().await {
+        if let Some(chunk) = frame?.into_data().ok().filter(|chunk| !chunk.is_empty()) {
+            return Ok(Some(chunk));
+        }
+    }
+    Ok(None)
 }
 
 fn is_from_the_connection(error: &(dyn Error + 'static)) -> bool {
     successors(Some(error), |error| (*error).source()).any(<dyn Error>::is::<hyper::Error>)
+        || Verdict::of(error).reason() == Some("timed out")
 }

@@ -1,187 +1,155 @@
 //! `send_write` for reqwest.
 
-use std::boxed::Box;
-use std::pin::Pin;
-use std::time::Duration;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 
-use bytes::Bytes;
-use http::header::CONTENT_TYPE;
-use http::{HeaderMap, Method};
-use http_body::Body;
+use http::StatusCode;
 
-use super::drop_order::DropOrder;
-#[cfg(feature = "reqwest")]
-use super::witness::Witness;
-use super::witness::body_header;
-use super::yields;
+use super::redirects::Redirects;
 use crate::classify::status_error::StatusError;
 use crate::classify::write_error::WriteError;
-use crate::http::resume::{AsyncRequest, Downloading};
-use crate::http::sealed::Sealed;
-use crate::shared_settings::Retry;
+use crate::http::response::with_body::ReqwestResponse;
 
-/// Adds [`send_write`](Self::send_write) and [`send_resumable`](Self::send_resumable) to the request
-/// builders of reqwest and reqwest-middleware.
-pub trait RequestExt: Sealed {
-    /// `Result<Response, WriteError>`, or for an async client a future of it.
-    type Sent;
+/// A reqwest client that notes its redirects, and so can prove that a write was not applied.
+///
+/// `C` is the async or the blocking `Client`, of reqwest 0.13 or 0.12. This derefs to it, so it
+/// serves for reads too, and it is as cheap to clone.
+///
+/// ```
+/// # #[cfg(feature = "reqwest")] mod example {
+/// use retry_runtime::http::{WriteClient, WriteError};
+/// use retry_runtime::{NotApplied, retry};
+///
+/// fn client() -> reqwest::Result<WriteClient> {
+///     WriteClient::new(reqwest::Client::builder())
+/// }
+///
+/// #[retry(on = NotApplied)]
+/// async fn order(client: &WriteClient, url: &str) -> Result<reqwest::Response, WriteError> {
+///     client.send_write(client.post(url).body("one pizza")).await
+/// }
+/// # }
+/// ```
+#[derive(Clone)]
+pub struct WriteClient<
+    #[cfg(feature = "reqwest")] C = reqwest::Client,
+    #[cfg(not(feature = "reqwest"))] C,
+> {
+    client: C,
+    pub(in crate::http) redirects: Arc<Redirects>,
+}
 
-    /// Sends the request, checks its status, and watches for a redirect. A 429 or a failure to connect
-    /// is "not applied" only if none came first, so `on = NotApplied` retries it with no risk.
-    /// A blocking client can show that only for a `POST`.
+impl<C> WriteClient<C> {
+    /// Builds the client, which follows redirects as reqwest does by default. **That replaces a
+    /// redirect policy that was set on the builder**, since reqwest lets nothing read it. Give yours
+    /// to [`with_redirect`](Self::with_redirect).
     ///
-    /// ```
-    /// use retry_runtime::http::{RequestExt, WriteError};
-    /// use retry_runtime::{NotApplied, retry};
-    ///
-    /// # #[cfg(feature = "reqwest")]
-    /// #[retry(on = NotApplied)]
-    /// async fn order(client: &reqwest::Client, url: &str) -> Result<reqwest::Response, WriteError> {
-    ///     client.post(url).body("one pizza").send_write().await
-    /// }
-    /// ```
-    fn send_write(self) -> Self::Sent;
+    /// # Errors
+    /// If the builder's own `build` fails.
+    pub fn new<B: ClientBuilder<Client = C>>(builder: B) -> Result<Self, B::Error> {
+        Self::with_redirect(builder, B::Policy::default())
+    }
 
-    #[doc = include_str!("../resume/send_resumable.md")]
-    fn send_resumable(
-        self,
-        retry: impl Into<Retry>,
-    ) -> Downloading<<Self as AsyncRequest>::Response>
-    where
-        Self: AsyncRequest + Sized,
-    {
-        self.download(retry.into())
+    /// Builds the client, which follows the redirects that this `redirect::Policy` allows.
+    ///
+    /// # Errors
+    /// If the builder's own `build` fails.
+    pub fn with_redirect<B: ClientBuilder<Client = C>>(
+        builder: B,
+        policy: B::Policy,
+    ) -> Result<Self, B::Error> {
+        let redirects = Arc::default();
+        Ok(Self { client: builder.build_noting(Arc::clone(&redirects), policy)?, redirects })
+    }
+
+    /// The client itself, as reqwest-middleware's builder takes it. Its redirects are still noted.
+    pub fn into_inner(self) -> C {
+        self.client
     }
 }
 
-type Sending<Response> = Pin<Box<dyn Future<Output = Result<Response, WriteError>> + Send>>;
+impl<C> Deref for WriteClient<C> {
+    type Target = C;
 
-/// Turns a request's outcome into that of `send_write`. `$is_direct` is evaluated only if it matters.
-macro_rules! checked {
-    ($outcome:expr, $is_direct:expr) => {
-        match $outcome {
-            Ok(response) => StatusError::check_reply(response.status(), response.headers(), true)
-                .map(|()| response)
-                .map_err(|error| WriteError::new(error, || $is_direct)),
-            Err(error) => Err(WriteError::new(error, || $is_direct)),
+    fn deref(&self) -> &C {
+        &self.client
+    }
+}
+
+impl<C: fmt::Debug> fmt::Debug for WriteClient<C> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("WriteClient").field(&self.client).finish()
+    }
+}
+
+/// A 307 or 308 that comes back asks for the request to be sent elsewhere, and it was not.
+fn is_failed_write(status: StatusCode) -> bool {
+    StatusError::is_failure(status) || matches!(status.as_u16(), 307 | 308)
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the `ClientBuilder` of a reqwest that retry-runtime knows",
+    note = "pass `Client::builder()`, and not a client that is already built",
+    note = "turn on its feature `reqwest` for reqwest 0.13, or `reqwest-0-12` for 0.12"
+)]
+pub trait ClientBuilder {
+    type Client;
+    type Policy: Default;
+    type Error;
+
+    fn build_noting(self, _: Arc<Redirects>, _: Self::Policy) -> Result<Self::Client, Self::Error>;
+}
+
+macro_rules! write_client {
+    ($reqwest:ident $(::$blocking:ident)? $(, $async:tt, $await:tt)?) => {
+        impl ClientBuilder for $reqwest$(::$blocking)?::ClientBuilder {
+            type Client = $reqwest$(::$blocking)?::Client;
+            type Policy = $reqwest::redirect::Policy;
+            type Error = $reqwest::Error;
+
+            fn build_noting(
+                self,
+                redirects: Arc<Redirects>,
+                policy: Self::Policy,
+            ) -> $reqwest::Result<Self::Client> {
+                let noting = Self::Policy::custom(move |redirect| {
+                    let first = redirect.previous().first();
+                    first.into_iter().chain([redirect.url()]).for_each(|url| redirects.note(url));
+                    policy.redirect(redirect)
+                });
+                self.redirect(noting).build()
+            }
+        }
+
+        impl WriteClient<$reqwest$(::$blocking)?::Client> {
+            /// Sends the request with this client, and checks its status. A 429 or a failure to
+            /// connect is "not applied" only if no redirect came first, so `on = NotApplied` retries
+            /// it with no risk.
+            ///
+            /// # Errors
+            /// If the request fails, or the status is 4xx, 5xx, or a 307 or 308 that was not followed.
+            pub $($async)? fn send_write(
+                &self,
+                request: $reqwest$(::$blocking)?::RequestBuilder,
+            ) -> Result<$reqwest$(::$blocking)?::Response, WriteError> {
+                let request = request.build().map_err(WriteError::direct)?;
+                let (url, before) = (request.url().clone(), self.redirects.count());
+                let sent = self.client.execute(request)$(.$await)?;
+                let is_direct = self.redirects.is_direct(before, &url, Some(&url));
+                let response = sent.map_err(|error| WriteError::new(error, is_direct))?;
+                let checked = response.fail_if(is_failed_write)$(.$await)?;
+                checked.map_err(|error| WriteError::new(error, is_direct))
+            }
         }
     };
 }
 
-/// Each of these awaits `$sending`, and gives its outcome and whether the request kept its body.
 #[cfg(feature = "reqwest")]
-macro_rules! watch_polls {
-    ($request:ident, $sending:expr) => {{
-        let size = size_of_body($request.body());
-        Witness::attach($request.headers_mut(), size).watch($sending).await
-    }};
-}
-
-#[cfg(feature = "reqwest-0-12")]
-macro_rules! watch_drops {
-    ($request:ident, $sending:expr) => {{
-        let size = size_of_body($request.body());
-        let order = DropOrder::of_header($request.headers_mut(), size);
-        let outcome = $sending.await;
-        (outcome, order.body_lasted(Duration::ZERO))
-    }};
-}
-
-/// The blocking client's thread drops a request just after it has sent the outcome back.
-const DROPPED_WITHIN: Duration = Duration::from_secs(1);
-
-/// The blocking client replaces the `Content-Length` of any body, so that is watched only in place of
-/// an empty one. `body` is `None` for a reader. Gives the bytes to send instead, if it watches those.
-fn watch_blocking(
-    headers: &mut HeaderMap,
-    body: Option<&[u8]>,
-) -> (Option<DropOrder>, Option<Bytes>) {
-    if body.is_some_and(<[u8]>::is_empty) || body_header(headers, None).0 == CONTENT_TYPE {
-        return (Some(DropOrder::of_header(headers, Some(0))), None);
-    }
-    body.map(|bytes| DropOrder::of_body(headers, bytes)).unzip()
-}
-
-macro_rules! request_ext {
-    ($reqwest:ident, $watch:ident) => {
-        impl Sealed for ::$reqwest::RequestBuilder {}
-
-        impl RequestExt for ::$reqwest::RequestBuilder {
-            type Sent = Sending<::$reqwest::Response>;
-
-            fn send_write(self) -> Self::Sent {
-                Box::pin(async {
-                    let (client, request) = self.build_split();
-                    let mut request = request.map_err(WriteError::direct)?;
-                    let (outcome, is_direct) = if request.method() == Method::POST {
-                        $watch!(request, client.execute(request))
-                    } else {
-                        yields::watch(client.execute(request)).await
-                    };
-                    checked!(outcome, is_direct)
-                })
-            }
-        }
-
-        impl Sealed for ::$reqwest::blocking::RequestBuilder {}
-
-        impl RequestExt for ::$reqwest::blocking::RequestBuilder {
-            type Sent = Result<::$reqwest::blocking::Response, WriteError>;
-
-            fn send_write(self) -> Self::Sent {
-                let (client, request) = self.build_split();
-                let mut request = request.map_err(WriteError::direct)?;
-                if request.method() != Method::POST {
-                    return checked!(client.execute(request), false);
-                }
-                let body = request.body_mut().take();
-                let bytes = body.as_ref().map_or(Some(&[][..]), |body| body.as_bytes());
-                let (is_empty, headers) =
-                    (bytes.is_some_and(<[u8]>::is_empty), request.headers_mut());
-                let (order, watched) = watch_blocking(headers, bytes);
-                *request.body_mut() = watched.map(Into::into).or(body.filter(|_| !is_empty));
-                let outcome = client.execute(request);
-                checked!(outcome, order.is_some_and(|it| it.body_lasted(DROPPED_WITHIN)))
-            }
-        }
-    };
-}
-
+write_client!(reqwest, async, await);
 #[cfg(feature = "reqwest")]
-request_ext!(reqwest, watch_polls);
+write_client!(reqwest::blocking);
 #[cfg(feature = "reqwest-0-12")]
-request_ext!(reqwest_0_12, watch_drops);
-
-#[cfg(feature = "reqwest-middleware")]
-impl Sealed for reqwest_middleware::RequestBuilder {}
-
-#[cfg(feature = "reqwest-middleware")]
-impl RequestExt for reqwest_middleware::RequestBuilder {
-    type Sent = Sending<reqwest::Response>;
-
-    fn send_write(mut self) -> Self::Sent {
-        use super::witness::{IsDirect, is_same_url};
-
-        Box::pin(async move {
-            let mut extensions = std::mem::take(self.extensions());
-            extensions.insert(IsDirect(None));
-            let (client, request) = self.build_split();
-            let mut request = request.map_err(WriteError::direct)?;
-            let url = request.url().clone();
-            let ((outcome, never_yielded), body_lasted) = watch_polls!(
-                request,
-                yields::watch(Box::pin(client.execute_with_extensions(request, &mut extensions)))
-            );
-            let is_direct = never_yielded
-                && body_lasted
-                && outcome.iter().all(|it| is_same_url(url.as_str(), it.url().as_str()));
-            // `HttpRetry` keeps the headers and yields between attempts, so it reports what it saw itself.
-            let is_direct = extensions.get().and_then(|IsDirect(it)| *it).unwrap_or(is_direct);
-            checked!(outcome, is_direct)
-        })
-    }
-}
-
-fn size_of_body(body: Option<&impl Body>) -> Option<u64> {
-    body.map_or(Some(0), |body| body.size_hint().exact())
-}
+write_client!(reqwest_0_12, async, await);
+#[cfg(feature = "reqwest-0-12")]
+write_client!(reqwest_0_12::blocking);

@@ -6,13 +6,14 @@ use ureq::{AsSendBody, Body, RequestBuilder};
 
 use crate::classify::status_error::StatusError;
 use crate::classify::write_error::WriteError;
+use crate::http::error_body;
 use crate::http::sealed::Sealed;
 
 /// Adds [`send_write`](Self::send_write) to ureq's request builder, which is given its body only as
 /// it sends.
 pub trait UreqRequestExt: Sealed {
     /// Sends the request and checks its status, so that `on = NotApplied` retries a 429 or a failure
-    /// to connect with no risk. ureq cannot be watched as it follows a redirect, so it follows none:
+    /// to connect with no risk. ureq does not tell of a redirect that it follows, so here it follows none:
     /// a 301, 302 or 303 is returned as the response.
     ///
     /// # Errors
@@ -40,7 +41,11 @@ impl UreqRequestExt for RequestBuilder<WithBody> {
         if matches!(status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) {
             return Err(WriteError::direct(ureq::Error::RedirectFailed));
         }
-        StatusError::check(status, response.headers()).map_err(WriteError::direct)?;
+        if StatusError::is_failure(status) {
+            let (head, body) = response.into_parts();
+            let body = error_body::blocking::read(body.into_reader());
+            return Err(WriteError::direct(StatusError::new(status, head.headers, body, false)));
+        }
         Ok(response)
     }
 }

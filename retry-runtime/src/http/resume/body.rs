@@ -1,4 +1,4 @@
-//! The retry loop as a body. The reader polls the loop, which leaves one piece in a slot and pauses.
+//! The retry loop as a body. The reader polls the loop, which leaves the head or a chunk in a slot and pauses.
 //! So nothing is spawned, nothing is read ahead, and dropping the response ends the download.
 
 use std::boxed::Box;
@@ -12,22 +12,22 @@ use http::Response;
 use http_body::{Body, Frame, SizeHint};
 
 use super::error::DownloadError;
-use super::transfer::Piece;
+use super::transfer::Output;
 
 #[derive(Clone, Default)]
-pub(super) struct Outlet(Arc<Mutex<Option<Piece>>>);
+pub(super) struct Slot(Arc<Mutex<Option<Output>>>);
 
-impl Outlet {
-    pub fn put(&self, piece: Piece) {
-        *self.slot() = Some(piece);
+impl Slot {
+    pub fn put(&self, output: Output) {
+        *self.lock() = Some(output);
     }
 
-    /// Ready when the reader has taken the piece and polls again, so it needs no waker.
+    /// Ready when the reader has taken the output and polls again, so it needs no waker.
     pub async fn wanted(&self) {
-        poll_fn(|_| if self.slot().is_some() { Poll::Pending } else { Poll::Ready(()) }).await;
+        poll_fn(|_| if self.lock().is_some() { Poll::Pending } else { Poll::Ready(()) }).await;
     }
 
-    fn slot(&self) -> MutexGuard<'_, Option<Piece>> {
+    fn lock(&self) -> MutexGuard<'_, Option<Output>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -43,18 +43,18 @@ enum Loop {
 
 pub(super) struct ResumingBody {
     download: Loop,
-    outlet: Outlet,
+    slot: Slot,
     left: Option<u64>,
 }
 
-/// Runs `download` until it has put the head in `outlet`.
+/// Runs `download` until it has put the head in `slot`.
 pub(super) async fn response(
     download: impl Future<Output = Outcome> + Send + 'static,
-    outlet: Outlet,
+    slot: Slot,
 ) -> Result<Response<ResumingBody>, DownloadError> {
     let download = Loop::Running(Mutex::new(Box::pin(download)));
-    let mut body = ResumingBody { download, outlet, left: None };
-    let Some(Piece::Head(head)) = poll_fn(|context| body.poll_piece(context)).await? else {
+    let mut body = ResumingBody { download, slot, left: None };
+    let Some(Output::Head(head)) = poll_fn(|context| body.poll_output(context)).await? else {
         unreachable!("the head comes first");
     };
     body.left = head.length;
@@ -62,18 +62,18 @@ pub(super) async fn response(
 }
 
 impl ResumingBody {
-    fn poll_piece(
+    fn poll_output(
         &mut self,
         context: &mut Context<'_>,
-    ) -> Poll<Result<Option<Piece>, DownloadError>> {
+    ) -> Poll<Result<Option<Output>, DownloadError>> {
         if let Loop::Running(download) = &mut self.download {
             let download = download.get_mut().unwrap_or_else(PoisonError::into_inner);
             if let Poll::Ready(outcome) = download.as_mut().poll(context) {
                 self.download = Loop::Ended(outcome);
             }
         }
-        match (self.outlet.slot().take(), &self.download) {
-            (Some(piece), _) => Poll::Ready(Ok(Some(piece))),
+        match (self.slot.lock().take(), &self.download) {
+            (Some(output), _) => Poll::Ready(Ok(Some(output))),
             (None, Loop::Running(_)) => Poll::Pending,
             (None, Loop::Ended(outcome)) => Poll::Ready(outcome.clone().map(|()| None)),
         }
@@ -88,7 +88,7 @@ impl Body for ResumingBody {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, DownloadError>>> {
-        let Some(Piece::Chunk(chunk)) = ready!(self.poll_piece(context))? else {
+        let Some(Output::Chunk(chunk)) = ready!(self.poll_output(context))? else {
             return Poll::Ready(None);
         };
         self.left = self.left.map(|left| left.saturating_sub(chunk.len() as u64));

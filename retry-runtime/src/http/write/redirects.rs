@@ -1,0 +1,63 @@
+//! The redirects that one client has met. Its redirect policy is told only their URLs, so a request
+//! is known to have met none if its own URL was not among them while it ran.
+
+use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::http::Url;
+
+/// A request during which more URLs than this were noted has no proof.
+const REMEMBERED: usize = 4096;
+
+#[derive(Default)]
+pub struct Redirects(Mutex<Log>);
+
+#[derive(Default)]
+struct Log {
+    count: u64,
+    /// The hashes of the URLs last noted, newest first.
+    recent: VecDeque<u64>,
+}
+
+impl Redirects {
+    /// Takes the URL that a redirected request began with, or one that it was sent on to.
+    pub(super) fn note(&self, url: &Url) {
+        let mut log = self.lock();
+        log.count += 1;
+        log.recent.truncate(REMEMBERED - 1);
+        log.recent.push_front(hash(url));
+    }
+
+    /// How many URLs have been noted, which is to be read before a request is sent.
+    pub(crate) fn count(&self) -> u64 {
+        self.lock().count
+    }
+
+    /// Whether a request for `asked`, sent at the count `before`, met no redirect.
+    ///
+    /// `reported` is the URL of its response or error. If that is another, a middleware may have
+    /// changed the request's URL, and so any redirect may have been this request's.
+    pub(crate) fn is_direct(&self, before: u64, asked: &Url, reported: Option<&Url>) -> bool {
+        let log = self.lock();
+        match usize::try_from(log.count - before) {
+            Ok(0) => true,
+            Ok(since @ ..=REMEMBERED) => {
+                let own = hash(asked);
+                reported.map(hash) == Some(own) && log.recent.range(..since).all(|it| *it != own)
+            }
+            _ => false,
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Log> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Leaves out the credentials and the fragment, which reqwest drops along the way.
+fn hash(url: &Url) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (url.host_str(), url.port(), url.path(), url.query().unwrap_or_default()).hash(&mut hasher);
+    hasher.finish()
+}
