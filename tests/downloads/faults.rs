@@ -23,7 +23,7 @@ async fn each_fault_costs_one_attempt() {
 
 #[tokio::test]
 async fn a_sweep_passes() {
-    sweep_async(async |time| {
+    let report = sweep_async(async |time| {
         let server = serve([file().cut_at(60)]).await;
         let body = time.run_async(async {
             anyhow::Ok(get(&server).send_resumable(AT_ONCE).await?.bytes().await?)
@@ -31,6 +31,7 @@ async fn a_sweep_passes() {
         assert!(body.await.map_or(true, |body| body == contents()));
     })
     .await;
+    assert!(report.retries_lost_reply("GET /"));
 }
 
 #[test]

@@ -75,7 +75,42 @@ async fn a_post_passes_a_sweep() {
 }
 
 #[tokio::test]
-#[should_panic = "`Fault::ReplyLost` in attempt 1 of call 1 of `http`"]
+#[should_panic = "`Fault::ReplyLost` in attempt 1 of call 1 of `http: PUT /`"]
 async fn a_put_that_is_not_idempotent_fails_a_sweep() {
     sweep_a_write(reqwest::Method::PUT).await;
+}
+
+#[tokio::test]
+async fn a_sweep_tells_requests_apart_by_method_and_path_even_if_an_id_differs_in_each_run() {
+    let (client, runs) = (client(HttpRetry::new(Policy::new())), std::cell::Cell::new(0));
+    let report = sweep_async(async |time| {
+        time.exempt("DELETE /cart");
+        let (server, id) = (server().await, runs.replace(runs.get() + 1));
+        let url = |path: &str| format!("{}{path}", server.url);
+        let scenario = async {
+            client.get(url("/menu?key=secret")).send().await?;
+            client.post(url("/orders")).send().await?;
+            client.put(url(&format!("/orders/{id}"))).send().await?;
+            client.delete(url("/cart")).send().await
+        };
+        drop(time.run_async(scenario).await);
+    })
+    .await;
+    let rows: Vec<_> = report.to_string().lines().skip(2).map(|it| it.trim().to_owned()).collect();
+    let expected = [
+        "3  retried          http: GET /menu",
+        "3  not retried      http: POST /orders",
+        "3  retried          http: PUT /orders/0",
+    ];
+    assert_eq!(rows, expected);
+    assert!(report.retries_lost_reply("http") && !report.retries_lost_reply("POST /orders"));
+}
+
+#[tokio::test]
+async fn a_fault_can_be_given_to_one_method_and_path() {
+    let (time, server) = (injecting("POST /orders", [Fault::ReplyLost]), server().await);
+    let (client, url) = (client(HttpRetry::new(Policy::new())), format!("{}/orders", server.url));
+    assert!(time.run_async(client.get(&url).send()).await.is_ok());
+    assert!(time.run_async(client.post(&url).send()).await.is_err());
+    assert_eq!(server.received().len(), 2);
 }

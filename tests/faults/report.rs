@@ -24,10 +24,11 @@ fn nested_layers_show_their_product_and_separate_calls_do_not_add_up() {
     let report = sweep(|time| time.run(|| drop((render_page(), render_page(), request()))));
     assert_eq!(
         report.to_string(),
-        "22 runs. The most attempts when a function always fails:
-     8  faults::report::load_user
-     2  faults::report::render_page
-    24  faults::report::request"
+        "22 runs
+most attempts  a lost reply is  call
+            8  retried          faults::report::load_user
+            2  retried          faults::report::render_page
+           24  retried          faults::report::request"
     );
     assert_eq!(report.most_attempts("request"), 24);
     assert_panics(&["no call matched `reqest`"], || report.most_attempts("reqest"));
@@ -56,4 +57,23 @@ fn a_function_fails_in_the_way_that_its_filter_retries() {
         Ok(())
     }
     assert_eq!(sweep(|time| drop(time.run(picky))).most_attempts("picky"), 7);
+}
+
+#[test]
+fn the_report_shows_a_supplied_error_that_left_a_lost_reply_unretried() {
+    #[retry(on = io::ErrorKind::TimedOut | io::ErrorKind::ConnectionRefused)]
+    fn charge() -> io::Result<()> {
+        Ok(())
+    }
+    for (kind, is_retried) in [(io::ErrorKind::TimedOut, true), (io::ErrorKind::Other, false)] {
+        let report = sweep(|time| {
+            time.supply_errors(move |fault| match fault {
+                Fault::Refused => io::Error::from(io::ErrorKind::ConnectionRefused),
+                _ => kind.into(),
+            });
+            drop(time.run(charge));
+        });
+        assert_eq!(report.retries_lost_reply("charge"), is_retried);
+        assert_eq!(report.to_string().contains("not retried"), !is_retried);
+    }
 }

@@ -38,6 +38,11 @@ use reqwest::Url;
 #[cfg(all(feature = "reqwest-0-12", not(any(feature = "reqwest", target_family = "wasm"))))]
 use reqwest_0_12::Url;
 
+#[allow(dead_code, reason = "only some clients' features need it")]
+type BoxError = std::boxed::Box<dyn std::error::Error + Send + Sync>;
+#[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
+type BoxedBody = http_body_util::combinators::UnsyncBoxBody<bytes::Bytes, BoxError>;
+
 mod sealed {
     /// Lets the extension traits gain methods.
     pub trait Sealed {}

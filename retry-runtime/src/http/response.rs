@@ -76,7 +76,7 @@ pub(super) mod with_body {
     use http::StatusCode;
 
     use super::StatusError;
-    use crate::http::error_body::{awaiting, blocking};
+    use crate::http::error_body;
 
     #[diagnostic::on_unimplemented(message = "`check_status_and_body` needs a response of reqwest")]
     pub trait ReqwestResponse {
@@ -97,7 +97,7 @@ pub(super) mod with_body {
                             return Ok(self);
                         }
                         let (status, headers) = (self.status(), mem::take(self.headers_mut()));
-                        let body = awaiting::read($reqwest::Body::from(self)).await;
+                        let body = error_body::read($reqwest::Body::from(self)).await;
                         Err(StatusError::new(status, headers, body, true))
                     })
                 }
@@ -111,7 +111,7 @@ pub(super) mod with_body {
                         return Ok(self);
                     }
                     let (status, headers) = (self.status(), mem::take(self.headers_mut()));
-                    Err(StatusError::new(status, headers, blocking::read(self), true))
+                    Err(StatusError::new(status, headers, error_body::read_blocking(self), true))
                 }
             }
         };

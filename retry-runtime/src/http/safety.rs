@@ -11,7 +11,7 @@ pub(super) struct Safety {
     #[cfg_attr(not(feature = "_middleware"), expect(dead_code, reason = "only a hedge asks"))]
     pub is_idempotent: bool,
     /// It is idempotent, or has a key.
-    allows_repeat: bool,
+    pub allows_repeat: bool,
 }
 
 impl Safety {
@@ -19,10 +19,6 @@ impl Safety {
         let is_idempotent = method.is_safe()
             || (is_any_method_idempotent || method.is_idempotent()) && !is_conditional(headers);
         Self { is_idempotent, allows_repeat: is_idempotent || has_key(headers) }
-    }
-
-    pub fn allows_repeat(self) -> bool {
-        self.allows_repeat
     }
 }
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::boxed::Box;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::format;
 use std::string::String;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -28,6 +29,8 @@ pub(super) struct State {
     pub calls: Vec<Record>,
     /// The last call at each address. A call stays in place, and has no room for a number.
     pub by_address: BTreeMap<usize, usize>,
+    /// The requests of HTTP calls that have yet to begin, by address.
+    pub requests: BTreeMap<usize, String>,
     pub calls_by_function: BTreeMap<&'static str, u32>,
     /// The first fault that could not be carried out.
     pub failure: Option<String>,
@@ -74,6 +77,12 @@ impl Injector {
         change(&mut state.script);
     }
 
+    /// Names a call that has yet to begin by its HTTP request.
+    #[allow(dead_code, reason = "only some clients' features make one")]
+    pub fn name_request<Call>(&self, call: &Call, method: impl Display, path: &str) {
+        self.state().requests.insert(std::ptr::from_ref(call).addr(), format!("{method} {path}"));
+    }
+
     /// Whether this is one of a sweep's runs with a fault.
     pub fn is_on_trial(&self) -> bool {
         self.state().trial.is_some()
@@ -106,7 +115,7 @@ impl State {
     /// The fault, if any, for the attempt of a call that is beginning, or for its second copy.
     pub fn draw(&mut self, call: usize) -> Option<Fault> {
         let of_trial = self.trial.as_mut().and_then(|trial| trial.draw(&self.calls[call]));
-        of_trial.or_else(|| self.script.next_fault(self.calls[call].function))
+        of_trial.or_else(|| self.script.next_fault(&self.calls[call].name))
     }
 
     /// What would otherwise let a test pass without its faults. It is given only once.
@@ -115,8 +124,8 @@ impl State {
         if self.failure.is_some() || unmatched.is_empty() {
             return self.failure.take();
         }
-        let names = listed(unmatched.iter().map(String::as_str));
-        let seen = listed(self.calls.iter().filter(|it| it.attempts > 0).map(|it| it.function));
+        let names = listed(unmatched.iter());
+        let seen = listed(self.calls.iter().filter(|it| it.attempts > 0).map(|it| &it.name));
         Some(if seen.is_empty() {
             format!("no call matched {names}: no retried call ran inside `run` or `run_async`")
         } else {

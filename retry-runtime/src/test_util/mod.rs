@@ -104,7 +104,7 @@ impl VirtualTime {
 
 /// Faults on demand. A `name` is a call's label, if it has one, such as `http` for `HttpRetry`.
 /// Otherwise it is the end of the function's path: `charge`, or `Bank::charge`. A `retrying!` goes by
-/// the function that it is in.
+/// the function that it is in, and an HTTP call also by its method and path: `POST /orders`.
 ///
 /// If no call had a name by the time that the clock is dropped, the drop panics.
 impl VirtualTime {

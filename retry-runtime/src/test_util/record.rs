@@ -1,13 +1,41 @@
 //! What is known of one call.
 
+use std::fmt;
+use std::string::String;
+
 use super::Fault;
 use super::hang::Hang;
 use crate::clock::Moment;
 use crate::decision::StopReason;
 
+/// What a call goes by.
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) struct CallName {
+    /// The call's label, or its function's path.
+    pub function: &'static str,
+    /// The method and path of an HTTP call.
+    pub request: Option<String>,
+}
+
+impl CallName {
+    /// Whether `name` is the request, the function, or the end of that from a `::` on.
+    pub fn is(&self, name: &str) -> bool {
+        let before = self.function.strip_suffix(name);
+        self.request.as_deref() == Some(name)
+            || before.is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
+    }
+}
+
+impl fmt::Display for CallName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.function)?;
+        self.request.iter().try_for_each(|request| write!(formatter, ": {request}"))
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Record {
-    pub function: &'static str,
+    pub name: CallName,
     /// Which of its function's calls it is, from 1.
     pub number: u32,
     /// The call in whose body it began, and the outermost such call, which may be itself.

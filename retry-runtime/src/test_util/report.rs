@@ -3,14 +3,22 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::script::{is_name_of, listed};
+use super::record::CallName;
+use super::script::listed;
 use super::trial::MOST_FAULTS_A_CALL;
 
-/// What a [`sweep`](super::sweep()) found out about each function. It displays as a table.
+/// What a [`sweep`](super::sweep()) found out about each function, and about each method and path of
+/// an HTTP call. It displays as a table.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(super) runs: usize,
-    pub(super) most_attempts: BTreeMap<&'static str, u32>,
+    pub(super) findings: BTreeMap<CallName, Findings>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Findings {
+    pub most_attempts: u32,
+    pub retries_lost_reply: bool,
 }
 
 impl Report {
@@ -23,12 +31,18 @@ impl Report {
     #[must_use]
     #[track_caller]
     pub fn most_attempts(&self, name: &str) -> u32 {
-        let named = self.most_attempts.iter().filter(|(function, _)| is_name_of(name, function));
-        let Some(most) = named.map(|(_, attempts)| *attempts).max() else {
-            let tested = listed(self.most_attempts.keys().copied());
-            panic!("no call matched `{name}`: the sweep tested {tested}");
-        };
-        most
+        self.greatest(name, |findings| findings.most_attempts)
+    }
+
+    /// Whether a call of this name was retried after a lost reply. If none was, the sweep has not seen
+    /// a repeat: as it should be under `NotApplied`, and otherwise a sign of a wrong supplied error.
+    ///
+    /// # Panics
+    /// If the sweep tested no function of this name.
+    #[must_use]
+    #[track_caller]
+    pub fn retries_lost_reply(&self, name: &str) -> bool {
+        self.greatest(name, |findings| findings.retries_lost_reply)
     }
 
     /// How many times the scenario ran.
@@ -36,14 +50,25 @@ impl Report {
     pub fn runs(&self) -> usize {
         self.runs
     }
+
+    #[track_caller]
+    fn greatest<T: Ord>(&self, name: &str, read: fn(&Findings) -> T) -> T {
+        let named = self.findings.iter().filter(|(call, _)| call.is(name));
+        let Some(greatest) = named.map(|(_, findings)| read(findings)).max() else {
+            panic!("no call matched `{name}`: the sweep tested {}", listed(self.findings.keys()));
+        };
+        greatest
+    }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} runs. The most attempts when a function always fails:", self.runs)?;
-        self.most_attempts.iter().try_for_each(|(function, &attempts)| {
-            let more = if attempts > MOST_FAULTS_A_CALL { '+' } else { ' ' };
-            write!(formatter, "\n{:>6}{more} {function}", attempts.min(MOST_FAULTS_A_CALL))
+        write!(formatter, "{} runs\nmost attempts  a lost reply is  call", self.runs)?;
+        self.findings.iter().try_for_each(|(name, findings)| {
+            let attempts = findings.most_attempts.min(MOST_FAULTS_A_CALL);
+            let more = if findings.most_attempts > attempts { '+' } else { ' ' };
+            let lost = if findings.retries_lost_reply { "retried" } else { "not retried" };
+            write!(formatter, "\n{attempts:>13}{more} {lost:<16} {name}")
         })
     }
 }

@@ -9,13 +9,13 @@ use std::task::Poll;
 use std::vec::Vec;
 
 use super::VirtualTime;
-use super::record::Record;
+use super::record::{CallName, Record};
 use super::trial::{Target, Trial};
 use crate::decision::StopReason;
 
 pub(super) struct Run {
     pub calls: Vec<Record>,
-    pub exempt: Vec<&'static str>,
+    pub exempt: Vec<CallName>,
     /// The message with which the scenario panicked.
     pub panic: Option<String>,
     /// What kept the run from being a test.
@@ -26,11 +26,11 @@ pub(super) struct Run {
 impl Run {
     pub async fn new<F: Future<Output = ()>>(
         scenario: &mut impl FnMut(VirtualTime) -> F,
-        target: Option<Target>,
+        target: Option<&Target>,
     ) -> Self {
         let time = VirtualTime::new();
         time.injector.state().is_active = true;
-        time.injector.state().trial = target.map(Trial::new);
+        time.injector.state().trial = target.cloned().map(Trial::new);
         let panic = panic_of(async { scenario(time.clone()).await }).await;
 
         let state = &mut *time.injector.state();
@@ -39,9 +39,9 @@ impl Run {
             state.script.unmatched.clear();
         }
         let problem = state.take_problem();
-        let functions = state.calls_by_function.keys().copied();
+        let names = state.calls.iter().map(|call| &call.name);
         Self {
-            exempt: functions.filter(|function| state.script.is_exempt(function)).collect(),
+            exempt: names.filter(|name| state.script.is_exempt(name)).cloned().collect(),
             // Not moved out, since a task that the scenario left running may still use them.
             calls: state.calls.clone(),
             was_faulted: state.trial.as_ref().is_some_and(|trial| trial.delivered > 0),
@@ -52,16 +52,14 @@ impl Run {
 
     /// This run's version of a call of another.
     pub fn find(&self, other: &Record) -> Option<&Record> {
-        self.calls.iter().find(|it| (it.function, it.number) == (other.function, other.number))
+        self.calls
+            .iter()
+            .find(|it| it.name.function == other.name.function && it.number == other.number)
     }
 
-    /// Whether the call's filter ruled out the error of this attempt.
-    pub fn declined(&self, call: &Record, attempt: u32) -> bool {
-        use StopReason::{NoFilterMatched, Permanent, Unclassified};
-        self.find(call).is_some_and(|call| {
-            call.attempts == attempt
-                && matches!(call.gave_up, Some(NoFilterMatched | Permanent | Unclassified))
-        })
+    /// Why the call gave up, if it did so after this attempt.
+    pub fn stop_after(&self, call: &Record, attempt: u32) -> Option<StopReason> {
+        self.find(call).filter(|call| call.attempts == attempt)?.gave_up
     }
 
     /// The attempts of all the calls that this one is nested in.
@@ -76,10 +74,11 @@ impl Run {
         self.calls.iter().any(|call| call.parent.is_none() && call.gave_up.is_some())
     }
 
-    /// The most attempts that a function made within one outermost call.
-    pub fn most_attempts(&self, function: &str) -> u32 {
+    /// The most attempts that calls with the name of `like` made within one outermost call.
+    pub fn most_attempts(&self, like: &Record) -> u32 {
+        let name = &self.find(like).unwrap_or(like).name;
         let mut by_outermost = BTreeMap::<usize, u32>::new();
-        for call in self.calls.iter().filter(|call| call.function == function) {
+        for call in self.calls.iter().filter(|call| call.name == *name) {
             *by_outermost.entry(call.outermost).or_default() += call.attempts;
         }
         by_outermost.into_values().max().unwrap_or(0)

@@ -3,19 +3,16 @@
 use std::any::{Any, TypeId, type_name};
 use std::boxed::Box;
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::format;
 use std::string::String;
 use std::sync::Arc;
 use std::vec::Vec;
 
 use super::Fault;
+use super::record::CallName;
 
-/// Whether `name` is a function's label or path, or the end of that from a `::` on.
-pub(super) fn is_name_of(name: &str, function: &str) -> bool {
-    function.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
-}
-
-pub(super) fn listed<'a>(functions: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn listed(functions: impl Iterator<Item: Display>) -> String {
     let distinct: BTreeSet<_> = functions.map(|function| format!("`{function}`")).collect();
     Vec::from_iter(distinct).join(", ")
 }
@@ -53,22 +50,22 @@ impl Script {
         self.exempt.push(name.into());
     }
 
-    pub fn note_call(&mut self, function: &str) {
-        self.unmatched.retain(|name| !is_name_of(name, function));
+    pub fn note_call(&mut self, call: &CallName) {
+        self.unmatched.retain(|name| !call.is(name));
     }
 
-    pub fn is_exempt(&self, function: &str) -> bool {
-        self.exempt.iter().any(|name| is_name_of(name, function))
+    pub fn is_exempt(&self, call: &CallName) -> bool {
+        self.exempt.iter().any(|name| call.is(name))
     }
 
-    pub fn next_fault(&mut self, function: &str) -> Option<Fault> {
-        let mut named = self.injections.iter_mut().filter(|(name, _)| is_name_of(name, function));
+    pub fn next_fault(&mut self, call: &CallName) -> Option<Fault> {
+        let mut named = self.injections.iter_mut().filter(|(name, _)| call.is(name));
         named.find_map(|(_, faults)| faults.next())
     }
 
     /// What was supplied for this function by name shuts out what was supplied for all.
-    pub fn offer(&self, function: &str, fault: Fault) -> Offer {
-        let is_its_own = |it: &&Supply| it.name.as_ref().is_some_and(|it| is_name_of(it, function));
+    pub fn offer(&self, call: &CallName, fault: Fault) -> Offer {
+        let is_its_own = |it: &&Supply| it.name.as_ref().is_some_and(|it| call.is(it));
         let supplies = match self.supplies.iter().rfind(is_its_own) {
             Some(own) => std::vec![own.clone()],
             None => self.supplies.iter().filter(|it| it.name.is_none()).cloned().collect(),

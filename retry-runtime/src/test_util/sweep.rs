@@ -7,9 +7,11 @@ use std::string::String;
 use std::task::{Context, Poll, Waker};
 
 use super::record::Record;
+use super::report::Findings;
 use super::run::Run;
 use super::trial::{Extent, Target};
 use super::{Fault, Report, VirtualTime};
+use crate::decision::StopReason::{NoFilterMatched, Permanent, Unclassified};
 
 /// Finds out whether the retried calls in a scenario are safe to repeat.
 ///
@@ -54,29 +56,8 @@ pub fn sweep(mut scenario: impl FnMut(&VirtualTime)) -> Report {
     }
 }
 
-/// [`sweep`] for async code, under any executor.
-///
-/// ```
-/// use retry_runtime::{NotApplied, retry, test_util::sweep_async};
-///
-/// #[retry(on = NotApplied)]
-/// async fn charge(charges: &mut u32) -> std::io::Result<()> {
-///     *charges += 1;
-///     Ok(())
-/// }
-///
-/// # async fn test() {
-/// sweep_async(async |time| {
-///     let mut charges = 0;
-///     let _ = time.run_async(charge(&mut charges)).await;
-///     assert!(charges <= 1);
-/// })
-/// .await;
-/// # }
-/// # let mut context = std::task::Context::from_waker(std::task::Waker::noop());
-/// # let mut test = std::pin::pin!(test());
-/// # while test.as_mut().poll(&mut context).is_pending() {}
-/// ```
+/// [`sweep`] for async code, under any executor: `sweep_async(async |time| ..).await`. The
+/// [tutorial](crate::manual::tutorial#test-it) has an example.
 ///
 /// # Panics
 /// As [`sweep`] does.
@@ -101,12 +82,12 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
 
         let mut retried = BTreeMap::new();
         for call in &clean.calls {
-            if call.attempts > 0 && !clean.exempt.contains(&call.function) {
-                let target = self.fail_once(call).await?;
-                retried.entry(call.function).or_insert(target);
+            if call.attempts > 0 && !clean.exempt.contains(&call.name) {
+                let (target, retries_lost_reply) = self.fail_once(call).await?;
                 if call.parent.is_some() {
-                    self.exhaust(call, target, &clean).await?;
+                    self.exhaust(call, &target, &clean).await?;
                 }
+                retried.entry(&call.name).or_insert((call, target, false)).2 |= retries_lost_reply;
             }
         }
         if retried.is_empty() {
@@ -117,57 +98,66 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
             );
         }
 
-        let mut most_attempts = BTreeMap::new();
-        for (function, target) in retried {
-            let run = self.reach(Target { extent: Extent::Always, ..target }).await?;
-            most_attempts.insert(function, run.most_attempts(function));
+        let mut findings = BTreeMap::new();
+        for (name, (call, target, retries_lost_reply)) in retried {
+            let run = self.reach(&Target { extent: Extent::Always, ..target }).await?;
+            let most_attempts = run.most_attempts(call);
+            findings.insert(name.clone(), Findings { most_attempts, retries_lost_reply });
         }
-        Ok(Report { runs: self.runs, most_attempts })
+        Ok(Report { runs: self.runs, findings })
     }
 
-    /// Tries each fault on one attempt of the call, and gives the first that its filter accepts.
-    async fn fail_once(&mut self, call: &Record) -> Result<Target, String> {
+    /// Tries each fault on one attempt of the call. Gives the first that its filter accepts, and
+    /// whether the call went on after a lost reply.
+    async fn fail_once(&mut self, call: &Record) -> Result<(Target, bool), String> {
         let refused = self.fail_attempt(call, 1, Fault::Refused, false).await?;
         // The last attempt is the one that had the effect.
         let mut lost = self.fail_attempt(call, call.attempts, Fault::ReplyLost, false).await?;
         if lost.is_none() {
             lost = self.fail_attempt(call, call.attempts, Fault::ReplyLost, true).await?;
         }
-        refused.or(lost).ok_or_else(|| {
+        let retries_lost_reply = matches!(lost, Some((_, true)));
+        refused.or(lost).map(|(target, _)| (target, retries_lost_reply)).ok_or_else(|| {
             format!(
                 "the sweep cannot test `{}`: its filter retries neither `Fault::Refused` nor \
                  `Fault::ReplyLost`. Give it errors that it does retry with \
                  `time.supply_errors_for(..)`, or leave it out with `time.exempt(..)`",
-                call.function
+                call.name
             )
         })
     }
 
-    /// `None` if the call's filter rules the fault out.
+    /// Gives the fault, and whether the call went on after it. `None` if its filter rules the fault out.
     async fn fail_attempt(
         &mut self,
         call: &Record,
         mut attempt: u32,
         fault: Fault,
         is_timeout: bool,
-    ) -> Result<Option<Target>, String> {
-        let at = |attempt| {
-            let extent = Extent::Attempt { call: call.number, attempt };
-            Target { function: call.function, extent, fault, is_timeout }
-        };
-        let mut run = self.run(at(attempt)).await?;
+    ) -> Result<Option<(Target, bool)>, String> {
+        let (name, number, extent) = (call.name.clone(), call.number, Extent::Attempt(attempt));
+        let mut target = Target { name, number, extent, fault, is_timeout };
+        let mut run = self.run(&target).await?;
         // Against a real server, or on other threads, it may need fewer attempts this time.
         if !run.was_faulted {
-            attempt = 1;
-            run = self.reach(at(attempt)).await?;
+            (attempt, target.extent) = (1, Extent::Attempt(1));
+            run = self.reach(&target).await?;
         }
-        passed(&run, at(attempt))?;
-        Ok((!run.declined(call, attempt)).then_some(at(attempt)))
+        passed(&run, &target)?;
+        Ok(match run.stop_after(call, attempt) {
+            Some(NoFilterMatched | Permanent | Unclassified) => None,
+            stop => Some((target, stop.is_none())),
+        })
     }
 
     /// Makes a nested call give up, so that what came before it may be repeated.
-    async fn exhaust(&mut self, call: &Record, retried: Target, clean: &Run) -> Result<(), String> {
-        let target = Target { extent: Extent::Call(call.number), ..retried };
+    async fn exhaust(
+        &mut self,
+        call: &Record,
+        retried: &Target,
+        clean: &Run,
+    ) -> Result<(), String> {
+        let target = &Target { extent: Extent::Call, ..retried.clone() };
         let run = self.reach(target).await?;
         // A scenario that expects success is right to panic when there is none.
         let has_recovered =
@@ -176,7 +166,7 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
     }
 
     /// A run in which the fault did happen.
-    async fn reach(&mut self, target: Target) -> Result<Run, String> {
+    async fn reach(&mut self, target: &Target) -> Result<Run, String> {
         let run = self.run(target).await?;
         if run.was_faulted {
             return Ok(run);
@@ -188,7 +178,7 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
         ))
     }
 
-    async fn run(&mut self, target: Target) -> Result<Run, String> {
+    async fn run(&mut self, target: &Target) -> Result<Run, String> {
         self.runs += 1;
         let run = Run::new(&mut self.scenario, Some(target)).await;
         match &run.problem {
@@ -198,7 +188,7 @@ impl<F: Future<Output = ()>, Scenario: FnMut(VirtualTime) -> F> Sweep<Scenario> 
     }
 }
 
-fn passed(run: &Run, target: Target) -> Result<(), String> {
+fn passed(run: &Run, target: &Target) -> Result<(), String> {
     run.panic
         .as_ref()
         .map_or(Ok(()), |panic| Err(format!("the scenario failed with {target}: {panic}")))

@@ -4,27 +4,31 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::Fault;
-use super::record::Record;
+use super::record::{CallName, Record};
 
 /// A function recovers after this many faults in one outermost call, since that may have no limit.
 pub(super) const MOST_FAULTS_A_CALL: u32 = 1000;
 /// For a scenario that itself goes on calling until it succeeds.
 const MOST_FAULTS_A_RUN: u32 = 10 * MOST_FAULTS_A_CALL;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Target {
-    pub function: &'static str,
+    pub name: CallName,
+    /// Which of its function's calls it is. An HTTP call's path may hold an id that differs in each
+    /// run, so it is found by this.
+    pub number: u32,
     pub extent: Extent,
     pub fault: Fault,
     /// Whether a lost reply shows as a timeout, and not as a reset connection.
     pub is_timeout: bool,
 }
 
-/// Which of a function's attempts fail. Calls and attempts count from 1.
+/// Which attempts fail: one of the call's, counted from 1, all of them, or those of every call with
+/// its name too.
 #[derive(Clone, Copy)]
 pub(super) enum Extent {
-    Attempt { call: u32, attempt: u32 },
-    Call(u32),
+    Attempt(u32),
+    Call,
     Always,
 }
 
@@ -44,15 +48,20 @@ impl Trial {
     }
 
     pub fn draw(&mut self, record: &Record) -> Option<Fault> {
-        let is_within = match self.target.extent {
+        let Target { name, number, extent, .. } = &mut self.target;
+        let is_the_call = (record.name.function, record.number) == (name.function, *number);
+        if is_the_call {
+            name.clone_from(&record.name);
+        }
+        let is_within = match *extent {
             // A hedged copy belongs to the same attempt, and is spared.
-            Extent::Attempt { call, attempt } => {
-                (record.number, record.attempts, self.delivered) == (call, attempt, 0)
+            Extent::Attempt(attempt) => {
+                is_the_call && (record.attempts, self.delivered) == (attempt, 0)
             }
-            Extent::Call(call) => record.number == call,
-            Extent::Always => true,
+            Extent::Call => is_the_call,
+            Extent::Always => record.name == *name,
         };
-        if !is_within || record.function != self.target.function {
+        if !is_within {
             return None;
         }
         let in_call = self.by_outermost_call.entry(record.outermost).or_default();
@@ -67,16 +76,14 @@ impl Trial {
 
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { function, extent, fault, is_timeout } = self;
+        let Self { name, number, extent, fault, is_timeout } = self;
         let form = if *is_timeout { ", as a timeout," } else { "" };
         write!(formatter, "`Fault::{fault:?}`{form} in ")?;
         match extent {
-            Extent::Attempt { call, attempt } => {
-                write!(formatter, "attempt {attempt} of call {call}")
-            }
-            Extent::Call(call) => write!(formatter, "every attempt of call {call}"),
+            Extent::Attempt(attempt) => write!(formatter, "attempt {attempt} of call {number}"),
+            Extent::Call => write!(formatter, "every attempt of call {number}"),
             Extent::Always => formatter.write_str("every call"),
         }?;
-        write!(formatter, " of `{function}`")
+        write!(formatter, " of `{name}`")
     }
 }

@@ -7,7 +7,7 @@ use std::task::{Context, Poll, ready};
 use super::Fault;
 use super::hang::{Hang, PATIENCE};
 use super::injector::{ENCLOSING, Injector};
-use super::record::{Course, RaceStage, Record, Running};
+use super::record::{CallName, Course, RaceStage, Record, Running};
 use super::script::Offer;
 use super::trial::Trial;
 use crate::clock::Moment;
@@ -42,8 +42,9 @@ impl Watched {
         let count = state.calls_by_function.entry(function).or_default();
         *count += 1;
         let (number, attempt) = (*count, Running::new(Moment::NEVER));
+        let name = CallName { function, request: state.requests.remove(&address) };
         let record =
-            Record { function, number, parent, outermost, attempts: 0, gave_up: None, attempt };
+            Record { name, number, parent, outermost, attempts: 0, gave_up: None, attempt };
         state.calls.push(record);
         state.by_address.insert(address, index);
         drop(state);
@@ -60,7 +61,7 @@ impl Watched {
         let call = &mut state.calls[self.index];
         match due {
             Some(due) => call.attempt = Running::new(due),
-            None => state.script.note_call(call.function),
+            None => state.script.note_call(&call.name),
         }
     }
 
@@ -68,7 +69,7 @@ impl Watched {
         let state = &mut *self.injector.state();
         let call = &mut state.calls[self.index];
         if matches!(call.attempt.copies[copy], Course::Unstarted) {
-            state.script.note_call(call.function);
+            state.script.note_call(&call.name);
             call.attempts += u32::from(copy == 0);
             state.calls[self.index].attempt.copies[copy] = state.draw(self.index).into();
         }
@@ -156,8 +157,8 @@ impl Watched {
         supplied: fn(&Offer) -> Option<E>,
         converted: fn(Fault) -> Option<E>,
     ) -> E {
-        let function = self.record(|call| call.function);
-        let offer = self.injector.state().script.offer(function, fault);
+        let name = self.record(|call| call.name.clone());
+        let offer = self.injector.state().script.offer(&name, fault);
         if let Some(error) = supplied(&offer) {
             self.record(|call| call.attempt.injected = None);
             return error;
@@ -183,6 +184,6 @@ impl Watched {
 
     /// Fails the test. `predicate` follows the function's name.
     pub fn fail(&self, predicate: &str) -> ! {
-        self.injector.fail(&format!("`{}` {predicate}", self.record(|call| call.function)))
+        self.injector.fail(&format!("`{}` {predicate}", self.record(|call| call.name.clone())))
     }
 }

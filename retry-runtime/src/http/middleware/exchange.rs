@@ -38,6 +38,10 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
 
     // Every request carries this future, so what few of them need is boxed: a race, and a wait.
     let mut call = Call::new(&settings);
+    #[cfg(feature = "test-util")]
+    if let Some(injector) = crate::test_util::Injector::active() {
+        injector.name_request(&call, request.transport.method(), request.transport.uri().path());
+    }
     loop {
         let tried = match hedge {
             Some(_) => Box::pin(call.hedged_attempt(hedge, Sender(request, send))).await,
@@ -82,7 +86,7 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
 }
 
 fn judge<T: Transport>(request: &Request<T>, failure: &Failure<T>) -> Judgement {
-    let filter = if request.safety.allows_repeat() { Match::TRANSIENT } else { Match::NOT_APPLIED };
+    let filter = if request.safety.allows_repeat { Match::TRANSIENT } else { Match::NOT_APPLIED };
     Judgement::on(failure.verdict, &[filter])
 }
 

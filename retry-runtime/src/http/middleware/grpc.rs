@@ -74,7 +74,7 @@ pub(super) fn verdict_on_failure(_: &HeaderMap) -> Option<Verdict> {
 
 /// The channel's timer races ours, and the caller should get the same status whichever is first.
 #[cfg(feature = "tower")]
-pub(super) fn as_tonics_timeout(error: super::layer::BoxError) -> super::layer::BoxError {
+pub(super) fn as_tonics_timeout(error: crate::http::BoxError) -> crate::http::BoxError {
     #[cfg(feature = "tonic")]
     if let Some(crate::error::RetryError::TimedOut { .. }) = error.downcast_ref() {
         let text = std::string::ToString::to_string(&tonic::TimeoutExpired(()));

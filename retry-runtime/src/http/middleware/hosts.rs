@@ -2,8 +2,9 @@
 
 use std::cell::LazyCell;
 use std::string::String;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 
+use super::lock;
 use crate::guards::per_key::Keyed;
 use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey};
 use crate::shared_settings::Snapshot;
@@ -57,7 +58,7 @@ pub(super) enum PerHost<Guard: Keyed> {
     Given(PerKey<Guard>),
     /// Made after the `Retry`'s guard, and made afresh when a reload changes that one's settings.
     Patterned {
-        made: Arc<RwLock<Option<Made<Guard>>>>,
+        made: Arc<Mutex<Option<Made<Guard>>>>,
         is_same: fn(&Guard, &Guard) -> bool,
     },
 }
@@ -77,23 +78,14 @@ impl<Guard: Keyed> PerHost<Guard> {
             Self::Given(guards) => return Some(guards.get(key())),
             Self::Patterned { made, is_same } => (made, is_same, pattern?),
         };
-        let find = |made: &Option<Made<Guard>>| {
-            Some(made.as_ref().filter(|it| is_same(&it.pattern, pattern))?.guards.get(key()))
-        };
-        if let Some(guard) = find(&made.read().unwrap_or_else(PoisonError::into_inner)) {
-            return Some(guard);
-        }
-        let mut made = made.write().unwrap_or_else(PoisonError::into_inner);
-        if let Some(guard) = find(&made) {
-            return Some(guard);
-        }
-        let guards = PerKey::from(pattern.unused_twin());
-        let guard = guards.get(key());
-        let replaced = made.replace(Made { pattern: pattern.unused_twin(), guards });
+        let mut made = lock(made);
+        let outdated = made.take_if(|it| !is_same(&it.pattern, pattern));
+        let fresh =
+            || Made { pattern: pattern.unused_twin(), guards: pattern.unused_twin().into() };
+        let guards = made.get_or_insert_with(fresh).guards.clone();
         // Dropping a breaker may call the user's recorder, so the lock goes first.
-        drop(made);
-        drop(replaced);
-        Some(guard)
+        drop((made, outdated));
+        Some(guards.get(key()))
     }
 }
 

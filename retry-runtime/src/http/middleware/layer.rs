@@ -1,6 +1,7 @@
 //! `HttpRetry` as a tower layer.
 
 use std::boxed::Box;
+use std::convert::identity;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::string::String;
@@ -18,11 +19,10 @@ use tower_service::Service;
 use super::connections::Connections;
 use super::request::Request;
 use super::request_body::{Kept, RequestBody};
-use super::transport::{Dispatch, Reply, Route, Transport};
+use super::transport::{Dispatch, Reply, Transport};
 use super::{HttpRetry, exchange, grpc, hosts, lock};
 use crate::classify::{Link, Verdict, of_service};
-
-pub(super) type BoxError = Box<dyn std::error::Error + Send + Sync>;
+use crate::http::BoxError;
 
 /// `Send`, except on the web, whose clients are not.
 #[cfg(not(target_family = "wasm"))]
@@ -136,13 +136,23 @@ where
     S: Service<http::Request<B>, Error: Into<BoxError>> + Clone,
     B: RequestBody,
 {
-    async fn ready_clone(&self) -> Result<S, (BoxError, Verdict)> {
-        let mut service = lock(&self.inner).service.clone();
-        // By tower's contract, a service that cannot become ready takes no more requests.
-        let verdict = Verdict::permanent().refused().because("service failed");
-        poll_fn(|context| service.poll_ready(context).map_err(|error| (error.into(), verdict)))
-            .await?;
-        Ok(service)
+    async fn call(&self, dispatch: &Dispatch) -> Result<S::Response, (BoxError, Verdict)> {
+        let is_ready = mem::take(&mut lock(&self.inner).is_ready);
+        let mut clone;
+        let sending = if is_ready {
+            lock(&self.inner).service.call(self.copy(dispatch))
+        } else {
+            clone = lock(&self.inner).service.clone();
+            // By tower's contract, a service that cannot become ready takes no more requests.
+            let verdict = Verdict::permanent().refused().because("service failed");
+            poll_fn(|task| clone.poll_ready(task).map_err(|error| (error.into(), verdict))).await?;
+            clone.call(self.copy(dispatch))
+        };
+        sending.await.map_err(|error| {
+            let error = error.into();
+            let verdict = of_service(&*error);
+            (error, verdict)
+        })
     }
 
     fn copy(&self, dispatch: &Dispatch) -> http::Request<B> {
@@ -189,23 +199,7 @@ where
     }
 
     async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
-        let is_ready = mem::take(&mut lock(&self.inner).is_ready);
-        let mut clone;
-        let sending = if is_ready {
-            lock(&self.inner).service.call(self.copy(dispatch))
-        } else {
-            clone = match self.ready_clone().await {
-                Ok(service) => service,
-                Err(failure) => return Reply { outcome: Err(failure), route: Route::Direct },
-            };
-            clone.call(self.copy(dispatch))
-        };
-        let outcome = sending.await.map_err(|error| {
-            let error = error.into();
-            let verdict = of_service(&*error);
-            (error, verdict)
-        });
-        Reply { outcome, route: Route::Direct }
+        Reply { outcome: self.call(dispatch).await, allow_for_redirects: identity }
     }
 
     fn attempt_failed(&self, timed_out: bool) {

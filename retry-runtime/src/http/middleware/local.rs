@@ -12,8 +12,8 @@ use http_body::Body;
 use tower_layer::Layer;
 use tower_service::Service;
 
-use super::layer::BoxError;
 use super::{HttpRetry, HttpRetryService, RequestBody};
+use crate::http::BoxError;
 
 /// The layer that [`HttpRetry::local`] gives, or a service under it.
 #[derive(Clone, Debug)]

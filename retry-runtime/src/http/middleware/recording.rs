@@ -1,6 +1,8 @@
 //! A streamed body, kept as it goes out so that it can be sent again. Nothing is read ahead of the
 //! connection, so a stream that waits for the response cannot hang.
 
+use std::any::Any;
+use std::boxed::Box;
 use std::io;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,17 +12,7 @@ use std::vec::Vec;
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
 
-/// A type of body that can hold any stream, and so a replay of itself.
-pub trait Streamed: Body<Data = Bytes> + Send + Unpin + Sized {
-    type ReplayError: From<Self::Error>;
-    /// Gives `None` if no error of the type can be made.
-    const REPLAY_ERROR: fn(io::Error) -> Option<Self::ReplayError>;
-}
-
-pub struct Recording<B> {
-    shared: Arc<Mutex<Shared<B>>>,
-    wrap: fn(Replay<B>) -> B,
-}
+pub struct Recording<B>(Arc<Mutex<Shared<B>>>);
 
 struct Shared<B> {
     source: B,
@@ -44,13 +36,13 @@ fn lock<B>(shared: &Mutex<Shared<B>>) -> MutexGuard<'_, Shared<B>> {
 }
 
 impl<B> Recording<B> {
-    pub(super) fn new(source: B, limit: usize, wrap: fn(Replay<B>) -> B) -> Self
+    pub(super) fn new(source: B, limit: usize) -> Self
     where
         B: Body,
     {
         let size = source.size_hint();
         let fits = usize::try_from(size.lower()).is_ok_and(|least| least <= limit);
-        let shared = Shared {
+        Self(Arc::new(Mutex::new(Shared {
             has_ended: source.is_end_stream(),
             source,
             size,
@@ -58,27 +50,21 @@ impl<B> Recording<B> {
             room: Some(if fits { limit } else { 0 }),
             attempt: 0,
             reader: None,
-        };
-        Self { shared: Arc::new(Mutex::new(shared)), wrap }
+        })))
     }
 
-    pub(super) fn replay(&self) -> B {
-        let attempt = lock(&self.shared).attempt;
-        (self.wrap)(Replay {
-            shared: Arc::clone(&self.shared),
-            attempt,
-            frames_read: 0,
-            bytes_read: 0,
-        })
+    pub(super) fn replay(&self) -> Replay<B> {
+        let attempt = lock(&self.0).attempt;
+        Replay { shared: Arc::clone(&self.0), attempt, frames_read: 0, bytes_read: 0 }
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        lock(&self.shared).is_whole()
+        lock(&self.0).is_whole()
     }
 
     /// Cuts off the replays that are out, unless the body cannot be sent again.
     pub(super) fn reclaim(&self) -> bool {
-        let mut shared = lock(&self.shared);
+        let mut shared = lock(&self.0);
         if shared.room.is_none() {
             return false;
         }
@@ -95,7 +81,7 @@ impl<B> Recording<B> {
 /// There will be no retry, so a stream that goes on need not be kept.
 impl<B> Drop for Recording<B> {
     fn drop(&mut self) {
-        if let Some(room) = &mut lock(&self.shared).room {
+        if let Some(room) = &mut lock(&self.0).room {
             *room = 0;
         }
     }
@@ -108,7 +94,7 @@ impl<B> Shared<B> {
 
     fn read_source(&mut self, context: &mut Context<'_>) -> Poll<Option<Framed<B::Error>>>
     where
-        B: Streamed,
+        B: Body<Data = Bytes> + Unpin,
     {
         let polled = Pin::new(&mut self.source).poll_frame(context);
         match &polled {
@@ -147,15 +133,15 @@ pub struct Replay<B> {
     bytes_read: u64,
 }
 
-impl<B: Streamed> Replay<B> {
+impl<B> Replay<B> {
     fn is_cut_off(&self, shared: &Shared<B>) -> bool {
         self.attempt != shared.attempt && !shared.is_whole()
     }
 }
 
-impl<B: Streamed> Body for Replay<B> {
+impl<B: Body<Data = Bytes, Error: 'static> + Unpin> Body for Replay<B> {
     type Data = Bytes;
-    type Error = B::ReplayError;
+    type Error = B::Error;
 
     fn poll_frame(
         self: Pin<&mut Self>,
@@ -165,13 +151,12 @@ impl<B: Streamed> Body for Replay<B> {
         let mut shared = lock(&this.shared);
         // It must never simply end: the server would take a part of the body for all of it.
         if this.is_cut_off(&shared) {
-            let error = B::REPLAY_ERROR(io::Error::other("the request is being sent again"));
-            return error.map_or(Poll::Pending, |error| Poll::Ready(Some(Err(error))));
+            return cut_off_error().map_or(Poll::Pending, |error| Poll::Ready(Some(Err(error))));
         }
         let polled = match shared.frames.get(this.frames_read) {
             Some(frame) => Poll::Ready(Some(Ok(copy_of(frame)))),
             None if shared.has_ended => Poll::Ready(None),
-            None => shared.read_source(context).map_err(Into::into),
+            None => shared.read_source(context),
         };
         if let Poll::Ready(Some(Ok(frame))) = &polled {
             this.frames_read += 1;
@@ -193,4 +178,18 @@ impl<B: Streamed> Body for Replay<B> {
         }
         left
     }
+}
+
+/// `None` if no error of the type can be made. A bound would rule out the usual errors of a boxed
+/// body, `Infallible` and hyper's.
+fn cut_off_error<E: 'static>() -> Option<E> {
+    const TEXT: &str = "the request is being sent again";
+
+    let errors: Vec<Box<dyn Any>> = std::vec![
+        Box::new(io::Error::other(TEXT)),
+        Box::new(crate::http::BoxError::from(io::Error::other(TEXT))),
+        #[cfg(feature = "tonic")]
+        Box::new(tonic::Status::cancelled(TEXT)),
+    ];
+    errors.into_iter().find_map(|error| Some(*error.downcast().ok()?))
 }

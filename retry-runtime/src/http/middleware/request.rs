@@ -71,7 +71,7 @@ impl<T: Transport> Request<T> {
         match (reply.outcome, verdict) {
             (Ok(response), None) => Ok(response),
             (outcome, verdict) => {
-                let verdict = reply.route.qualify(verdict.unwrap_or(Verdict::unknown()));
+                let verdict = (reply.allow_for_redirects)(verdict.unwrap_or(Verdict::unknown()));
                 Err(Failure { outcome: outcome.map_err(|(error, _)| error), verdict })
             }
         }

@@ -1,9 +1,5 @@
 //! The types of body that the layer can send more than once.
 
-use std::any::Any;
-use std::boxed::Box;
-use std::error::Error;
-use std::io;
 use std::string::String;
 use std::sync::Mutex;
 
@@ -12,7 +8,7 @@ use http_body_util::combinators::{BoxBody, UnsyncBoxBody};
 use http_body_util::{Empty, Full};
 
 use super::lock;
-use super::recording::{Recording, Streamed};
+use super::recording::{Recording, Replay};
 
 /// A request body that [`HttpRetry`](super::HttpRetry) can send again.
 ///
@@ -37,7 +33,8 @@ pub trait RequestBody: Sized + Send + 'static {
 pub enum Kept<B> {
     /// `None` once a body that cannot be cloned has been sent. A body need not be `Sync`.
     Unsent(Mutex<Option<B>>),
-    Recorded(Recording<B>),
+    /// With the function that makes a replay a body of the same type.
+    Recorded(Recording<B>, fn(Replay<B>) -> B),
 }
 
 impl<B: RequestBody> Kept<B> {
@@ -50,21 +47,21 @@ impl<B: RequestBody> Kept<B> {
                     .or_else(|| body.take())
                     .expect("it is sent once")
             }
-            Self::Recorded(recording) => recording.replay(),
+            Self::Recorded(recording, wrap) => wrap(recording.replay()),
         }
     }
 
     pub(super) fn is_whole(&self) -> bool {
         match self {
             Self::Unsent(body) => lock(body).as_ref().and_then(B::try_clone).is_some(),
-            Self::Recorded(recording) => recording.is_whole(),
+            Self::Recorded(recording, _) => recording.is_whole(),
         }
     }
 
     pub(super) fn reclaim(&self) -> bool {
         match self {
             Self::Unsent(body) => lock(body).is_some(),
-            Self::Recorded(recording) => recording.reclaim(),
+            Self::Recorded(recording, _) => recording.reclaim(),
         }
     }
 }
@@ -87,40 +84,21 @@ impl<Data: Buf + 'static> RequestBody for Empty<Data> {
     }
 }
 
-macro_rules! streamed {
-    ($(<$parameter:ident>)? for $body:ty, $error:ty, $make_error:expr) => {
-        impl$(<$parameter: 'static>)? RequestBody for $body {
+macro_rules! recorded {
+    ($body:ty $(, $error:ident)?) => {
+        impl$(<$error: 'static>)? RequestBody for $body {
             fn try_clone(&self) -> Option<Self> {
                 None
             }
 
             fn keep(self, max_bytes: usize) -> Kept<Self> {
-                Kept::Recorded(Recording::new(self, max_bytes, Self::new))
+                Kept::Recorded(Recording::new(self, max_bytes), Self::new)
             }
-        }
-
-        impl$(<$parameter: 'static>)? Streamed for $body {
-            type ReplayError = $error;
-            const REPLAY_ERROR: fn(io::Error) -> Option<$error> = $make_error;
         }
     };
 }
 
-streamed!(<E> for BoxBody<Bytes, E>, E, convert);
-streamed!(<E> for UnsyncBoxBody<Bytes, E>, E, convert);
+recorded!(BoxBody<Bytes, E>, E);
+recorded!(UnsyncBoxBody<Bytes, E>, E);
 #[cfg(feature = "tonic")]
-streamed!(for tonic::body::Body, tonic::Status, |cause| {
-    Some(tonic::Status::cancelled(std::format!("{cause}")))
-});
-
-/// A bound would rule out the usual errors of a boxed body, `Infallible` and hyper's.
-fn convert<E: 'static>(cause: io::Error) -> Option<E> {
-    let mut converted = None::<E>;
-    let slot: &mut dyn Any = &mut converted;
-    if let Some(slot) = slot.downcast_mut::<Option<io::Error>>() {
-        *slot = Some(cause);
-    } else if let Some(slot) = slot.downcast_mut::<Option<Box<dyn Error + Send + Sync>>>() {
-        *slot = Some(cause.into());
-    }
-    converted
-}
+recorded!(tonic::body::Body);

@@ -1,20 +1,21 @@
 //! `HttpRetry` as a reqwest middleware.
 
 use std::boxed::Box;
-use std::io;
 use std::pin::Pin;
 use std::string::String;
 use std::sync::{Arc, Mutex};
 
 use http::{Extensions, HeaderMap, Method, StatusCode, Uri};
+use http_body_util::BodyExt;
 use reqwest::{Body, Response};
 use reqwest_middleware::{Error, Middleware, Next};
 
-use super::recording::{Recording, Streamed};
+use super::recording::Recording;
 use super::request::Request;
-use super::transport::{Dispatch, Reply, Route, Transport};
+use super::transport::{Dispatch, Reply, Transport};
 use super::{HttpRetry, exchange, hosts, lock};
 use crate::classify::{Link, Verdict};
+use crate::http::BoxedBody;
 use crate::http::write::WriteClient;
 use crate::http::write::redirects::Redirects;
 
@@ -51,9 +52,10 @@ impl Middleware for HttpRetry {
     {
         let config = &self.0;
         let stream = request.body_mut().take_if(|body| body.as_bytes().is_none());
+        let stream = stream.map(|body| body.map_err(Into::into).boxed_unsync());
         let transport = Reqwest {
             original: request,
-            stream: stream.map(|body| Recording::new(body, config.max_kept_bytes, Body::wrap)),
+            stream: stream.map(|body| Recording::new(body, config.max_kept_bytes)),
             extensions: Mutex::new(extensions),
             redirects: config.redirects.as_deref(),
             next,
@@ -66,7 +68,7 @@ impl Middleware for HttpRetry {
 struct Reqwest<'a> {
     /// Without its body, if that is a stream.
     original: reqwest::Request,
-    stream: Option<Recording<Body>>,
+    stream: Option<Recording<BoxedBody>>,
     /// Copies can run at once, so each works on a clone, and hands that back as it ends.
     extensions: Mutex<&'a mut Extensions>,
     redirects: Option<&'a Redirects>,
@@ -77,7 +79,7 @@ impl Reqwest<'_> {
     fn copy(&self, dispatch: &Dispatch) -> reqwest::Request {
         let mut request = self.original.try_clone().expect("it holds no stream");
         if let Some(stream) = &self.stream {
-            *request.body_mut() = Some(stream.replay());
+            *request.body_mut() = Some(Body::wrap(stream.replay()));
         }
         dispatch.amend(request.headers_mut());
         request
@@ -115,15 +117,21 @@ impl Transport for Reqwest<'_> {
         let before = self.redirects.map(Redirects::count);
         let outcome = self.next.clone().run(self.copy(dispatch), &mut extensions).await;
         **lock(&self.extensions) = extensions;
-        let route = self.redirects.zip(before).map_or(Route::Unknown, |(redirects, before)| {
+        let is_direct = self.redirects.zip(before).map(|(redirects, before)| {
             let reported = outcome.as_ref().map_or_else(Error::url, |it| Some(it.url()));
-            Route::Checked { is_direct: redirects.is_direct(before, self.original.url(), reported) }
+            redirects.is_direct(before, self.original.url(), reported)
         });
+        let allow_for_redirects: fn(Verdict) -> Verdict = match is_direct {
+            Some(true) => |verdict| verdict.with_proof(true),
+            Some(false) => |verdict| verdict.unproven().with_proof(false),
+            // Left unproven, which is what draws the warning that names `for_client`.
+            None => Verdict::unproven,
+        };
         let outcome = outcome.map_err(|error| {
             let verdict = Verdict::of(&error);
             (error, verdict)
         });
-        Reply { outcome, route }
+        Reply { outcome, allow_for_redirects }
     }
 
     fn has_whole_body(&self) -> bool {
@@ -153,9 +161,4 @@ impl Transport for Reqwest<'_> {
             Error::Middleware(error) => error.as_ref(),
         }
     }
-}
-
-impl Streamed for Body {
-    type ReplayError = Box<dyn std::error::Error + Send + Sync>;
-    const REPLAY_ERROR: fn(io::Error) -> Option<Self::ReplayError> = |cause| Some(cause.into());
 }

@@ -57,29 +57,7 @@ impl Dispatch {
 
 pub(super) struct Reply<T: Transport + ?Sized> {
     pub outcome: Result<T::Response, (T::Error, Verdict)>,
-    pub route: Route,
-}
-
-/// Whether a reply answers the request itself. That a redirect's target did nothing says nothing of
-/// the request that was redirected.
-#[derive(Clone, Copy)]
-#[allow(dead_code, reason = "each kind of client has only some")]
-pub(super) enum Route {
-    /// The client follows no redirects.
-    Direct,
-    /// It follows them, and does not tell.
-    Unknown,
-    Checked {
-        is_direct: bool,
-    },
-}
-
-impl Route {
-    pub fn qualify(self, verdict: Verdict) -> Verdict {
-        match self {
-            Self::Direct => verdict,
-            Self::Unknown => verdict.unproven(),
-            Self::Checked { is_direct } => verdict.unproven().with_proof(is_direct),
-        }
-    }
+    /// Takes back a "not applied" unless the reply is known to answer the request itself. That a
+    /// redirect's target did nothing says nothing of the request that was redirected.
+    pub allow_for_redirects: fn(Verdict) -> Verdict,
 }

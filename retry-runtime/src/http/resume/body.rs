@@ -1,59 +1,41 @@
-//! The retry loop as a body. The reader polls the loop, which leaves the head or a chunk in a slot and pauses.
+//! The retry loop as a body. The reader polls the loop, which sends it the head or a chunk and pauses.
 //! So nothing is spawned, nothing is read ahead, and dropping the response ends the download.
 
 use std::boxed::Box;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
 use http::Response;
 use http_body::{Body, Frame, SizeHint};
 
+use super::download;
 use super::error::DownloadError;
-use super::transfer::Output;
-
-#[derive(Clone, Default)]
-pub(super) struct Slot(Arc<Mutex<Option<Output>>>);
-
-impl Slot {
-    pub fn put(&self, output: Output) {
-        *self.lock() = Some(output);
-    }
-
-    /// Ready when the reader has taken the output and polls again, so it needs no waker.
-    pub async fn wanted(&self) {
-        poll_fn(|_| if self.lock().is_some() { Poll::Pending } else { Poll::Ready(()) }).await;
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Option<Output>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+use super::transfer::{Output, Request};
+use crate::shared_settings::Retry;
 
 type Outcome = Result<(), DownloadError>;
-
-enum Loop {
-    /// The mutex is never locked. It makes the body `Sync`, which reqwest requires.
-    Running(Mutex<Pin<Box<dyn Future<Output = Outcome> + Send>>>),
-    /// An error is given at every later poll too, since an end after it would pass for success.
-    Ended(Outcome),
-}
+type Download = Pin<Box<dyn Future<Output = Outcome> + Send>>;
 
 pub(super) struct ResumingBody {
-    download: Loop,
-    slot: Slot,
+    /// The mutex is never locked. It makes the body `Sync`, which reqwest requires.
+    download: Mutex<(Download, Receiver<Output>)>,
+    /// An error is given at every later poll too, since an end after it would pass for success.
+    outcome: Option<Outcome>,
     left: Option<u64>,
 }
 
-/// Runs `download` until it has put the head in `slot`.
+/// Runs the download until it has sent the head.
 pub(super) async fn response(
-    download: impl Future<Output = Outcome> + Send + 'static,
-    slot: Slot,
+    request: Request,
+    retry: Retry,
 ) -> Result<Response<ResumingBody>, DownloadError> {
-    let download = Loop::Running(Mutex::new(Box::pin(download)));
-    let mut body = ResumingBody { download, slot, left: None };
+    let (reader, outputs) = channel();
+    let download: Download = Box::pin(download::run(request, retry.snapshot(), reader));
+    let mut body = ResumingBody { download: (download, outputs).into(), outcome: None, left: None };
     let Some(Output::Head(head)) = poll_fn(|context| body.poll_output(context)).await? else {
         unreachable!("the head comes first");
     };
@@ -66,16 +48,16 @@ impl ResumingBody {
         &mut self,
         context: &mut Context<'_>,
     ) -> Poll<Result<Option<Output>, DownloadError>> {
-        if let Loop::Running(download) = &mut self.download {
-            let download = download.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let (download, outputs) = self.download.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if self.outcome.is_none() {
             if let Poll::Ready(outcome) = download.as_mut().poll(context) {
-                self.download = Loop::Ended(outcome);
+                self.outcome = Some(outcome);
             }
         }
-        match (self.slot.lock().take(), &self.download) {
-            (Some(output), _) => Poll::Ready(Ok(Some(output))),
-            (None, Loop::Running(_)) => Poll::Pending,
-            (None, Loop::Ended(outcome)) => Poll::Ready(outcome.clone().map(|()| None)),
+        match (outputs.try_recv(), &self.outcome) {
+            (Ok(output), _) => Poll::Ready(Ok(Some(output))),
+            (Err(_), None) => Poll::Pending,
+            (Err(_), Some(outcome)) => Poll::Ready(outcome.clone().map(|()| None)),
         }
     }
 }
@@ -96,7 +78,7 @@ impl Body for ResumingBody {
     }
 
     fn is_end_stream(&self) -> bool {
-        matches!(self.download, Loop::Ended(Ok(())))
+        matches!(self.outcome, Some(Ok(())))
     }
 
     fn size_hint(&self) -> SizeHint {

@@ -8,8 +8,7 @@ use http::{HeaderMap, HeaderValue, Method};
 use http_body::Body as _;
 use http_body_util::BodyExt;
 
-use super::body::{self, Slot};
-use super::download;
+use super::body;
 use super::error::{DownloadError, Failure};
 use super::head::Head;
 use super::transfer::{Reply, Request, Sending};
@@ -24,7 +23,19 @@ pub trait RequestExt: Sealed {
     /// reqwest's `Response`.
     type Response;
 
-    #[doc = include_str!("send_resumable.md")]
+    /// Sends the request of an async client, and gives a response whose body goes on from where it broke.
+    /// However it is read, the body is whole and of one version of the file, or it is an error. But nothing
+    /// can show a cut in a body that has no length, no chunks and no strong validator.
+    ///
+    /// `retry` is a [`Retry`] or a `Policy`. New bytes are progress, so only failures in a
+    /// row use up its attempts. Its `attempt_timeout` limits each wait for the server, and does not count
+    /// the reader's time.
+    ///
+    /// Only a `GET` resumes. Another request is retried until its response begins, if it is safe to repeat.
+    /// The [guide](crate::manual::guide::downloads) has an example.
+    ///
+    /// # Errors
+    /// A [`DownloadError`] if no response came, or its status is 4xx or 5xx.
     fn send_resumable(self, retry: impl Into<Retry>) -> Downloading<Self::Response>;
 }
 
@@ -79,9 +90,7 @@ macro_rules! request_ext {
                         Box::pin(async { Ok(reply(sending.await?)) })
                     });
                     let request = Request { send, method, url, headers, can_be_copied };
-                    let slot = Slot::default();
-                    let download = download::run(request, retry.snapshot(), slot.clone());
-                    Ok(body::response(download, slot).await?.map(Body::wrap).into())
+                    Ok(body::response(request, retry).await?.map(Body::wrap).into())
                 })
             }
         }

@@ -25,36 +25,13 @@ pub(super) struct Cursor {
     uses_ranges: bool,
     /// Whether the connection closed where the file may have ended, which a range can tell.
     may_be_whole: bool,
-    reply: Reply,
-}
-
-/// The reply that is being read.
-struct Reply {
-    extent: Extent,
-    /// The offset of its next byte.
+    /// The reply that is being read, and the offset of its next byte.
+    reply: Extent,
     at: u64,
-    /// `None` once it has matched.
+    /// What it must repeat. `None` once that has matched.
     overlap: Option<Overlap>,
-    has_length: bool,
-    /// The size of the file, which may count compressed bytes.
-    claimed_size: Option<u64>,
-    marks_its_end: bool,
     /// The first reply always counts as new, even if it is empty.
     has_new_bytes: bool,
-}
-
-impl Reply {
-    fn new(head: &Head, extent: Extent, overlap: Option<Overlap>) -> Self {
-        Self {
-            extent,
-            at: extent.start,
-            overlap,
-            has_length: head.length.is_some(),
-            claimed_size: head.size_of_file(),
-            marks_its_end: head.marks_its_end(),
-            has_new_bytes: false,
-        }
-    }
 }
 
 impl Cursor {
@@ -65,14 +42,15 @@ impl Cursor {
         }
         let (version, extent) = (Version::of(head), head.extent()?);
         let is_strong = version.strong_validator().is_some();
-        let mut reply = Reply { has_new_bytes: true, ..Reply::new(head, extent, None) };
         let (start, end) = head.fit_to(request.get(RANGE), extent)?;
         let delivered = Delivered::new(is_strong);
-        reply.overlap = (extent.start < start).then(|| delivered.overlap(start, start));
         let mut cursor = Self {
             version,
+            reply: extent,
+            at: extent.start,
+            overlap: (extent.start < start).then(|| delivered.overlap(start, start)),
+            has_new_bytes: true,
             delivered,
-            reply,
             start,
             next: start,
             end,
@@ -119,7 +97,8 @@ impl Cursor {
         if extent.start > overlap.from {
             return Err(BadReply::WrongRange);
         }
-        self.reply = Reply::new(head, extent, Some(overlap));
+        (self.reply, self.at) = (extent, extent.start);
+        (self.overlap, self.has_new_bytes) = (Some(overlap), false);
         Ok(())
     }
 
@@ -142,21 +121,21 @@ impl Cursor {
 
     /// Gives the bytes of `chunk` that the reader is owed, which may be none.
     pub fn take(&mut self, mut chunk: Bytes) -> Result<Bytes, BadReply> {
-        let offset = self.reply.at;
-        self.reply.at = offset.checked_add(chunk.len() as u64).ok_or(BadReply::WrongRange)?;
-        if self.reply.extent.end.is_some_and(|end| self.reply.at > end) {
+        let offset = self.at;
+        self.at = offset.checked_add(chunk.len() as u64).ok_or(BadReply::WrongRange)?;
+        if self.reply.end.is_some_and(|end| self.at > end) {
             return Err(BadReply::WrongRange);
         }
-        if let Some(overlap) = &mut self.reply.overlap {
+        if let Some(overlap) = &mut self.overlap {
             overlap.add(offset, &chunk.split_to(at_most(self.next - offset, &chunk)));
-            if self.reply.at < self.next {
+            if self.at < self.next {
                 return Ok(chunk);
             }
             if !overlap.matches() {
-                let may_be_shifted = self.uses_ranges && self.reply.extent.is_range;
+                let may_be_shifted = self.uses_ranges && self.reply.is_range;
                 return Err(if may_be_shifted { BadReply::Unproven } else { BadReply::Changed });
             }
-            self.reply.overlap = None;
+            self.overlap = None;
             self.learn_offsets();
         }
         if let Some(end) = self.end {
@@ -165,7 +144,7 @@ impl Cursor {
         if !chunk.is_empty() {
             self.next += chunk.len() as u64;
             self.delivered.add(&chunk);
-            (self.reply.has_new_bytes, self.may_be_whole) = (true, false);
+            (self.has_new_bytes, self.may_be_whole) = (true, false);
         }
         Ok(chunk)
     }
@@ -173,7 +152,7 @@ impl Cursor {
     /// Believes the reply's offsets if the client cannot be decompressing it: it has kept its length,
     /// or it begins in the middle of the file.
     fn learn_offsets(&mut self) {
-        let Extent { start, total, .. } = self.reply.extent;
+        let Extent { start, total, .. } = self.reply;
         if self.reply.has_length || start > 0 {
             (self.total, self.end) = (self.total.or(total), self.end.or(total));
             if matches!(self.delivered, Delivered::Tail(_)) {
@@ -184,11 +163,12 @@ impl Cursor {
 
     /// Takes the end of a reply's body. If this leaves the download incomplete, another request is due.
     pub fn reply_ended(&mut self) -> Result<(), BadReply> {
-        let Reply { extent, at, claimed_size, marks_its_end, has_new_bytes, .. } = self.reply;
-        if extent.end.is_some_and(|end| at < end) {
+        let Self { reply, at, has_new_bytes, .. } = *self;
+        let Extent { claimed_size, marks_its_end, .. } = reply;
+        if reply.end.is_some_and(|end| at < end) {
             return Err(BadReply::EndedEarly);
         }
-        if extent.is_range {
+        if reply.is_range {
             return if has_new_bytes { Ok(()) } else { Err(BadReply::WrongRange) };
         }
         if at < self.end.unwrap_or(self.next) {
@@ -208,7 +188,7 @@ impl Cursor {
 
     /// Whether the reply may be a range of a compressed file, which the client cannot decode.
     pub fn may_be_undecodable(&self) -> bool {
-        self.reply.extent.is_range && !self.reply.has_length && self.reply.overlap.is_some()
+        self.reply.is_range && !self.reply.has_length && self.overlap.is_some()
     }
 
     /// Takes such a reply's error. A decoder knows its own end, so a body that it ended was whole.

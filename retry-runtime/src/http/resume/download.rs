@@ -1,9 +1,10 @@
 //! The retry loop of a download. An attempt lasts from a request until something goes wrong.
 
+use std::future::poll_fn;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc::Sender};
+use std::task::Poll;
 
-use super::body::Slot;
 use super::error::{DownloadError, Failure};
 use super::transfer::{Output, Request, Transfer};
 use crate::engine::{Call, Ending, Judgement, Match, Plan, Settings, Steps};
@@ -14,19 +15,23 @@ use crate::shared_settings::Snapshot;
 pub(super) async fn run(
     request: Request,
     retry: Arc<Snapshot>,
-    slot: Slot,
+    reader: Sender<Output>,
 ) -> Result<(), DownloadError> {
     let policy = retry.policy();
     let settings =
         Settings::new(Name::Given("download")).with(&retry).max_elapsed_of(policy).hints_of(policy);
     let safety = Safety::of(&request.method, &request.headers, false);
-    let filter = if safety.allows_repeat() { Match::TRANSIENT } else { Match::NOT_APPLIED };
+    let filter = if safety.allows_repeat { Match::TRANSIENT } else { Match::NOT_APPLIED };
 
-    let mut transfer = Transfer::new(request, retry.settings.pacer.clone());
     let mut call = Call::new(&settings);
+    #[cfg(feature = "test-util")]
+    if let Some(injector) = crate::test_util::Injector::active() {
+        injector.name_request(&call, &request.method, request.url.path());
+    }
+    let mut transfer = Transfer::new(request, retry.settings.pacer.clone());
     loop {
         let before = transfer.received().unwrap_or(0);
-        let Err(failure) = attempt(&mut call, &mut transfer, &slot).await else {
+        let Err(failure) = attempt(&mut call, &mut transfer, &reader).await else {
             call.succeed();
             return Ok(());
         };
@@ -48,7 +53,11 @@ pub(super) async fn run(
     }
 }
 
-async fn attempt(call: &mut Call<'_>, transfer: &mut Transfer, slot: &Slot) -> Result<(), Failure> {
+async fn attempt(
+    call: &mut Call<'_>,
+    transfer: &mut Transfer,
+    reader: &Sender<Output>,
+) -> Result<(), Failure> {
     let mut steps = pin!(Steps::NEW);
     let failure = loop {
         let input = call.step(steps.as_mut(), transfer.wait()).await;
@@ -66,13 +75,15 @@ async fn attempt(call: &mut Call<'_>, transfer: &mut Transfer, slot: &Slot) -> R
         if let Some(Output::Head(_)) = output {
             call.answered();
         }
-        let has_output = output.map(|output| slot.put(output)).is_some();
+        let has_output = output.is_some_and(|output| reader.send(output).is_ok());
         if transfer.is_complete() {
             return Ok(());
         }
         if has_output {
             let mut reader_has_left = SucceedOnDrop(Some(call));
-            slot.wanted().await;
+            // The reader polls again when it wants more, so this needs no waker.
+            let mut polls = [Poll::Pending].into_iter();
+            poll_fn(|_| polls.next().unwrap_or(Poll::Ready(()))).await;
             reader_has_left.0 = None;
         }
     };

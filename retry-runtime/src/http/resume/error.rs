@@ -6,10 +6,10 @@ use std::{fmt, io};
 
 use http::StatusCode;
 
-use super::BoxError;
 use crate::classify::status_error::StatusError;
 use crate::classify::{Classify, Link, Registered, TransientError, Verdict};
 use crate::error::RetryError;
+use crate::http::BoxError;
 
 /// The error of [`send_resumable`](crate::http::RequestExt::send_resumable). If it is the body that
 /// fails, this is among the causes of reqwest's error.

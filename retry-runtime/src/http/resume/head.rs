@@ -28,6 +28,11 @@ pub(super) struct Extent {
     pub total: Option<u64>,
     /// Whether the file may go on after this body.
     pub is_range: bool,
+    pub has_length: bool,
+    /// The size of the file by `Content-Range`, which may count compressed bytes.
+    pub claimed_size: Option<u64>,
+    /// Otherwise the body ends when the connection does, and a cut looks like its end.
+    pub marks_its_end: bool,
 }
 
 impl Head {
@@ -49,8 +54,7 @@ impl Head {
             || self.parts.headers.get(CONTENT_RANGE).and_then(in_bytes).is_some()
     }
 
-    /// Otherwise the body ends when the connection does, and a cut looks like its end.
-    pub fn marks_its_end(&self) -> bool {
+    fn marks_its_end(&self) -> bool {
         self.length.is_some()
             || self.parts.version >= Version::HTTP_2
             || self.parts.headers.contains_key(TRANSFER_ENCODING)
@@ -65,7 +69,15 @@ impl Head {
     }
 
     pub fn extent(&self) -> Result<Extent, BadReply> {
-        let whole = Extent { start: 0, end: self.length, total: self.length, is_range: false };
+        let whole = Extent {
+            start: 0,
+            end: self.length,
+            total: self.length,
+            is_range: false,
+            has_length: self.length.is_some(),
+            claimed_size: self.size_of_file(),
+            marks_its_end: self.marks_its_end(),
+        };
         if !self.holds_the_file() {
             return Err(BadReply::WrongRange);
         }
@@ -77,7 +89,7 @@ impl Head {
             Some(length) if length != end - start => Err(BadReply::WrongRange),
             // If the client is decompressing it, the range counts other bytes than those it gives.
             None if start == 0 && total == Some(end) => Ok(whole),
-            _ => Ok(Extent { start, end: Some(end), total, is_range: true }),
+            _ => Ok(Extent { start, end: Some(end), total, is_range: true, ..whole }),
         }
     }
 
@@ -111,7 +123,7 @@ impl Head {
         asked: Option<&HeaderValue>,
         sent: Extent,
     ) -> Result<(u64, Option<u64>), BadReply> {
-        let size = self.size_of_file().unwrap_or(u64::MAX);
+        let size = sent.claimed_size.unwrap_or(u64::MAX);
         let wanted = asked.map_or(Some(0..size), |asked| resolve(asked, size));
         let Range { start, end } = wanted.ok_or(BadReply::WrongRange)?;
         if (start, end) == (sent.start, sent.end.unwrap_or(size)) {

@@ -21,5 +21,3 @@ mod version;
 
 pub use clients::RequestExt;
 pub use error::DownloadError;
-
-type BoxError = std::boxed::Box<dyn std::error::Error + Send + Sync>;

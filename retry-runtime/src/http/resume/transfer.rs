@@ -11,9 +11,7 @@ use bytes::Bytes;
 use http::header::RANGE;
 use http::{HeaderMap, Method, StatusCode};
 use http_body_util::BodyExt;
-use http_body_util::combinators::UnsyncBoxBody;
 
-use super::BoxError;
 use super::cursor::Cursor;
 use super::error::{BadReply, Failure};
 use super::head::Head;
@@ -21,10 +19,9 @@ use crate::classify::status_error::StatusError;
 use crate::classify::{Classify, Verdict};
 use crate::decision::StopReason;
 use crate::guards::Pacer;
-use crate::http::{Url, error_body};
+use crate::http::{BoxError, BoxedBody, Url, error_body};
 use crate::observe::Target;
 
-type Body = UnsyncBoxBody<Bytes, BoxError>;
 pub(super) type Sending = Pin<Box<dyn Future<Output = Result<Reply, BoxError>> + Send>>;
 
 pub(super) struct Request {
@@ -39,7 +36,7 @@ pub(super) struct Request {
 
 pub(super) struct Reply {
     pub head: Head,
-    pub body: Body,
+    pub body: BoxedBody,
 }
 
 /// Something from the server.
@@ -57,7 +54,6 @@ pub(super) enum Output {
 }
 
 enum Stage {
-    Unsent,
     Unanswered,
     Resumable(Box<Cursor>),
     /// The body is passed on as it comes, since no other request can continue it.
@@ -70,19 +66,21 @@ pub(super) struct Transfer {
     request: Request,
     pacer: Option<Pacer>,
     stage: Stage,
+    /// Whether a request that cannot be copied has been sent.
+    is_spent: bool,
     /// `None` while a request is due.
-    body: Option<Body>,
+    body: Option<BoxedBody>,
     received: u64,
 }
 
 impl Transfer {
     pub fn new(request: Request, pacer: Option<Pacer>) -> Self {
-        Self { request, pacer, stage: Stage::Unsent, body: None, received: 0 }
+        Self { request, pacer, stage: Stage::Unanswered, is_spent: false, body: None, received: 0 }
     }
 
     /// How much of the body the reader has been given. `None` until it has the head.
     pub fn received(&self) -> Option<u64> {
-        (!matches!(self.stage, Stage::Unsent | Stage::Unanswered)).then_some(self.received)
+        (!matches!(self.stage, Stage::Unanswered)).then_some(self.received)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -103,9 +101,8 @@ impl Transfer {
     /// Why no other request can be sent, whatever the failure.
     pub fn reason_to_stop(&self) -> Option<StopReason> {
         match self.stage {
-            Stage::Unsent => None,
             Stage::NotResumable { .. } => Some(StopReason::Applied),
-            _ => (!self.request.can_be_copied).then_some(StopReason::BodyNotKept),
+            _ => self.is_spent.then_some(StopReason::BodyNotKept),
         }
     }
 
@@ -122,12 +119,14 @@ impl Transfer {
         if self.reason_to_stop().is_some() {
             return Err(BadReply::EndedEarly.into());
         }
-        let reply = self.send().await.map_err(Failure::Error)?;
+        self.is_spent = !self.request.can_be_copied;
+        let range = self.cursor().map(|cursor| cursor.range_headers()).unwrap_or_default();
+        let reply = (self.request.send)(range).await.map_err(Failure::Error)?;
         if let Some(pacer) = &self.pacer {
             pacer.read_quota(&reply.head.parts.headers);
         }
         if StatusError::is_failure(reply.head.parts.status) {
-            let body = error_body::awaiting::read(reply.body).await;
+            let body = error_body::read(reply.body).await;
             return Ok(Input::Refusal(reply.head.into(), body));
         }
         Ok(Input::Reply(reply.into()))
@@ -140,30 +139,22 @@ impl Transfer {
             Input::Refusal(head, body) => self.take_refusal(*head, body).map(|()| None),
             Input::Chunk(read) => self.take_chunk(read),
         };
-        if let (Err(Failure::BadReply(bad_reply)), Stage::Resumable(cursor)) =
-            (&outcome, &mut self.stage)
-        {
-            if matches!(bad_reply, BadReply::Unproven | BadReply::WrongRange)
-                && cursor.give_up_ranges()
-            {
-                self.disconnect();
-                return Ok(None);
-            }
+        let is_useless =
+            matches!(outcome, Err(Failure::BadReply(BadReply::Unproven | BadReply::WrongRange)));
+        if is_useless && self.cursor().is_some_and(Cursor::give_up_ranges) {
+            self.disconnect();
+            return Ok(None);
         }
         outcome
     }
 
-    fn send(&mut self) -> Sending {
-        if let Stage::Resumable(cursor) = &self.stage {
-            return (self.request.send)(cursor.range_headers());
-        }
-        self.stage = Stage::Unanswered;
-        (self.request.send)(HeaderMap::new())
+    fn cursor(&mut self) -> Option<&mut Cursor> {
+        if let Stage::Resumable(cursor) = &mut self.stage { Some(cursor) } else { None }
     }
 
     fn take_reply(&mut self, Reply { mut head, body }: Reply) -> Result<Option<Output>, Failure> {
         self.body = Some(body);
-        if let Stage::Resumable(cursor) = &mut self.stage {
+        if let Some(cursor) = self.cursor() {
             cursor.accept(&head)?;
             return Ok(None);
         }
@@ -179,22 +170,17 @@ impl Transfer {
 
     fn take_refusal(&mut self, head: Head, body: Vec<u8>) -> Result<(), Failure> {
         let status = head.parts.status;
-        let cursor =
-            if let Stage::Resumable(cursor) = &mut self.stage { Some(cursor) } else { None };
-        match cursor {
-            Some(cursor) if status == StatusCode::RANGE_NOT_SATISFIABLE => {
-                Ok(cursor.accept_unsatisfiable(&head)?)
-            }
-            cursor => {
-                let error = StatusError::new(status, head.parts.headers, body, true);
-                // The range itself may be what is refused, as when a signature covers the headers.
-                let is_final = status.is_client_error() && !error.classify().is_transient();
-                if is_final && cursor.is_some_and(|cursor| cursor.give_up_ranges()) {
-                    return Ok(());
-                }
-                Err(Failure::Error(error.into()))
-            }
+        if let Some(cursor) = self.cursor().filter(|_| status == StatusCode::RANGE_NOT_SATISFIABLE)
+        {
+            return Ok(cursor.accept_unsatisfiable(&head)?);
         }
+        let error = StatusError::new(status, head.parts.headers, body, true);
+        // The range itself may be what is refused, as when a signature covers the headers.
+        let is_final = status.is_client_error() && !error.classify().is_transient();
+        if is_final && self.cursor().is_some_and(Cursor::give_up_ranges) {
+            return Ok(());
+        }
+        Err(Failure::Error(error.into()))
     }
 
     fn take_chunk(
@@ -226,7 +212,7 @@ impl Transfer {
     }
 }
 
-async fn next_chunk(body: &mut Body) -> Result<Option<Bytes>, BoxError> {
+async fn next_chunk(body: &mut BoxedBody) -> Result<Option<Bytes>, BoxError> {
     while let Some(frame) = body.frame().await {
         if let Some(chunk) = frame?.into_data().ok().filter(|chunk| !chunk.is_empty()) {
             return Ok(Some(chunk));

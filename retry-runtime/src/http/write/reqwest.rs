@@ -133,7 +133,7 @@ macro_rules! write_client {
                 &self,
                 request: $reqwest$(::$blocking)?::RequestBuilder,
             ) -> Result<$reqwest$(::$blocking)?::Response, WriteError> {
-                let request = request.build().map_err(WriteError::direct)?;
+                let request = request.build().map_err(|error| WriteError::new(error, true))?;
                 let (url, before) = (request.url().clone(), self.redirects.count());
                 let sent = self.client.execute(request)$(.$await)?;
                 let is_direct = self.redirects.is_direct(before, &url, Some(&url));

@@ -36,15 +36,15 @@ impl Sealed for RequestBuilder<WithBody> {}
 impl UreqRequestExt for RequestBuilder<WithBody> {
     fn send_write(self, body: impl AsSendBody) -> Result<Response<Body>, WriteError> {
         let request = self.config().max_redirects(0).http_status_as_error(false).build();
-        let response = request.send(body).map_err(WriteError::direct)?;
+        let response = request.send(body).map_err(|error| WriteError::new(error, true))?;
         let status = response.status();
         if matches!(status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) {
-            return Err(WriteError::direct(ureq::Error::RedirectFailed));
+            return Err(WriteError::new(ureq::Error::RedirectFailed, true));
         }
         if StatusError::is_failure(status) {
             let (head, body) = response.into_parts();
-            let body = error_body::blocking::read(body.into_reader());
-            return Err(WriteError::direct(StatusError::new(status, head.headers, body, false)));
+            let body = error_body::read_blocking(body.into_reader());
+            return Err(WriteError::new(StatusError::new(status, head.headers, body, false), true));
         }
         Ok(response)
     }
