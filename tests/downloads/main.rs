@@ -7,6 +7,7 @@ mod cuts;
 mod faults;
 mod file_server;
 mod guards;
+mod nginx;
 mod ranges;
 mod requests;
 mod time_limits;

@@ -2,7 +2,7 @@
 
 use futures::{SinkExt, StreamExt};
 use retry_runtime::test_util::VirtualTime;
-use retry_runtime::{TransientError, Verdict, retry};
+use retry_runtime::{TransientError, Verdict, register, retry};
 use retry_tests::http_server::{Reply, Server};
 use std::time::Duration;
 use tokio::{net::TcpListener, time::timeout};
@@ -10,7 +10,7 @@ use tokio_tungstenite::{connect_async, tungstenite::Error};
 
 const SILENCE: Duration = Duration::from_secs(30);
 
-#[retry(on = TransientError, classify = verdict, max_elapsed = "5m", reset_after = "1m", attempt = attempt, keep = cursor)]
+#[retry(on = TransientError, max_elapsed = "5m", reset_after = "1m", attempt = attempt, keep = cursor)]
 async fn follow(url: &str, mut cursor: u64, mut handle: impl FnMut(u64)) -> anyhow::Result<()> {
     let (mut socket, _) =
         timeout(SILENCE, connect_async(format!("{url}/?after={cursor}"))).await??;
@@ -24,13 +24,11 @@ async fn follow(url: &str, mut cursor: u64, mut handle: impl FnMut(u64)) -> anyh
     Err(TransientError::new("the server closed the socket").into())
 }
 
-fn verdict(error: &anyhow::Error) -> Verdict {
-    match error.downcast_ref() {
-        Some(Error::Http(response)) => Verdict::of_status(response.status().as_u16(), None),
-        Some(Error::Protocol(_)) => Verdict::transient(),
-        _ => Verdict::unknown(),
-    }
-}
+register!(Error, |error| match error {
+    Error::Http(response) => Verdict::of_status(response.status().as_u16(), None),
+    Error::Protocol(_) => Verdict::transient(),
+    _ => Verdict::unknown(),
+});
 
 #[tokio::test]
 async fn it_goes_on_from_its_cursor_until_a_permanent_error() -> anyhow::Result<()> {

@@ -1,5 +1,6 @@
-//! The recipes for clients that have no feature. Each file is a module to copy.
+//! The recipes for clients that have no feature. The guide shows each file as it is.
 
+mod aws;
 mod diesel;
 mod pools;
 mod rusqlite;

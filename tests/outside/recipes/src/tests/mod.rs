@@ -1,3 +1,4 @@
+mod aws;
 mod databases;
 mod pools;
 
@@ -19,4 +20,18 @@ fn is_repeated<T, E: Error + Send + Sync + 'static>(
     let time = VirtualTime::new();
     assert!(time.run(|| call(operation)).is_err());
     !time.waits().is_empty()
+}
+
+#[test]
+fn the_guide_shows_exactly_these_recipes() {
+    let page = include_str!("../../../../../docs/guide/other-clients.md");
+    let shown =
+        page.split("```rust,ignore\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let tested = [
+        include_str!("../rusqlite.rs"),
+        include_str!("../pools.rs"),
+        include_str!("../aws.rs"),
+        include_str!("../diesel.rs"),
+    ];
+    assert_eq!(shown.collect::<Vec<_>>(), tested);
 }
