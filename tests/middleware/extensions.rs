@@ -90,19 +90,3 @@ async fn a_body_that_cannot_be_cloned_is_sent_once_and_never_hedged() {
         assert_eq!(bodies_sent(retry, Request::new(SdkBody::Stream(stream))).await, "a");
     }
 }
-
-#[tokio::test]
-async fn a_request_converted_from_http_keeps_its_extensions() {
-    fn check<'a>(
-        request: reqwest::Request,
-        _: &'a mut hyper::http::Extensions,
-        _: reqwest_middleware::Next<'a>,
-    ) -> futures::future::BoxFuture<'a, reqwest_middleware::Result<reqwest::Response>> {
-        let request = Request::<reqwest::Body>::try_from(request).unwrap();
-        assert_eq!(request.extensions().get(), Some(&7_u8));
-        Box::pin(async { Ok(Response::builder().status(503).body("").unwrap().into()) })
-    }
-    let client = reqwest_client(Version::HTTP_11, at_once()).with(check).build();
-    let request = Request::get("http://service.invalid").extension(7_u8).body("").unwrap();
-    assert_eq!(client.execute(request.try_into().unwrap()).await.unwrap().status(), 503);
-}

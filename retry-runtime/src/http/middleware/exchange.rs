@@ -3,8 +3,8 @@
 use std::boxed::Box;
 
 use super::drain;
-use super::request::{Failure, Outcome, Request};
-use super::transport::Transport;
+use super::request::{Failure, Request};
+use super::transport::{Outcome, Transport};
 use crate::clock::Moment;
 use crate::decision::StopReason;
 use crate::engine::{Call, Copies, Ending, Judgement, Match, Plan, Settings};
@@ -15,12 +15,12 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
     let policy = request.transport.extension().unwrap_or(retry.settings.policy);
     let guards = config.hosts.guards(&retry, || request.transport.host_key());
     // A key is not enough: a server answers a concurrent duplicate with 409, which would win.
-    let hedge = guards.hedge.as_deref().filter(|_| request.safety.is_idempotent);
+    let hedge = guards.hedge.as_deref().filter(|_| request.safety().is_idempotent);
     let grpc_timeout = request.grpc_timeout;
     let total_timeout = grpc_timeout.into_iter().chain(retry.settings.total_timeout).min();
     // The call's own `total_timeout` ends with the response's head, and the server's must not.
     let grpc_deadline = grpc_timeout.map_or(Moment::NEVER, |limit| Moment::now().after(limit));
-    let settings = Settings::new(Name::Given("http"))
+    let mut settings = Settings::new(Name::Given("http"))
         .with(&retry)
         .max_elapsed_of(policy)
         .attempt_timeout(config.attempt_timeout)
@@ -30,11 +30,14 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
         .bulkhead(guards.bulkhead.as_deref())
         .pacer(guards.pacer.as_deref())
         .hints_of(policy);
-    let settings = config.name.map_or(settings, |name| settings.name(name));
+    if let Some(name) = config.name {
+        settings = settings.name(name);
+    }
 
     let has_timeout =
         total_timeout.or(config.attempt_timeout).or(retry.settings.attempt_timeout).is_some();
-    let send = || request.send(grpc_deadline, has_timeout, guards.pacer.as_deref());
+    let pacer = guards.pacer.as_deref();
+    let send = move || request.send(grpc_deadline, has_timeout, pacer);
 
     // Every request carries this future, so what few of them need is boxed: a race, and a wait.
     let mut call = Call::new(&settings);
@@ -43,24 +46,27 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
         injector.name_request(&call, request.transport.method(), request.transport.uri().path());
     }
     loop {
-        let tried = match hedge {
-            Some(_) => Box::pin(call.hedged_attempt(hedge, Sender(request, send))).await,
-            None => call.attempt_limited(send()).await,
-        };
-        #[cfg(feature = "test-util")]
-        let tried = tried.or_else(|| Some(Err(request.injected_failure(call.injected()?.0))));
-        let mut failure = match tried {
-            Some(Ok(mut response)) => {
-                call.succeed();
-                request.note_attempts(&mut response);
-                return Ok(response);
+        // The block keeps `tried` out of the future's state during the wait.
+        let mut failure = {
+            let tried = match hedge {
+                Some(_) => Box::pin(call.hedged_attempt(hedge, Sender(request, send))).await,
+                None => call.attempt_limited(send()).await,
+            };
+            #[cfg(feature = "test-util")]
+            let tried = tried.or_else(|| Some(Err(request.injected_failure(call.injected()?.0))));
+            match tried {
+                Some(Ok(mut response)) => {
+                    call.succeed();
+                    request.note_attempts(&mut response);
+                    return Ok(response);
+                }
+                Some(Err(failure)) => {
+                    call.fail(Ending::Error);
+                    call.keep_text(Some(&failure));
+                    failure
+                }
+                None => request.own_failure(call.own_error().expect("it was refused or timed out")),
             }
-            Some(Err(failure)) => {
-                call.fail(Ending::Error);
-                call.keep_text(Some(&failure));
-                failure
-            }
-            None => request.own_failure(call.own_error().expect("it was refused or timed out")),
         };
         request.attempt_failed(&failure);
         call.set_target(|| request.target());
@@ -86,7 +92,7 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
 }
 
 fn judge<T: Transport>(request: &Request<T>, failure: &Failure<T>) -> Judgement {
-    let filter = if request.safety.allows_repeat { Match::TRANSIENT } else { Match::NOT_APPLIED };
+    let filter = if request.safety().allows_repeat { Match::TRANSIENT } else { Match::NOT_APPLIED };
     Judgement::on(failure.verdict, &[filter])
 }
 

@@ -27,7 +27,8 @@ pub(super) fn timeout(method: &Method, headers: &HeaderMap) -> Option<Duration> 
     if method != Method::POST {
         return None;
     }
-    let text = headers.get(TIMEOUT)?.to_str().ok()?;
+    // A request has few headers, and passing over them costs less than hashing this name.
+    let text = headers.iter().find(|(name, _)| **name == TIMEOUT)?.1.to_str().ok()?;
     UNITS.iter().find_map(|(letter, unit)| {
         let count: u32 = text.strip_suffix(*letter)?.parse().ok()?;
         (count <= LARGEST_COUNT).then(|| *unit * count)

@@ -1,7 +1,6 @@
 //! `HttpRetry` as a tower layer.
 
 use std::boxed::Box;
-use std::convert::identity;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::string::String;
@@ -131,30 +130,7 @@ struct Inner<S> {
     is_ready: bool,
 }
 
-impl<S, B> Tower<S, B>
-where
-    S: Service<http::Request<B>, Error: Into<BoxError>> + Clone,
-    B: RequestBody,
-{
-    async fn call(&self, dispatch: &Dispatch) -> Result<S::Response, (BoxError, Verdict)> {
-        let is_ready = mem::take(&mut lock(&self.inner).is_ready);
-        let mut clone;
-        let sending = if is_ready {
-            lock(&self.inner).service.call(self.copy(dispatch))
-        } else {
-            clone = lock(&self.inner).service.clone();
-            // By tower's contract, a service that cannot become ready takes no more requests.
-            let verdict = Verdict::permanent().refused().because("service failed");
-            poll_fn(|task| clone.poll_ready(task).map_err(|error| (error.into(), verdict))).await?;
-            clone.call(self.copy(dispatch))
-        };
-        sending.await.map_err(|error| {
-            let error = error.into();
-            let verdict = of_service(&*error);
-            (error, verdict)
-        })
-    }
-
+impl<S, B: RequestBody> Tower<S, B> {
     fn copy(&self, dispatch: &Dispatch) -> http::Request<B> {
         let mut request = http::Request::from_parts(self.head.clone(), self.body.copy());
         dispatch.amend(request.headers_mut());
@@ -199,7 +175,22 @@ where
     }
 
     async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
-        Reply { outcome: self.call(dispatch).await, allow_for_redirects: identity }
+        let is_ready = mem::take(&mut lock(&self.inner).is_ready);
+        let mut clone;
+        let sending = if is_ready {
+            lock(&self.inner).service.call(self.copy(dispatch))
+        } else {
+            clone = lock(&self.inner).service.clone();
+            // By tower's contract, a service that cannot become ready takes no more requests.
+            let verdict = Verdict::permanent().refused().because("service failed");
+            poll_fn(|task| clone.poll_ready(task).map_err(|error| (error.into(), verdict))).await?;
+            clone.call(self.copy(dispatch))
+        };
+        sending.await.map_err(|error| {
+            let error = error.into();
+            let verdict = of_service(&*error);
+            (error, verdict)
+        })
     }
 
     fn attempt_failed(&self, timed_out: bool) {

@@ -11,7 +11,7 @@ use http::StatusCode;
 
 use super::hooks::{Attempts, Exchange, Idempotent};
 use super::safety::{Safety, has_key};
-use super::transport::{Dispatch, Transport};
+use super::transport::{Dispatch, Outcome, Transport};
 use super::{Config, grpc};
 use crate::classify::hints::Hints;
 use crate::classify::{Classify, TIMED_OUT, Verdict};
@@ -19,8 +19,6 @@ use crate::clock::Moment;
 use crate::error::RetryError;
 use crate::guards::Pacer;
 use crate::observe::Target;
-
-pub(super) type Outcome<T> = Result<<T as Transport>::Response, <T as Transport>::Error>;
 
 /// A reply that may be retried. One such as 404 is an answer instead: the service is well.
 pub(super) struct Failure<T: Transport> {
@@ -32,7 +30,6 @@ pub(super) struct Failure<T: Transport> {
 pub(super) struct Request<T> {
     pub config: Arc<Config>,
     pub transport: T,
-    pub safety: Safety,
     pub grpc_timeout: Option<Duration>,
     /// It only counts. The copies of a hedge share it, in a future that must be `Send`.
     sent: AtomicU32,
@@ -41,11 +38,14 @@ pub(super) struct Request<T> {
 impl<T: Transport> Request<T> {
     #[inline]
     pub fn new(config: Arc<Config>, transport: T) -> Self {
-        let (method, headers) = (transport.method(), transport.headers());
+        let grpc_timeout = grpc::timeout(transport.method(), transport.headers());
+        Self { config, transport, grpc_timeout, sent: AtomicU32::new(0) }
+    }
+
+    pub fn safety(&self) -> Safety {
+        let Self { config, transport, .. } = self;
         let is_marked = config.is_all_idempotent || transport.extension::<Idempotent>().is_some();
-        let safety = Safety::of(method, headers, is_marked);
-        let grpc_timeout = grpc::timeout(method, headers);
-        Self { config, transport, safety, grpc_timeout, sent: AtomicU32::new(0) }
+        Safety::of(transport.method(), transport.headers(), is_marked)
     }
 
     /// Sends one copy.
@@ -60,21 +60,24 @@ impl<T: Transport> Request<T> {
             grpc_deadline,
             watches_connection: has_timeout || self.config.has_timed_out.load(Relaxed),
         };
-        let reply = self.transport.send(&dispatch).await;
-        if let (Some(pacer), Ok(response)) = (pacer, &reply.outcome) {
-            pacer.read_quota(T::head(response).1);
-        }
-        let verdict = match &reply.outcome {
-            Ok(response) => self.verdict_on(response, dispatch.earlier_copies > 0),
-            Err((error, built_in)) => Some(self.ask_filter(Err(error)).or(*built_in)),
-        };
-        match (reply.outcome, verdict) {
-            (Ok(response), None) => Ok(response),
-            (outcome, verdict) => {
-                let verdict = (reply.allow_for_redirects)(verdict.unwrap_or(Verdict::unknown()));
-                Err(Failure { outcome: outcome.map_err(|(error, _)| error), verdict })
+        let redirects_before = self.transport.redirect_count();
+        let (outcome, verdict) = match self.transport.send(&dispatch).await {
+            Ok(response) => {
+                if let Some(pacer) = pacer {
+                    pacer.read_quota(T::head(&response).1);
+                }
+                match self.verdict_on(&response, dispatch.earlier_copies > 0) {
+                    Some(verdict) => (Ok(response), verdict),
+                    None => return Ok(response),
+                }
             }
-        }
+            Err((error, built_in)) => {
+                let verdict = self.ask_filter(Err(&error)).or(built_in);
+                (Err(error), verdict)
+            }
+        };
+        let verdict = self.transport.allow_for_redirects(verdict, &outcome, redirects_before);
+        Err(Failure { outcome, verdict })
     }
 
     /// `None` for an answer.

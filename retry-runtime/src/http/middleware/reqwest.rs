@@ -4,15 +4,18 @@ use std::boxed::Box;
 use std::pin::Pin;
 use std::string::String;
 use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
 
+use bytes::Bytes;
 use http::{Extensions, HeaderMap, Method, StatusCode, Uri};
+use http_body::Body as _;
 use http_body_util::BodyExt;
 use reqwest::{Body, Response};
 use reqwest_middleware::{Error, Middleware, Next};
 
 use super::recording::Recording;
 use super::request::Request;
-use super::transport::{Dispatch, Reply, Transport};
+use super::transport::{Dispatch, Outcome, Reply, Transport};
 use super::{HttpRetry, exchange, hosts, lock};
 use crate::classify::{Link, Verdict};
 use crate::http::BoxedBody;
@@ -51,11 +54,9 @@ impl Middleware for HttpRetry {
         'next: 'all,
     {
         let config = &self.0;
-        let stream = request.body_mut().take_if(|body| body.as_bytes().is_none());
-        let stream = stream.map(|body| body.map_err(Into::into).boxed_unsync());
         let transport = Reqwest {
+            body: request.body_mut().take().map(|body| KeptBody::new(body, config.max_kept_bytes)),
             original: request,
-            stream: stream.map(|body| Recording::new(body, config.max_kept_bytes)),
             extensions: Mutex::new(extensions),
             redirects: config.redirects.as_deref(),
             next,
@@ -65,10 +66,28 @@ impl Middleware for HttpRetry {
     }
 }
 
+enum KeptBody {
+    Bytes(Bytes),
+    Stream(Recording<BoxedBody>),
+}
+
+impl KeptBody {
+    fn new(mut body: Body, limit: usize) -> Self {
+        if body.as_bytes().is_none() {
+            return Self::Stream(Recording::new(body.map_err(Into::into).boxed_unsync(), limit));
+        }
+        // A body in memory gives all its bytes in one frame, without copying them.
+        match Pin::new(&mut body).poll_frame(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Some(Ok(frame))) => Self::Bytes(frame.into_data().unwrap_or_default()),
+            _ => Self::Bytes(Bytes::new()),
+        }
+    }
+}
+
 struct Reqwest<'a> {
-    /// Without its body, if that is a stream.
+    /// Without its body.
     original: reqwest::Request,
-    stream: Option<Recording<BoxedBody>>,
+    body: Option<KeptBody>,
     /// Copies can run at once, so each works on a clone, and hands that back as it ends.
     extensions: Mutex<&'a mut Extensions>,
     redirects: Option<&'a Redirects>,
@@ -76,11 +95,18 @@ struct Reqwest<'a> {
 }
 
 impl Reqwest<'_> {
+    /// By hand, since `try_clone` would add over a third to the cost of the middleware.
     fn copy(&self, dispatch: &Dispatch) -> reqwest::Request {
-        let mut request = self.original.try_clone().expect("it holds no stream");
-        if let Some(stream) = &self.stream {
-            *request.body_mut() = Some(Body::wrap(stream.replay()));
+        let mut request = reqwest::Request::new(self.method().clone(), self.original.url().clone());
+        *request.headers_mut() = self.headers().clone();
+        *request.version_mut() = self.original.version();
+        if let Some(timeout) = self.original.timeout() {
+            *request.timeout_mut() = Some(*timeout);
         }
+        *request.body_mut() = self.body.as_ref().map(|body| match body {
+            KeptBody::Bytes(bytes) => bytes.clone().into(),
+            KeptBody::Stream(stream) => Body::wrap(stream.replay()),
+        });
         dispatch.amend(request.headers_mut());
         request
     }
@@ -114,32 +140,36 @@ impl Transport for Reqwest<'_> {
 
     async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
         let mut extensions = lock(&self.extensions).clone();
-        let before = self.redirects.map(Redirects::count);
         let outcome = self.next.clone().run(self.copy(dispatch), &mut extensions).await;
         **lock(&self.extensions) = extensions;
-        let is_direct = self.redirects.zip(before).map(|(redirects, before)| {
-            let reported = outcome.as_ref().map_or_else(Error::url, |it| Some(it.url()));
-            redirects.is_direct(before, self.original.url(), reported)
-        });
-        let allow_for_redirects: fn(Verdict) -> Verdict = match is_direct {
-            Some(true) => |verdict| verdict.with_proof(true),
-            Some(false) => |verdict| verdict.unproven().with_proof(false),
-            // Left unproven, which is what draws the warning that names `for_client`.
-            None => Verdict::unproven,
-        };
-        let outcome = outcome.map_err(|error| {
+        outcome.map_err(|error| {
             let verdict = Verdict::of(&error);
             (error, verdict)
-        });
-        Reply { outcome, allow_for_redirects }
+        })
+    }
+
+    fn redirect_count(&self) -> u64 {
+        self.redirects.map_or(0, Redirects::count)
+    }
+
+    fn allow_for_redirects(
+        &self,
+        verdict: Verdict,
+        outcome: &Outcome<Self>,
+        before: u64,
+    ) -> Verdict {
+        // One that is left unproven draws the warning that names `for_client`.
+        let Some(redirects) = self.redirects else { return verdict.unproven() };
+        let reported = outcome.as_ref().map_or_else(Error::url, |it| Some(it.url()));
+        verdict.unproven().with_proof(redirects.is_direct(before, self.original.url(), reported))
     }
 
     fn has_whole_body(&self) -> bool {
-        self.stream.as_ref().is_none_or(Recording::is_whole)
+        if let Some(KeptBody::Stream(stream)) = &self.body { stream.is_whole() } else { true }
     }
 
     fn reclaim_body(&self) -> bool {
-        self.stream.as_ref().is_none_or(Recording::reclaim)
+        if let Some(KeptBody::Stream(stream)) = &self.body { stream.reclaim() } else { true }
     }
 
     fn head(response: &Response) -> (StatusCode, &HeaderMap) {

@@ -23,6 +23,15 @@ pub(super) trait Transport {
     fn host_key(&self) -> String;
     /// Sends one copy of the request. A hedge may have two under way.
     fn send(&self, dispatch: &Dispatch) -> impl Future<Output = Reply<Self>>;
+    /// To be read before a copy is sent, for `allow_for_redirects`.
+    fn redirect_count(&self) -> u64 {
+        0
+    }
+    /// Takes back a "not applied" unless `outcome` is known to answer the request itself. That a
+    /// redirect's target did nothing says nothing of the request that was redirected.
+    fn allow_for_redirects(&self, verdict: Verdict, _: &Outcome<Self>, _before: u64) -> Verdict {
+        verdict
+    }
     /// Lets the client give up a connection that may have gone silent.
     fn attempt_failed(&self, _timed_out: bool) {}
     /// Whether the whole body is at hand, so that two copies can send it at once.
@@ -55,9 +64,6 @@ impl Dispatch {
     }
 }
 
-pub(super) struct Reply<T: Transport + ?Sized> {
-    pub outcome: Result<T::Response, (T::Error, Verdict)>,
-    /// Takes back a "not applied" unless the reply is known to answer the request itself. That a
-    /// redirect's target did nothing says nothing of the request that was redirected.
-    pub allow_for_redirects: fn(Verdict) -> Verdict,
-}
+pub(super) type Outcome<T> = Result<<T as Transport>::Response, <T as Transport>::Error>;
+/// An error comes with the built-in verdict on it.
+pub(super) type Reply<T> = Result<<T as Transport>::Response, (<T as Transport>::Error, Verdict)>;
