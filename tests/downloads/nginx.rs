@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use flate2::{Compression, write::GzEncoder};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
@@ -28,7 +28,7 @@ fn contents(seed: u64) -> Vec<u8> {
 }
 
 fn long_ago() -> SystemTime {
-    SystemTime::now() - Duration::from_secs(3600)
+    SystemTime::now() - retry_tests::script::secs(3600)
 }
 
 /// Replaces the file as a deployment does, by renaming another over it.

@@ -101,3 +101,30 @@ async fn a_body_that_it_rewrites_arrives_whole() {
     assert!(is_retried(wraps, Version::HTTP_11, &Method::POST, &server).await);
     assert_eq!(server.bodies(), vec![Some("<envelope>order</envelope>".into()); 2]);
 }
+
+#[tokio::test]
+async fn another_requests_redirect_costs_a_write_its_retry_only_if_its_url_was_changed() {
+    /// Fetches a token through the same client first, and is redirected on the way.
+    fn logs_in<'a>(
+        request: Request,
+        extensions: &'a mut Extensions,
+        next: Next<'a>,
+    ) -> Sending<'a> {
+        Box::pin(async move {
+            let login = Server::running(&[with_header(302, "location", "/token"), status(200)]);
+            extensions.get::<reqwest::Client>().unwrap().get(login.url()).send().await?;
+            next.run(request, extensions).await
+        })
+    }
+    for (later, is_retried) in [(passes_on as Later, true), (moves, false)] {
+        for server in [Server::stopped(&[]), Server::running(&[status(429)])] {
+            let plain = crate::client::write_client(Version::HTTP_11);
+            let client = reqwest_middleware::ClientBuilder::new((*plain).clone());
+            let client = client.with(HttpRetry::default().for_client(&plain)).with(logs_in);
+            let post = client.with(later).build().post(server.url() + "orders#part");
+            let time = VirtualTime::new();
+            _ = time.run_async(post.with_extension(plain.into_inner()).send()).await;
+            assert_eq!(!time.waits().is_empty(), is_retried);
+        }
+    }
+}

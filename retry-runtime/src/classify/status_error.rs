@@ -126,7 +126,8 @@ impl fmt::Display for StatusError {
             return write!(formatter, "HTTP status {}", self.status().as_u16());
         }
         formatter.write_str(self.status().canonical_reason().unwrap_or("not a standard status"))?;
-        self.retry_after().map_or(Ok(()), |wait| write!(formatter, ", retry after {wait:?}"))
+        let wait = self.retry_after().filter(|_| self.classify().is_transient());
+        wait.map_or(Ok(()), |wait| write!(formatter, ", retry after {wait:?}"))
     }
 }
 

@@ -16,6 +16,8 @@ mod safety;
 #[cfg(not(target_family = "wasm"))]
 mod write;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 #[cfg(any(
     feature = "tower",
     all(feature = "reqwest-middleware", not(target_family = "wasm"))
@@ -42,6 +44,11 @@ use reqwest_0_12::Url;
 type BoxError = std::boxed::Box<dyn std::error::Error + Send + Sync>;
 #[cfg(all(feature = "_reqwest", not(target_family = "wasm")))]
 type BoxedBody = http_body_util::combinators::UnsyncBoxBody<bytes::Bytes, BoxError>;
+
+#[allow(dead_code, reason = "only some clients' features need it")]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 mod sealed {
     /// Lets the extension traits gain methods.

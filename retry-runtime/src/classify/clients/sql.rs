@@ -29,9 +29,8 @@ pub fn of_postgres(sqlstate: &str, message: &str) -> Verdict {
         "53300" => TOO_MANY_CONNECTIONS,
         "25006" => READ_ONLY,
         "57P03" | "08001" | "08004" => CONNECT_FAILED,
-        "08000" | "08003" | "08006" | "08007" | "40003" | "57P01" | "57P02" => CONNECTION_LOST,
-        // The server ended a session or a transaction that was idle, or went on for too long.
-        "57P05" | "25P03" | "25P04" => CONNECTION_LOST,
+        "08000" | "08003" | "08006" | "08007" | "40003" | "57P01" | "57P02" | "57P05" | "25P03"
+        | "25P04" => CONNECTION_LOST,
         "40002" => CONSTRAINT,
         "57014" => Verdict::permanent().because("query cancelled"),
         "08P01" => of_pgbouncer(message).unwrap_or(BAD_STATEMENT),

@@ -7,6 +7,7 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
 
 use crate::classify::Verdict;
+use crate::clock::Moment;
 
 const TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
 const PREVIOUS_ATTEMPTS: HeaderName = HeaderName::from_static("grpc-previous-rpc-attempts");
@@ -35,22 +36,24 @@ pub(super) fn timeout(method: &Method, headers: &HeaderMap) -> Option<Duration> 
     })
 }
 
-/// Rounds up, so that the server does not give up before the caller.
-pub(super) fn set_timeout(headers: &mut HeaderMap, left: Duration) {
-    let text = UNITS.iter().find_map(|(letter, unit)| {
-        let count = left.as_nanos().div_ceil(unit.as_nanos()).max(1);
-        (count <= LARGEST_COUNT.into()).then(|| format!("{count}{letter}"))
-    });
-    if let Some(value) = text.and_then(|text| HeaderValue::try_from(text).ok()) {
+/// Adds what changes from one copy of a request to the next. One that is not gRPC gets nothing.
+#[inline]
+pub(super) fn amend(headers: &mut HeaderMap, earlier_copies: u32, deadline: Moment) {
+    let is_grpc = |kind: &HeaderValue| kind.as_bytes().starts_with(b"application/grpc");
+    if earlier_copies > 0 && headers.get(CONTENT_TYPE).is_some_and(is_grpc) {
+        headers.insert(PREVIOUS_ATTEMPTS, earlier_copies.into());
+    }
+    if let Some(value) = deadline.time_left().and_then(timeout_value) {
         headers.insert(TIMEOUT, value);
     }
 }
 
-/// Does nothing to a request that is not gRPC.
-pub(super) fn set_previous_attempts(headers: &mut HeaderMap, count: u32) {
-    if headers.get(CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"application/grpc")) {
-        headers.insert(PREVIOUS_ATTEMPTS, count.into());
-    }
+/// Rounds up, so that the server does not give up before the caller.
+fn timeout_value(left: Duration) -> Option<HeaderValue> {
+    UNITS.iter().find_map(|(letter, unit)| {
+        let count = left.as_nanos().div_ceil(unit.as_nanos()).max(1);
+        (count <= LARGEST_COUNT.into()).then(|| format!("{count}{letter}"))?.try_into().ok()
+    })
 }
 
 /// A call that fails before its first message has its status in the response's head.

@@ -30,10 +30,10 @@ pub(super) struct HostGuards {
 impl Hosts {
     pub fn new() -> Self {
         Self {
-            breakers: PerHost::patterned(CircuitBreaker::has_settings_of),
-            budgets: PerHost::patterned(Budget::has_settings_of),
-            bulkheads: PerHost::patterned(Bulkhead::has_settings_of),
-            pacers: PerHost::patterned(Pacer::has_settings_of),
+            breakers: PerHost::new(CircuitBreaker::has_settings_of),
+            budgets: PerHost::new(Budget::has_settings_of),
+            bulkheads: PerHost::new(Bulkhead::has_settings_of),
+            pacers: PerHost::new(Pacer::has_settings_of),
             hedges: None,
         }
     }
@@ -54,35 +54,29 @@ impl Hosts {
 
 /// One kind of guard, for each host.
 #[derive(Clone)]
-pub(super) enum PerHost<Guard: Keyed> {
-    Given(PerKey<Guard>),
-    /// Made after the `Retry`'s guard, and made afresh when a reload changes that one's settings.
-    Patterned {
-        made: Arc<Mutex<Option<Made<Guard>>>>,
-        is_same: fn(&Guard, &Guard) -> bool,
-    },
+pub(super) struct PerHost<Guard: Keyed> {
+    pub given: Option<PerKey<Guard>>,
+    /// Otherwise they are made after the `Retry`'s guard, which is kept with them, and made afresh
+    /// when a reload changes its settings.
+    made: Arc<Mutex<Option<Made<Guard>>>>,
+    is_same: fn(&Guard, &Guard) -> bool,
 }
 
-pub(super) struct Made<Guard> {
-    pattern: Guard,
-    guards: PerKey<Guard>,
-}
+type Made<Guard> = (Guard, PerKey<Guard>);
 
 impl<Guard: Keyed> PerHost<Guard> {
-    fn patterned(is_same: fn(&Guard, &Guard) -> bool) -> Self {
-        Self::Patterned { made: Arc::default(), is_same }
+    fn new(is_same: fn(&Guard, &Guard) -> bool) -> Self {
+        Self { given: None, made: Arc::default(), is_same }
     }
 
     fn get<'a>(&self, pattern: Option<&Guard>, key: impl Fn() -> &'a str) -> Option<Arc<Guard>> {
-        let (made, is_same, pattern) = match self {
-            Self::Given(guards) => return Some(guards.get(key())),
-            Self::Patterned { made, is_same } => (made, is_same, pattern?),
-        };
-        let mut made = lock(made);
-        let outdated = made.take_if(|it| !is_same(&it.pattern, pattern));
-        let fresh =
-            || Made { pattern: pattern.unused_twin(), guards: pattern.unused_twin().into() };
-        let guards = made.get_or_insert_with(fresh).guards.clone();
+        if let Some(guards) = &self.given {
+            return Some(guards.get(key()));
+        }
+        let (pattern, mut made) = (pattern?, lock(&self.made));
+        let outdated = made.take_if(|(known, _)| !(self.is_same)(known, pattern));
+        let fresh = || (pattern.unused_twin(), pattern.unused_twin().into());
+        let guards = made.get_or_insert_with(fresh).1.clone();
         // Dropping a breaker may call the user's recorder, so the lock goes first.
         drop((made, outdated));
         Some(guards.get(key()))

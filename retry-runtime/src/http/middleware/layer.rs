@@ -18,7 +18,7 @@ use tower_service::Service;
 use super::connections::Connections;
 use super::request::Request;
 use super::request_body::{Kept, RequestBody};
-use super::transport::{Dispatch, Reply, Transport};
+use super::transport::{Reply, Transport};
 use super::{HttpRetry, exchange, grpc, hosts, lock};
 use crate::classify::{Link, Verdict, of_service};
 use crate::http::BoxError;
@@ -130,17 +130,6 @@ struct Inner<S> {
     is_ready: bool,
 }
 
-impl<S, B: RequestBody> Tower<S, B> {
-    fn copy(&self, dispatch: &Dispatch) -> http::Request<B> {
-        let mut request = http::Request::from_parts(self.head.clone(), self.body.copy());
-        dispatch.amend(request.headers_mut());
-        if dispatch.watches_connection {
-            self.connections.watch(&mut request);
-        }
-        request
-    }
-}
-
 impl<S, B, Answer: Body> Transport for Tower<S, B>
 where
     S: Service<http::Request<B>, Response = http::Response<Answer>, Error: Into<BoxError>> + Clone,
@@ -174,17 +163,25 @@ where
         }
     }
 
-    async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
+    async fn send(&self, amend: impl Fn(&mut HeaderMap), may_time_out: bool) -> Reply<Self> {
+        let copy = move || {
+            let mut request = http::Request::from_parts(self.head.clone(), self.body.copy());
+            amend(request.headers_mut());
+            if may_time_out {
+                self.connections.watch(&mut request);
+            }
+            request
+        };
         let is_ready = mem::take(&mut lock(&self.inner).is_ready);
         let mut clone;
         let sending = if is_ready {
-            lock(&self.inner).service.call(self.copy(dispatch))
+            lock(&self.inner).service.call(copy())
         } else {
             clone = lock(&self.inner).service.clone();
             // By tower's contract, a service that cannot become ready takes no more requests.
             let verdict = Verdict::permanent().refused().because("service failed");
             poll_fn(|task| clone.poll_ready(task).map_err(|error| (error.into(), verdict))).await?;
-            clone.call(self.copy(dispatch))
+            clone.call(copy())
         };
         sending.await.map_err(|error| {
             let error = error.into();

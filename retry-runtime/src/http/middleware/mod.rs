@@ -24,17 +24,17 @@ mod reqwest;
 mod transport;
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub use hooks::{Attempts, Exchange, Idempotent};
 use hooks::{Filter, Hook};
-use hosts::{Hosts, PerHost};
+use hosts::Hosts;
 #[cfg(feature = "tower")]
 pub use {layer::HttpRetryService, local::Local, request_body::RequestBody};
 
-use super::safety;
+use super::{lock, safety};
 use crate::classify::Verdict;
 use crate::engine::Attempt;
 use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, Pacer, PerKey};
@@ -122,25 +122,25 @@ impl HttpRetry {
     /// Gives each host a budget with these settings. To read the budgets or share them, pass a
     /// [`PerKey`], whose keys are then strings such as `"example.com:443"`.
     pub fn budget(self, budget: impl Into<PerKey<Budget>>) -> Self {
-        self.with(|config| config.hosts.budgets = PerHost::Given(budget.into()))
+        self.with(|config| config.hosts.budgets.given = Some(budget.into()))
     }
 
     /// Gives each host a breaker with these settings, or takes it from a [`PerKey`]. A request that
     /// it refuses fails with [`RetryError::CircuitOpen`](crate::RetryError::CircuitOpen).
     pub fn breaker(self, breaker: impl Into<PerKey<CircuitBreaker>>) -> Self {
-        self.with(|config| config.hosts.breakers = PerHost::Given(breaker.into()))
+        self.with(|config| config.hosts.breakers.given = Some(breaker.into()))
     }
 
     /// Gives each host a bulkhead with these settings, or takes it from a [`PerKey`]. An attempt
     /// holds its place until the response's head has come.
     pub fn bulkhead(self, bulkhead: impl Into<PerKey<Bulkhead>>) -> Self {
-        self.with(|config| config.hosts.bulkheads = PerHost::Given(bulkhead.into()))
+        self.with(|config| config.hosts.bulkheads.given = Some(bulkhead.into()))
     }
 
     /// Gives each host a pacer with these settings, or takes it from a [`PerKey`]. One request's 429
     /// then slows all those to its host.
     pub fn pacer(self, pacer: impl Into<PerKey<Pacer>>) -> Self {
-        self.with(|config| config.hosts.pacers = PerHost::Given(pacer.into()))
+        self.with(|config| config.hosts.pacers.given = Some(pacer.into()))
     }
 
     /// Gives each host a hedge with these settings, or takes it from a [`PerKey`]. Only a request
@@ -195,10 +195,6 @@ impl HttpRetry {
     ) -> Self {
         self.with(|config| config.on_give_up = Some(Arc::new(hook)))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Default for HttpRetry {

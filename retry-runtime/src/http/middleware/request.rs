@@ -11,7 +11,7 @@ use http::StatusCode;
 
 use super::hooks::{Attempts, Exchange, Idempotent};
 use super::safety::{Safety, has_key};
-use super::transport::{Dispatch, Outcome, Transport};
+use super::transport::{Outcome, Transport};
 use super::{Config, grpc};
 use crate::classify::hints::Hints;
 use crate::classify::{Classify, TIMED_OUT, Verdict};
@@ -55,18 +55,16 @@ impl<T: Transport> Request<T> {
         has_timeout: bool,
         pacer: Option<&Pacer>,
     ) -> Result<T::Response, Failure<T>> {
-        let dispatch = Dispatch {
-            earlier_copies: self.sent.fetch_add(1, Relaxed),
-            grpc_deadline,
-            watches_connection: has_timeout || self.config.has_timed_out.load(Relaxed),
-        };
+        let earlier_copies = self.sent.fetch_add(1, Relaxed);
+        let amend = move |headers: &mut _| grpc::amend(headers, earlier_copies, grpc_deadline);
+        let may_time_out = has_timeout || self.config.has_timed_out.load(Relaxed);
         let redirects_before = self.transport.redirect_count();
-        let (outcome, verdict) = match self.transport.send(&dispatch).await {
+        let (outcome, verdict) = match self.transport.send(amend, may_time_out).await {
             Ok(response) => {
                 if let Some(pacer) = pacer {
                     pacer.read_quota(T::head(&response).1);
                 }
-                match self.verdict_on(&response, dispatch.earlier_copies > 0) {
+                match self.verdict_on(&response, earlier_copies > 0) {
                     Some(verdict) => (Ok(response), verdict),
                     None => return Ok(response),
                 }
@@ -133,7 +131,12 @@ impl<T: Transport> Request<T> {
     }
 
     pub fn attempt_failed(&self, failure: &Failure<T>) {
-        let timed_out = failure.is_timeout();
+        let error = failure.outcome.as_ref().err().map(T::as_link);
+        let timed_out = failure.verdict.reason() == TIMED_OUT.reason()
+            || matches!(
+                error.and_then(<dyn Error>::downcast_ref),
+                Some(RetryError::TimedOut { .. })
+            );
         if timed_out {
             self.config.has_timed_out.store(true, Relaxed);
         }
@@ -155,14 +158,6 @@ impl<T: Transport> Request<T> {
         if let sent @ 2.. = self.sent.load(Relaxed) {
             T::extensions_of(response).insert(Attempts(sent));
         }
-    }
-}
-
-impl<T: Transport> Failure<T> {
-    fn is_timeout(&self) -> bool {
-        let error = self.outcome.as_ref().err().map(T::as_link);
-        matches!(error.and_then(<dyn Error>::downcast_ref), Some(RetryError::TimedOut { .. }))
-            || self.verdict.reason() == TIMED_OUT.reason()
     }
 }
 

@@ -15,7 +15,7 @@ use reqwest_middleware::{Error, Middleware, Next};
 
 use super::recording::Recording;
 use super::request::Request;
-use super::transport::{Dispatch, Outcome, Reply, Transport};
+use super::transport::{Outcome, Reply, Transport};
 use super::{HttpRetry, exchange, hosts, lock};
 use crate::classify::{Link, Verdict};
 use crate::http::BoxedBody;
@@ -96,7 +96,7 @@ struct Reqwest<'a> {
 
 impl Reqwest<'_> {
     /// By hand, since `try_clone` would add over a third to the cost of the middleware.
-    fn copy(&self, dispatch: &Dispatch) -> reqwest::Request {
+    fn copy(&self, amend: impl Fn(&mut HeaderMap)) -> reqwest::Request {
         let mut request = reqwest::Request::new(self.method().clone(), self.original.url().clone());
         *request.headers_mut() = self.headers().clone();
         *request.version_mut() = self.original.version();
@@ -107,7 +107,7 @@ impl Reqwest<'_> {
             KeptBody::Bytes(bytes) => bytes.clone().into(),
             KeptBody::Stream(stream) => Body::wrap(stream.replay()),
         });
-        dispatch.amend(request.headers_mut());
+        amend(request.headers_mut());
         request
     }
 }
@@ -138,9 +138,9 @@ impl Transport for Reqwest<'_> {
         hosts::key(self.original.url().scheme(), self.original.url().authority())
     }
 
-    async fn send(&self, dispatch: &Dispatch) -> Reply<Self> {
+    async fn send(&self, amend: impl Fn(&mut HeaderMap), _: bool) -> Reply<Self> {
         let mut extensions = lock(&self.extensions).clone();
-        let outcome = self.next.clone().run(self.copy(dispatch), &mut extensions).await;
+        let outcome = self.next.clone().run(self.copy(amend), &mut extensions).await;
         **lock(&self.extensions) = extensions;
         outcome.map_err(|error| {
             let verdict = Verdict::of(&error);

@@ -5,9 +5,7 @@ use std::string::String;
 
 use http::{Extensions, HeaderMap, Method, StatusCode, Uri};
 
-use super::grpc;
 use crate::classify::{Link, Verdict};
-use crate::clock::Moment;
 
 /// A client, with the parts of one request that only its own types can hold.
 pub(super) trait Transport {
@@ -21,8 +19,9 @@ pub(super) trait Transport {
     fn extension<E: Copy + Send + Sync + 'static>(&self) -> Option<E>;
     /// What tells one host's guards from another's.
     fn host_key(&self) -> String;
-    /// Sends one copy of the request. A hedge may have two under way.
-    fn send(&self, dispatch: &Dispatch) -> impl Future<Output = Reply<Self>>;
+    /// Sends one copy of the request, once `amend` has added to its headers. A hedge may have two
+    /// under way. Learning its connection has a cost, which is worth paying only if it `may_time_out`.
+    async fn send(&self, amend: impl Fn(&mut HeaderMap), may_time_out: bool) -> Reply<Self>;
     /// To be read before a copy is sent, for `allow_for_redirects`.
     fn redirect_count(&self) -> u64 {
         0
@@ -42,26 +41,6 @@ pub(super) trait Transport {
     fn extensions_of(response: &mut Self::Response) -> &mut Extensions;
     fn own_error(error: impl Error + Send + Sync + 'static) -> Self::Error;
     fn as_link(error: &Self::Error) -> Link<'_>;
-}
-
-/// What one copy of the request adds to its headers, and what is worth its cost to learn about it.
-pub(super) struct Dispatch {
-    pub earlier_copies: u32,
-    pub grpc_deadline: Moment,
-    #[allow(dead_code, reason = "only a tower service can give up its connection")]
-    pub watches_connection: bool,
-}
-
-impl Dispatch {
-    #[inline]
-    pub fn amend(&self, headers: &mut HeaderMap) {
-        if self.earlier_copies > 0 {
-            grpc::set_previous_attempts(headers, self.earlier_copies);
-        }
-        if let Some(left) = self.grpc_deadline.time_left() {
-            grpc::set_timeout(headers, left);
-        }
-    }
 }
 
 pub(super) type Outcome<T> = Result<<T as Transport>::Response, <T as Transport>::Error>;

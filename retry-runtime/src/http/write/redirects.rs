@@ -3,9 +3,9 @@
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
-use crate::http::Url;
+use crate::http::{Url, lock};
 
 /// A request during which more URLs than this were noted has no proof.
 const REMEMBERED: usize = 4096;
@@ -23,7 +23,7 @@ struct Log {
 impl Redirects {
     /// Takes the URL that a redirected request began with, or one that it was sent on to.
     pub(super) fn note(&self, url: &Url) {
-        let mut log = self.lock();
+        let mut log = lock(&self.0);
         log.count += 1;
         log.recent.truncate(REMEMBERED - 1);
         log.recent.push_front(hash(url));
@@ -31,7 +31,7 @@ impl Redirects {
 
     /// How many URLs have been noted, which is to be read before a request is sent.
     pub(crate) fn count(&self) -> u64 {
-        self.lock().count
+        lock(&self.0).count
     }
 
     /// Whether a request for `asked`, sent at the count `before`, met no redirect.
@@ -39,7 +39,7 @@ impl Redirects {
     /// `reported` is the URL of its response or error. If that is another, a middleware may have
     /// changed the request's URL, and so any redirect may have been this request's.
     pub(crate) fn is_direct(&self, before: u64, asked: &Url, reported: Option<&Url>) -> bool {
-        let log = self.lock();
+        let log = lock(&self.0);
         match usize::try_from(log.count - before) {
             Ok(0) => true,
             Ok(since @ ..=REMEMBERED) => {
@@ -48,10 +48,6 @@ impl Redirects {
             }
             _ => false,
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Log> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
