@@ -10,7 +10,8 @@ const MAX_TIME: Duration = Duration::from_secs(1);
 
 #[cfg(any(feature = "_middleware", feature = "_reqwest"))]
 pub(super) async fn read(body: impl http_body::Body) -> Vec<u8> {
-    use crate::{clock::Moment, timer::Timer};
+    use crate::clock::Moment;
+    use crate::timer::Timer;
     use bytes::{Buf, BufMut};
     use std::{future::poll_fn, pin::pin};
 
