@@ -50,6 +50,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// `host:port`, which names a server in events, and is the key of its guards.
+#[allow(dead_code, reason = "only some clients' features need it")]
+fn address(host: &str, port: Option<u16>) -> std::string::String {
+    port.map_or_else(|| host.into(), |port| std::format!("{host}:{port}")).to_ascii_lowercase()
+}
+
 mod sealed {
     /// Lets the extension traits gain methods.
     pub trait Sealed {}

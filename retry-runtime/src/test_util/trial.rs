@@ -33,7 +33,7 @@ pub(super) enum Extent {
 }
 
 pub(super) struct Trial {
-    target: Target,
+    pub target: Target,
     pub delivered: u32,
     by_outermost_call: BTreeMap<usize, u32>,
 }
@@ -41,10 +41,6 @@ pub(super) struct Trial {
 impl Trial {
     pub fn new(target: Target) -> Self {
         Self { target, delivered: 0, by_outermost_call: BTreeMap::new() }
-    }
-
-    pub fn gives_timeouts(&self) -> bool {
-        self.target.is_timeout
     }
 
     pub fn draw(&mut self, record: &Record) -> Option<Fault> {

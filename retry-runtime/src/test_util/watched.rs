@@ -9,7 +9,6 @@ use super::hang::{Hang, PATIENCE};
 use super::injector::{ENCLOSING, Injector};
 use super::record::{CallName, Course, RaceStage, Record, Running};
 use super::script::Offer;
-use super::trial::Trial;
 use crate::clock::Moment;
 use crate::decision::StopReason;
 
@@ -163,7 +162,8 @@ impl Watched {
             self.record(|call| call.attempt.injected = None);
             return error;
         }
-        let is_timeout = self.injector.state().trial.as_ref().is_some_and(Trial::gives_timeouts);
+        let is_timeout =
+            self.injector.state().trial.as_ref().is_some_and(|it| it.target.is_timeout);
         let shown = if is_timeout && fault == Fault::ReplyLost { Fault::Hang } else { fault };
         let made = offer.named_type().is_none().then(|| converted(shown)).flatten();
         made.unwrap_or_else(|| self.has_no_error(fault, type_name::<E>(), &offer))

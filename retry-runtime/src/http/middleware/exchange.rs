@@ -53,7 +53,8 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
                 None => call.attempt_limited(send()).await,
             };
             #[cfg(feature = "test-util")]
-            let tried = tried.or_else(|| Some(Err(request.injected_failure(call.injected()?.0))));
+            let tried =
+                tried.or_else(|| Some(Err(request.own_failure(call.injected()?.0.io_error()))));
             match tried {
                 Some(Ok(mut response)) => {
                     call.succeed();

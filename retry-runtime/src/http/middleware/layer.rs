@@ -19,9 +19,9 @@ use super::connections::Connections;
 use super::request::Request;
 use super::request_body::{Kept, RequestBody};
 use super::transport::{Reply, Transport};
-use super::{HttpRetry, exchange, grpc, hosts, lock};
+use super::{HttpRetry, exchange, grpc, lock};
 use crate::classify::{Link, Verdict, of_service};
-use crate::http::BoxError;
+use crate::http::{BoxError, address};
 
 /// `Send`, except on the web, whose clients are not.
 #[cfg(not(target_family = "wasm"))]
@@ -157,10 +157,12 @@ where
 
     fn host_key(&self) -> String {
         let uri = &self.head.uri;
-        match uri.authority() {
-            Some(authority) => hosts::key(uri.scheme_str().unwrap_or_default(), authority.as_str()),
-            None => format!("#{}", self.id),
-        }
+        let Some(host) = uri.host() else { return format!("#{}", self.id) };
+        let usual_port = match uri.scheme_str() {
+            Some("http") => Some(80),
+            scheme => (scheme == Some("https")).then_some(443),
+        };
+        address(host, uri.port_u16().or(usual_port))
     }
 
     async fn send(&self, amend: impl Fn(&mut HeaderMap), may_time_out: bool) -> Reply<Self> {

@@ -14,7 +14,7 @@ use super::safety::{Safety, has_key};
 use super::transport::{Outcome, Transport};
 use super::{Config, grpc};
 use crate::classify::hints::Hints;
-use crate::classify::{Classify, TIMED_OUT, Verdict};
+use crate::classify::{TIMED_OUT, Verdict};
 use crate::clock::Moment;
 use crate::error::RetryError;
 use crate::guards::Pacer;
@@ -99,20 +99,12 @@ impl<T: Transport> Request<T> {
         Some(users.or(built_in)).filter(|verdict| !verdict.is_permanent())
     }
 
-    /// A test's fault as the client's error, which the user's filter judges as any other.
-    #[cfg(feature = "test-util")]
-    pub fn injected_failure(&self, fault: crate::test_util::Fault) -> Failure<T> {
-        let error = T::own_error(fault.io_error());
-        let verdict = self.ask_filter(Err(&error)).or(Verdict::of(T::as_link(&error)));
-        Failure { outcome: Err(error), verdict }
-    }
-
-    /// For an attempt that timed out or was refused. Only a timeout is the filter's to judge.
-    pub fn own_failure(&self, error: RetryError) -> Failure<T> {
-        let (built_in, is_timeout) =
-            (error.classify(), matches!(error, RetryError::TimedOut { .. }));
-        let error = T::own_error(error);
-        let verdict = if is_timeout { self.ask_filter(Err(&error)).or(built_in) } else { built_in };
+    /// For an attempt that timed out, was refused, or had a test's fault. The user's filter has no
+    /// say in a refusal.
+    pub fn own_failure(&self, error: impl Error + Send + Sync + 'static) -> Failure<T> {
+        let (built_in, error) = (Verdict::of(&error), T::own_error(error));
+        let is_refusal = built_in.is_refusal();
+        let verdict = if is_refusal { built_in } else { self.ask_filter(Err(&error)).or(built_in) };
         Failure { outcome: Err(error), verdict }
     }
 

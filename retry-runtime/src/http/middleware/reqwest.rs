@@ -16,11 +16,11 @@ use reqwest_middleware::{Error, Middleware, Next};
 use super::recording::Recording;
 use super::request::Request;
 use super::transport::{Outcome, Reply, Transport};
-use super::{HttpRetry, exchange, hosts, lock};
+use super::{HttpRetry, exchange, lock};
 use crate::classify::{Link, Verdict};
-use crate::http::BoxedBody;
 use crate::http::write::WriteClient;
 use crate::http::write::redirects::Redirects;
+use crate::http::{BoxedBody, address};
 
 impl HttpRetry {
     /// Says that the reqwest client beneath the middleware is this one, which tells of its redirects.
@@ -135,7 +135,8 @@ impl Transport for Reqwest<'_> {
     }
 
     fn host_key(&self) -> String {
-        hosts::key(self.original.url().scheme(), self.original.url().authority())
+        let url = self.original.url();
+        address(url.host_str().unwrap_or_default(), url.port_or_known_default())
     }
 
     async fn send(&self, amend: impl Fn(&mut HeaderMap), _: bool) -> Reply<Self> {

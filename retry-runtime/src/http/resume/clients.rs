@@ -63,7 +63,7 @@ macro_rules! request_ext {
                     let with_url = http::Response::builder().url(url.clone()).body(());
                     parts.extensions.extend(with_url.unwrap_or_default().into_parts().0.extensions);
                     let head = Head { parts, url, length: body.size_hint().exact() };
-                    Reply { head, body: body.map_err(Into::into).boxed_unsync() }
+                    (head, body.map_err(Into::into).boxed_unsync())
                 }
 
                 let retry = retry.into();

@@ -30,20 +30,20 @@ pub(super) async fn run(
     }
     let mut transfer = Transfer::new(request, retry.settings.pacer.clone());
     loop {
-        let before = transfer.received().unwrap_or(0);
+        let before = transfer.received.unwrap_or(0);
         let Err(failure) = attempt(&mut call, &mut transfer, &reader).await else {
             call.succeed();
             return Ok(());
         };
-        if transfer.received() > Some(before) {
+        if transfer.received > Some(before) {
             call.failed_attempt().progressed();
         }
         let verdict = failure.verdict();
-        let error = DownloadError::new(failure, transfer.received());
+        let error = DownloadError::new(failure, transfer.received);
         call.set_target(|| transfer.target());
         call.keep_text(Some(&error));
         if call.decide(Plan::new(&policy), Judgement::on(verdict, &[filter])) {
-            if let Some(reason) = transfer.reason_to_stop() {
+            if let Some(reason) = transfer.reason_to_stop {
                 call.stop(reason);
             }
         }
@@ -87,7 +87,7 @@ async fn attempt(
             reader_has_left.0 = None;
         }
     };
-    transfer.disconnect();
+    transfer.body = None;
     Err(failure)
 }
 
