@@ -49,10 +49,7 @@ impl Limiter {
     /// If it is over the limit: the whole seconds until one is not, as in `Retry-After`.
     pub fn admit(&mut self, now: Duration) -> Result<(), u64> {
         let Limit { counting, calls, period } = self.limit;
-        let refuse = |until: Duration| {
-            let wait = until.saturating_sub(now);
-            Err(wait.as_secs() + u64::from(wait.subsec_nanos() > 0))
-        };
+        let refuse = |until: Duration| Err(whole_seconds(until.saturating_sub(now)));
         if counting == Counting::TokenBucket {
             let full_at = self.full_at.max(now) + period / calls;
             if full_at > now + period {
@@ -71,4 +68,25 @@ impl Limiter {
         });
         Ok(())
     }
+
+    /// What a server would announce after [`admit`](Self::admit): the calls that remain, and the
+    /// time until the bucket is full, or the oldest call leaves the window.
+    #[must_use]
+    pub fn quota(&self, now: Duration) -> (u64, Duration) {
+        let Limit { counting, calls, period } = self.limit;
+        let (used, reset) = if counting == Counting::TokenBucket {
+            let refill = self.full_at.saturating_sub(now);
+            (refill.as_nanos().div_ceil((period / calls).as_nanos()), refill)
+        } else {
+            let oldest = self.expiries.front().unwrap_or(&now);
+            (self.expiries.len() as u128, oldest.saturating_sub(now))
+        };
+        (u64::from(calls).saturating_sub(used.try_into().unwrap_or(u64::MAX)), reset)
+    }
+}
+
+/// Rounded up, as servers round.
+#[must_use]
+pub fn whole_seconds(time: Duration) -> u64 {
+    time.as_secs() + u64::from(time.subsec_nanos() > 0)
 }

@@ -42,6 +42,8 @@ mod clock;
 #[cfg(feature = "serde")]
 mod config;
 mod decision;
+#[cfg(any(feature = "http", feature = "serde"))]
+mod duration;
 #[doc(hidden)]
 mod engine;
 mod error;
@@ -54,6 +56,8 @@ pub mod http;
 pub mod manual;
 mod name;
 mod observe;
+#[cfg(feature = "std")]
+mod quota;
 mod rung;
 #[cfg(feature = "std")]
 mod shared_settings;

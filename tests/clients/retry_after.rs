@@ -150,3 +150,49 @@ fn no_value_is_too_large() {
         }
     }
 }
+
+/// Each value is also cut short, and has each of its bytes replaced, in every header that is read.
+#[test]
+fn no_value_causes_a_panic() {
+    let samples = [
+        "18446744073709551615s1000ms",
+        "18446744073709551615s 999999999ns 1ns",
+        "18446744073709551615.999999999",
+        "9999-12-31T23:59:60.9999999999999+00:00",
+        "Fri, 31 Dec 9999 23:59:60 GMT",
+        "Friday, 31-Dec-69 23:59:60 GMT",
+        "Fri Dec 31 23:59:60 9999",
+        "a;r=0;t=18446744073709551615s1000ms, limit=0, remaining=0, reset=0",
+        "0",
+    ];
+    let variants = samples.map(str::as_bytes).into_iter().flat_map(|sample| {
+        (0..sample.len()).flat_map(move |at| {
+            let (before, after) = (&sample[..at], &sample[at + 1..]);
+            let with =
+                [sample[at], b'0', b' ', b'.', 0xff].map(|it| [before, &[it], after].concat());
+            with.into_iter().chain([before.to_vec()])
+        })
+    });
+    let usual = [
+        ("date", SENT.1),
+        ("ratelimit", "a;r=0;t=1"),
+        ("x-amzn-errortype", "Other"),
+        ("x-ratelimit-limit-tokens", "10"),
+        ("x-ratelimit-remaining-tokens", "0"),
+        ("x-ratelimit-reset-tokens", "Sun, 06 Nov 1994 08:49:47 GMT"),
+    ];
+    let others = ["retry-after", "retry-after-ms", "stripe-should-retry"];
+    for value in variants {
+        for name in usual.map(|(name, _)| name).into_iter().chain(others) {
+            let usual =
+                usual.map(|(name, value)| (HeaderName::from_static(name), value.parse().unwrap()));
+            let mut headers: HeaderMap = usual.into_iter().collect();
+            headers.insert(name, value.as_slice().try_into().unwrap());
+            let error = StatusError::check(429.try_into().unwrap(), &headers).unwrap_err();
+            assert!(Verdict::of(&error).is_throttled());
+            let pacer = retry_runtime::Pacer::new();
+            pacer.read_quota(&headers);
+            pacer.read_quota(&headers);
+        }
+    }
+}

@@ -75,6 +75,21 @@ fn a_ceiling_needs_both_its_keys() {
 }
 
 #[test]
+fn a_burst_needs_a_ceiling_and_is_written_only_if_it_is_set() {
+    let ceiling = || Pacer::at_most(10, secs(1));
+    let with_burst = |burst| [("at_most", "10"), ("period", r#""1s""#), ("Burst", burst)];
+    assert_reads(&with_burst("25"), &ceiling().burst(25));
+    assert_reads(&with_burst("1"), &ceiling());
+    assert_refused::<Pacer>(&with_burst("0"), "`burst` is 0");
+    assert_refused::<Pacer>(&[("burst", "5")], "`burst` needs `at_most` and `period`");
+    for burst in [0, 1, 2, u32::MAX - 1] {
+        assert_round_trips(&ceiling().burst(burst));
+        assert_round_trips(&Retry::default().pacer(ceiling().burst(burst)));
+    }
+    assert_eq!(toml::to_string(&ceiling()).unwrap(), "at_most = 10\nperiod = \"1s\"\n");
+}
+
+#[test]
 fn a_mistake_names_its_guard_and_its_key() {
     assert_refused::<Retry>(&[("attempt_timeout", "2")], "`attempt_timeout` is 2: it has no unit");
     assert_refused::<Retry>(&[("total_timeout", r#""0s""#)], "above zero");

@@ -105,3 +105,9 @@ fn stored_pacers_read_whole() {
     assert_all_are(&[&read["learning"]], &&retry().pacer(Pacer::new()));
     assert_all_are(&[&read["capped"]], &&retry().pacer(Pacer::at_most(1200, secs(60))));
 }
+
+#[test]
+fn a_stored_burst_reads_whole() {
+    let read: Retry = toml::from_str(include_str!("stored/pacer-burst.toml")).unwrap();
+    assert_all_are(&[read], &Retry::default().pacer(Pacer::at_most(1200, secs(60)).burst(50)));
+}

@@ -1,6 +1,7 @@
 //! What the manual claims, beyond what its doctests can show.
 
 mod links;
+mod llm;
 mod migrating;
 mod readme;
 mod websocket;

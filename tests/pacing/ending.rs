@@ -1,6 +1,6 @@
 //! What ends a wait for a turn.
 
-use retry_runtime::{Policy, Retry, StopReason};
+use retry_runtime::{CircuitBreaker, Policy, Retry, StopReason};
 
 use super::*;
 
@@ -36,13 +36,37 @@ async fn a_pause_past_the_time_limit_fails_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_long_queue_is_left_at_the_time_limit() {
+async fn a_queue_that_the_ceiling_cannot_clear_in_time_is_left_at_once() {
     let pacer = Pacer::at_most(1, secs(1));
     for retry in time_limited(&pacer, secs(5)) {
         let (times, (result, _, time)) = tokio::join!(biased; turns(&pacer, 10), outcome(&retry));
-        assert_eq!((result, time), (ended(RetryError::timed_out(false)), secs(5)));
+        assert_eq!((result, time), (ended(RetryError::timed_out(false)), secs(0)));
         assert_eq!(times[9], times[0] + secs(9));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_turn_must_leave_time_for_a_usual_reply_and_the_breaker_counts_no_lack_of_one() {
+    let (pacer, breaker) = (Pacer::at_most(1, secs(4)), CircuitBreaker::consecutive(1, secs(60)));
+    let within =
+        |limit| Retry::default().total_timeout(limit).pacer(pacer.clone()).breaker(breaker.clone());
+    costed_turns(&pacer, &[1], secs(2)).await;
+    let unsent = (ended(RetryError::timed_out(false)), Some(StopReason::NoPacerTurn), secs(0));
+    assert_eq!(outcome(&within(millis(3900))).await, unsent);
+    assert_eq!(outcome(&within(millis(4100))).await, (Ok(()), None, secs(2)));
+
+    sleep(secs(4)).await;
+    assert_eq!(outcome(&within(millis(10))).await.0, Ok(()), "nobody else wants a free turn");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_queue_at_a_learnt_rate_is_left_when_a_reply_would_no_longer_fit() {
+    let pacer = Pacer::new();
+    throttle(&pacer, secs(2)).await;
+    costed_turns(&pacer, &[1], secs(2)).await;
+    let retry = Retry::default().total_timeout(secs(5)).pacer(pacer.clone());
+    let (_, late) = tokio::join!(biased; costed_turns(&pacer, &[1; 50], secs(2)), outcome(&retry));
+    assert_eq!(late, (ended(RetryError::timed_out(false)), Some(StopReason::NoPacerTurn), secs(3)));
 }
 
 #[tokio::test(start_paused = true)]

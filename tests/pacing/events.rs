@@ -13,7 +13,7 @@ fn search(pacer: &Pacer, is_throttled: bool, is_quiet: bool) -> Result<(), Failu
 fn levels(is_quiet: bool) -> Vec<String> {
     let (pacer, time) = (Pacer::new(), VirtualTime::new());
     let ((), logs) = Logs::capture(|| {
-        for (is_throttled, idle) in [(true, 0), (true, 600), (false, 0)] {
+        for (is_throttled, idle) in [(true, 0), (false, 0), (true, 600), (false, 0)] {
             assert_eq!(time.run(|| search(&pacer, is_throttled, is_quiet)).is_err(), is_throttled);
             time.advance(secs(idle));
         }
@@ -44,7 +44,7 @@ async fn the_gauges_show_the_rate_and_the_queue() {
         })
     };
     let pacer = Pacer::new().named("api");
-    throttle(&pacer, secs(1)).await;
+    throttle(&pacer, secs(2)).await;
     let waiters = [(); 3].map(|()| queued(turn(&pacer)));
     assert_eq!(gauges(), [pacer.rate(), Some(3.0)]);
 

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use retry_runtime::{Budget, Bulkhead, CircuitBreaker, Hedge, Policy, Retry};
+use retry_runtime::{Budget, Bulkhead, CircuitBreaker, Hedge};
 
 use super::*;
 
@@ -47,8 +47,9 @@ async fn a_hedge_sends_no_copy_while_it_is_pacing() {
         Ok(sent.get())
     }
     let pacer = Pacer::new();
+    pacer.announce(1000, secs(60));
     assert_eq!(copies(&pacer, &Hedge::after(millis(100)), &Cell::new(0)).await, Ok(2));
-    throttle(&pacer, secs(1)).await;
+    shut(&pacer).await;
     assert_eq!(copies(&pacer, &Hedge::after(millis(100)), &Cell::new(0)).await, Ok(1));
 }
 
@@ -56,7 +57,7 @@ async fn a_hedge_sends_no_copy_while_it_is_pacing() {
 async fn a_throttle_is_heard_whatever_the_filter_does() {
     #[retry(pacer = pacer, when = |_| false)]
     async fn never_retried(pacer: &Pacer) -> Result<(), Failure> {
-        Err(Failure::Throttled(None))
+        Err(Failure::Throttled(Some(secs(2))))
     }
     let pacer = Pacer::new();
     assert!(never_retried(&pacer).await.is_err());
@@ -66,7 +67,7 @@ async fn a_throttle_is_heard_whatever_the_filter_does() {
 #[tokio::test(start_paused = true)]
 async fn permanent_errors_are_answers_and_raise_the_rate() {
     let pacer = Pacer::new();
-    throttle(&pacer, None).await;
+    shut(&pacer).await;
     let before = pacer.rate();
     assert!(answered(&pacer, &|| Failure::NotFound).await.is_err());
     assert!(pacer.rate() > before);
@@ -80,17 +81,4 @@ async fn nested_calls_can_share_one() {
     }
     let (pacer, start) = (Pacer::at_most(1, secs(1)), Instant::now());
     assert_eq!(outer(&pacer).await, Ok(start + secs(1)));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_reload_keeps_a_pacer_whose_settings_are_the_same() {
-    let rate = |retry: &Retry| retry.get_pacer().unwrap().rate();
-    let retry = Retry::default().pacer(Pacer::new());
-    throttle(&retry.get_pacer().unwrap(), secs(1)).await;
-    let learned = rate(&retry);
-
-    retry.reload(Retry::new(Policy::new().max_attempts(9)).pacer(Pacer::new()));
-    assert!(learned.is_some() && rate(&retry) == learned);
-    retry.reload(Retry::default().pacer(Pacer::at_most(50, secs(1))));
-    assert_eq!(rate(&retry), Some(50.0));
 }

@@ -1,10 +1,15 @@
-//! `Pacer`. Its rate is tested under whole bulk jobs, in the `herd` example.
+//! `Pacer`. Its rate is tested under whole bulk jobs and services, in the `herd` example.
 
 mod bulk;
+mod ceilings;
 mod ending;
 #[cfg(feature = "virtual-time")]
 mod events;
 mod guards;
+#[cfg(feature = "http")]
+mod nginx;
+mod quotas;
+mod strays;
 mod threads;
 mod turns;
 #[cfg(feature = "virtual-time")]
@@ -46,6 +51,13 @@ async fn throttle(pacer: &Pacer, hint: impl Into<Option<Duration>>) {
     assert_eq!(answered(pacer, &|| Failure::Throttled(hint)).await, Err(Failure::Throttled(hint)));
 }
 
+/// Throttles often enough to be no stray, with no hint.
+async fn shut(pacer: &Pacer) {
+    for _ in 0..4 {
+        throttle(pacer, None).await;
+    }
+}
+
 /// Gives the time of its attempt.
 #[retry(pacer = pacer)]
 async fn turn(pacer: &Pacer) -> Result<Instant, Failure> {
@@ -56,6 +68,19 @@ async fn turn(pacer: &Pacer) -> Result<Instant, Failure> {
 async fn turns(pacer: &Pacer, count: usize) -> Vec<Duration> {
     let start = Instant::now();
     let times = join_all((0..count).map(|_| turn(pacer))).await;
+    times.into_iter().map(|time| time.unwrap() - start).collect()
+}
+
+/// Like [`turns`], for calls of these costs whose replies take `reply`.
+async fn costed_turns(pacer: &Pacer, costs: &[u32], reply: Duration) -> Vec<Duration> {
+    #[retry(pacer = pacer, cost = cost)]
+    async fn call(pacer: &Pacer, cost: u32, reply: Duration) -> Result<Instant, Failure> {
+        let sent = Instant::now();
+        sleep(reply).await;
+        Ok(sent)
+    }
+    let start = Instant::now();
+    let times = join_all(costs.iter().map(|cost| call(pacer, *cost, reply))).await;
     times.into_iter().map(|time| time.unwrap() - start).collect()
 }
 

@@ -1,5 +1,9 @@
 //! Who goes when.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::task::Wake;
+
 use retry_runtime::{PerKey, retrying};
 
 use super::*;
@@ -17,36 +21,29 @@ async fn after_a_throttle_first_attempts_wait_for_the_hint_and_go_evenly_in_orde
     let pacer = Pacer::new();
     turns(&pacer, 200).await;
     throttle(&pacer.clone(), secs(10)).await;
-    assert!(pacer.rate().is_some_and(|rate| (18.0..20.0).contains(&rate)), "{pacer:?}");
-
-    let times = turns(&pacer, 20).await;
-    assert_eq!(times[0], secs(10));
-    assert!(
-        times.windows(2).all(|pair| (51..=55).contains(&pair[1].abs_diff(pair[0]).as_millis()))
-    );
+    assert_eq!(pacer.rate(), Some(20.0));
+    let times = costed_turns(&pacer, &[1; 20], secs(2)).await;
+    assert!(times.into_iter().eq((0..20).map(|turn| secs(10) + millis(50 * turn))));
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_first_rate_is_that_of_the_burst_and_not_of_the_trickle_before_it() {
+async fn the_learnt_rate_counts_each_call_by_its_cost() {
     let pacer = Pacer::new();
-    for _ in 0..50 {
-        turns(&pacer, 1).await;
-        sleep(secs(1)).await;
-    }
-    turns(&pacer, 40).await;
-    throttle(&pacer, secs(1)).await;
-    assert!(pacer.rate().is_some_and(|rate| (35.0..40.0).contains(&rate)), "{pacer:?}");
+    costed_turns(&pacer, &[500; 20], secs(0)).await;
+    throttle(&pacer, secs(10)).await;
+    assert_eq!(pacer.rate(), Some(1000.0));
+    let times = costed_turns(&pacer, &[1, 2000, 0, 100], secs(5)).await;
+    assert_eq!(times, [10_000, 12_000, 12_000, 12_100].map(millis));
 }
 
 #[tokio::test(start_paused = true)]
 async fn without_a_hint_the_pause_grows_while_the_server_refuses() {
-    let (pacer, mut times) = (Pacer::new(), Vec::new());
-    for _ in 0..14 {
+    let (pacer, start, mut times) = (Pacer::new(), Instant::now(), Vec::new());
+    for _ in 0..10 {
         throttle(&pacer, None).await;
-        times.push(Instant::now());
+        times.push(start.elapsed());
     }
-    assert_eq!(times[1] - times[0], secs(1));
-    assert!((secs(8)..secs(10)).contains(&(times[13] - times[12])));
+    assert_eq!(times, [0, 0, 0, 0, 1, 5, 10, 18, 26, 34].map(secs));
 }
 
 #[tokio::test(start_paused = true)]
@@ -61,46 +58,13 @@ async fn another_errors_hint_pauses_and_sets_no_rate() {
 async fn it_lets_go_after_a_long_calm_and_can_start_again() {
     let pacer = Pacer::new();
     for _ in 0..2 {
-        throttle(&pacer, secs(1)).await;
+        throttle(&pacer, secs(2)).await;
         sleep(secs(100)).await;
         assert!(turns(&pacer, 3).await[2] > Duration::ZERO);
         sleep(secs(30)).await;
         assert_eq!(turns(&pacer, 100).await, [Duration::ZERO; 100]);
         assert_eq!(pacer.rate(), None);
     }
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_ceiling_holds_from_the_first_call_and_saves_nothing_up() {
-    let pacer = Pacer::at_most(4, secs(1));
-    for _ in 0..2 {
-        assert_eq!(turns(&pacer, 4).await, [0, 250, 500, 750].map(millis));
-        sleep(secs(600)).await;
-    }
-    assert_eq!(pacer.rate(), Some(4.0));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_ceiling_is_reached_between_the_timers_ticks() {
-    assert_eq!(turns(&Pacer::at_most(5000, secs(1)), 5001).await[5000], secs(1));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_throttle_goes_under_the_ceiling_and_successes_return_to_it() {
-    let pacer = Pacer::at_most(10, secs(1));
-    turns(&pacer, 10).await;
-    throttle(&pacer, secs(4)).await;
-    assert!(pacer.rate().is_some_and(|rate| rate < 3.0), "{pacer:?}");
-    let times = turns(&pacer, 1000).await;
-    assert!(times.windows(11).all(|eleven| eleven[10] >= eleven[0] + secs(1)));
-    assert_eq!(pacer.rate(), Some(10.0));
-}
-
-#[tokio::test(start_paused = true)]
-async fn nonsense_ceilings_are_clamped() {
-    assert_eq!(turns(&Pacer::at_most(0, secs(1)), 2).await, [secs(0), secs(1)]);
-    assert_eq!(turns(&Pacer::at_most(5, Duration::ZERO), 9).await, [secs(0); 9]);
-    assert_eq!(turns(&Pacer::at_most(1, Duration::MAX), 1).await, [secs(0)]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -141,6 +105,27 @@ async fn each_waiter_is_polled_a_few_times_however_many_there_are() {
     };
     let tasks: tokio::task::JoinSet<u32> = (0..10_000).map(|_| counted()).collect();
     assert!(tasks.join_all().await.iter().sum::<u32>() <= 4 * 10_000);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crowd_that_joins_while_a_turn_is_overdue_does_not_all_come_back_for_it() {
+    struct Count(AtomicU32);
+    impl Wake for Count {
+        fn wake(self: Arc<Self>) {
+            self.0.fetch_add(1, Relaxed);
+        }
+    }
+    let (pacer, woken) = (Pacer::at_most(100, secs(1)), Arc::new(Count(0.into())));
+    turns(&pacer, 1).await;
+    let _late = queued(turn(&pacer));
+    sleep(millis(20)).await;
+    let mut crowd: Vec<_> = (0..10_000).map(|_| Box::pin(turn(&pacer))).collect();
+    let waker = Waker::from(Arc::clone(&woken));
+    for call in &mut crowd {
+        assert!(call.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+    }
+    sleep(secs(2)).await;
+    assert!((1..=100).contains(&woken.0.load(Relaxed)), "{:?}", woken.0);
 }
 
 #[tokio::test(start_paused = true)]

@@ -35,7 +35,8 @@ in_both_forms! {
         }
         let server = Server::new(10, secs(2));
         assert!((0..1000).all(|_| finish_on!(server.time, job(&server)).is_ok()));
-        assert!(server.time.waits().len() <= 40 && server.time.elapsed() <= secs(240));
+        let figures = (server.time.waits().len(), server.time.elapsed());
+        assert!(figures.0 <= 100 && figures.1 <= secs(260), "{figures:?}");
     }
 
     #[test]

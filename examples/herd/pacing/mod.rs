@@ -1,7 +1,8 @@
-//! A bulk job under a rate limit that the client is not told.
+//! A bulk job under a rate limit. `service` has the calls of a service, which come when they will.
 
 mod aws;
 mod server;
+pub mod service;
 pub mod settings;
 pub mod tables;
 #[cfg(test)]
@@ -17,8 +18,6 @@ use retry_runtime::{Pacer, TransientError, retry};
 use server::{Connection, Failure, Server};
 use settings::Setting;
 use tokio::time::{Instant, sleep};
-
-pub const JOBS: u32 = 1000;
 
 #[derive(Clone, Copy)]
 pub enum Client {
@@ -39,15 +38,15 @@ impl Client {
     }
 }
 
-#[retry(max_attempts = 5, on = TransientError, pacer = pacer)]
+#[retry(max_attempts = connection.attempts(), on = TransientError, pacer = pacer)]
 async fn job(
     connection: &Connection<'_>,
     pacer: Option<&Pacer>,
     aws: Option<&AdaptiveRate>,
 ) -> Result<(), Failure> {
-    let Some(aws) = aws else { return connection.call().await };
+    let Some(aws) = aws else { return connection.call(pacer).await };
     aws.acquire().await;
-    let reply = connection.call().await;
+    let reply = connection.call(pacer).await;
     aws.update(reply.is_err());
     reply
 }
@@ -63,17 +62,18 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn failed_jobs(&self) -> usize {
-        JOBS as usize - self.successes.len()
+    pub fn failed_jobs(&self, setting: &Setting) -> usize {
+        setting.jobs as usize - self.successes.len()
     }
 
     /// The time over what the limit's rate allows.
     pub fn slowdown(&self, setting: &Setting) -> f64 {
-        self.seconds / setting.least_seconds(JOBS)
+        self.seconds / setting.least_seconds(setting.jobs)
     }
 
-    pub fn meets_the_limits(&self, setting: &Setting) -> bool {
-        self.failed_jobs() == 0 && self.slowdown(setting) <= 1.3 && self.refusals.len() <= 40
+    #[expect(clippy::cast_precision_loss, reason = "small counts")]
+    pub fn refusals_for_100_jobs(&self, setting: &Setting) -> f64 {
+        100.0 * self.refusals.len() as f64 / f64::from(setting.jobs)
     }
 }
 
@@ -92,7 +92,10 @@ pub fn share(setting: &Setting, head_start: u32) -> (f64, f64) {
     let [first, second] = (runs.each_ref())
         .map(|run| run.successes.iter().filter(|time| together.contains(time)).count() as f64);
     let seconds = runs[0].seconds.max(runs[1].seconds);
-    (first.min(second) / (first + second), seconds / setting.least_seconds(2 * JOBS))
+    (
+        first.min(second) / (first + second).max(1.0),
+        seconds / setting.least_seconds(2 * setting.jobs),
+    )
 }
 
 /// Runs a process after each delay. They share the server's limit, and nothing else.
@@ -114,7 +117,7 @@ async fn process(client: Client, server: &Server<'_>, delay: Duration) -> Run {
     let pacer = matches!(client, Client::Paced).then(Pacer::new);
     let aws = matches!(client, Client::Aws).then(AdaptiveRate::new);
     let (connection, ended) = (Connection::to(server), Cell::new(0.0));
-    let jobs = stream::iter(0..JOBS).map(async |_| {
+    let jobs = stream::iter(0..server.setting.jobs).map(async |_| {
         let result = job(&connection, pacer.as_ref(), aws.as_ref()).await;
         ended.set(start.elapsed().as_secs_f64());
         result.is_ok().then(|| ended.get())

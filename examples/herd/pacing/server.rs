@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
-use retry_runtime::{Classify, RetryError};
-use retry_tests::rate_limit::Limiter;
+use reqwest::header::{HeaderMap, HeaderName};
+use retry_runtime::{Classify, Pacer, RetryError};
+use retry_tests::rate_limit::{Counting, Limit, Limiter, whole_seconds};
 use tokio::time::{Instant, sleep};
 
 use super::settings::Setting;
@@ -27,6 +28,7 @@ pub struct Server<'a> {
     pub setting: &'a Setting,
     start: Instant,
     limiter: RefCell<Limiter>,
+    running: Cell<u32>,
     network: RefCell<SmallRng>,
 }
 
@@ -34,24 +36,48 @@ impl<'a> Server<'a> {
     pub fn new(setting: &'a Setting) -> Self {
         let limiter = Limiter::new(setting.limit).into();
         let network = SmallRng::seed_from_u64(setting.seed).into();
-        Self { setting, start: Instant::now(), limiter, network }
+        Self { setting, start: Instant::now(), limiter, running: 0.into(), network }
     }
 
-    /// The reply, and how long it takes.
-    fn answer(&self) -> (Result<(), Failure>, Duration) {
+    /// The reply, how long it takes, and the quota that is left.
+    fn answer(&self) -> (Result<(), Failure>, Duration, (u64, Duration)) {
         let (setting, now, mut limiter) =
             (self.setting, self.start.elapsed(), self.limiter.borrow_mut());
         limiter.limit = setting.limit_at(now);
         let is_stray =
             setting.strays > 0.0 && self.network.borrow_mut().random_bool(setting.strays);
         let arrives = now + setting.limit.period.mul_f64(setting.phase);
-        let admitted = if is_stray { Err(1) } else { limiter.admit(arrives) };
+        let admitted = match setting.at_once {
+            _ if is_stray => Err(1),
+            Some(most) if self.running.get() >= most => Err(1),
+            Some(_) => Ok(()),
+            None => limiter.admit(arrives),
+        };
         let is_quick = admitted.is_err() && setting.refuses_quickly;
         let usual = if is_quick { QUICK_REFUSAL } else { setting.reply };
         let noise = setting.jitter * self.network.borrow_mut().random_range(-1.0..1.0);
         let hint = |seconds| setting.has_hints.then(|| Duration::from_secs(seconds));
-        (admitted.map_err(|seconds| Failure::Throttled(hint(seconds))), usual.mul_f64(1.0 + noise))
+        let reply = admitted.map_err(|seconds| Failure::Throttled(hint(seconds)));
+        (reply, usual.mul_f64(1.0 + noise), limiter.quota(arrives))
     }
+}
+
+/// A bucket is announced as an LLM API does it, and a window as Envoy does.
+fn quota_headers(limit: Limit, remaining: u64, reset: Duration) -> HeaderMap {
+    let (suffix, reset) = match limit.counting {
+        Counting::TokenBucket => ("-requests", format!("{}ms", reset.as_micros().div_ceil(1000))),
+        _ => ("", whole_seconds(reset).to_string()),
+    };
+    let header = |(word, value): (&str, String)| {
+        let name = HeaderName::try_from(format!("x-ratelimit-{word}{suffix}"));
+        (name.unwrap(), value.try_into().unwrap())
+    };
+    let values = [
+        ("limit", limit.calls.to_string()),
+        ("remaining", remaining.to_string()),
+        ("reset", reset),
+    ];
+    values.into_iter().map(header).collect()
 }
 
 /// One process's requests.
@@ -66,12 +92,22 @@ impl<'a> Connection<'a> {
         Self { server, has_seen_a_refusal: false.into(), refusals: RefCell::default() }
     }
 
-    pub async fn call(&self) -> Result<(), Failure> {
-        let (reply, latency) = self.server.answer();
+    pub fn attempts(&self) -> u32 {
+        self.server.setting.attempts
+    }
+
+    pub async fn call(&self, pacer: Option<&Pacer>) -> Result<(), Failure> {
+        let (reply, latency, (remaining, reset)) = self.server.answer();
         if reply.is_err() && self.has_seen_a_refusal.get() {
             self.refusals.borrow_mut().push(self.server.start.elapsed().as_secs_f64());
         }
+        let (running, own) = (&self.server.running, u32::from(reply.is_ok()));
+        running.set(running.get() + own);
         sleep(latency).await;
+        running.set(running.get() - own);
+        if let Some(pacer) = pacer.filter(|_| self.server.setting.announces) {
+            pacer.read_quota(&quota_headers(self.server.setting.limit, remaining, reset));
+        }
         reply.inspect_err(|_| self.has_seen_a_refusal.set(true))
     }
 }

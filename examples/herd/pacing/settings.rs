@@ -15,7 +15,13 @@ pub struct Setting {
     pub phase: f64,
     /// When the limit changes, and its calls from then on.
     pub change: Option<(Duration, u32)>,
+    /// A limit on the calls that run at once, in place of the one on their rate.
+    pub at_once: Option<u32>,
     pub has_hints: bool,
+    /// Whether each reply says what remains of the limit.
+    pub announces: bool,
+    pub jobs: u32,
+    pub attempts: u32,
     pub workers: usize,
     /// The mean time of a reply, and the share by which it varies either way.
     pub reply: Duration,
@@ -27,13 +33,17 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// With `Retry-After`, 100 workers, and replies of about 200 ms.
+    /// 1,000 jobs of five attempts, with `Retry-After`, 100 workers, and replies of about 200 ms.
     pub fn new(counting: Counting, calls: u32, seconds: f64) -> Self {
         Self {
             limit: Limit { counting, calls, period: Duration::from_secs_f64(seconds) },
             phase: 0.0,
             change: None,
+            at_once: None,
             has_hints: true,
+            announces: false,
+            jobs: 1000,
+            attempts: 5,
             workers: 100,
             reply: Duration::from_millis(200),
             jitter: 0.2,
@@ -76,6 +86,17 @@ impl Setting {
     /// The requests that are in flight at the limit's rate.
     pub fn in_flight(&self) -> f64 {
         self.limit.rate() * self.reply.as_secs_f64()
+    }
+
+    /// Limits the calls at once, to those that are in flight at this one's rate.
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "small counts")]
+    pub fn limiting_calls_at_once(self) -> Self {
+        let calls = self.in_flight().ceil() as u32;
+        Self {
+            at_once: Some(calls),
+            limit: Limit { calls, period: self.reply, ..self.limit },
+            ..self
+        }
     }
 
     pub fn limit_at(&self, time: Duration) -> Limit {

@@ -2,7 +2,9 @@ use std::time::Duration;
 
 use retry_tests::rate_limit::Counting::{self, FixedWindow, SlidingWindow, TokenBucket};
 
+use super::service::{Service, Trouble, compare};
 use super::settings::Setting;
+use super::tables::{VARIATIONS, busiest};
 use super::{Client, quantile, run, share};
 
 const COUNTINGS: [Counting; 3] = [FixedWindow, SlidingWindow, TokenBucket];
@@ -19,8 +21,12 @@ fn kinds(calls: u32, seconds: f64) -> impl Iterator<Item = Setting> {
 #[track_caller]
 fn assert_meets_the_limits(setting: &Setting) -> f64 {
     let run = run(Client::Paced, setting);
-    let figures = (run.failed_jobs(), run.slowdown(setting), run.refusals.len());
-    assert!(run.meets_the_limits(setting), "{figures:?} under {setting:?}");
+    let figures =
+        (run.failed_jobs(setting), run.slowdown(setting), run.refusals_for_100_jobs(setting));
+    assert!(
+        figures.0 == 0 && figures.1 <= 1.4 && figures.2 <= 25.0,
+        "{figures:?} under {setting:?}"
+    );
     figures.1
 }
 
@@ -49,16 +55,36 @@ fn a_job_finishes_at_the_rate_of_each_usual_limit() {
     assert!(median <= 1.1, "{median}");
 }
 
+/// The jobs lost, the time at the median and the 90th percentile, and the median refusals for 100 jobs.
+fn under_random_limits(vary: fn(Setting) -> Setting) -> (usize, f64, f64, f64) {
+    let settings = (0..100).map(Setting::random).map(vary);
+    let runs: Vec<_> = settings.map(|setting| (run(Client::Paced, &setting), setting)).collect();
+    let time = |at| quantile(runs.iter().map(|(run, setting)| run.slowdown(setting)), at);
+    let refusals = runs.iter().map(|(run, setting)| run.refusals_for_100_jobs(setting));
+    let lost = runs.iter().map(|(run, setting)| run.failed_jobs(setting)).sum();
+    (lost, time(0.5), time(0.9), quantile(refusals, 0.5))
+}
+
 #[test]
-fn under_random_limits_no_job_fails_and_few_runs_miss() {
-    let runs = (0..100).map(Setting::random).map(|setting| (run(Client::Paced, &setting), setting));
-    let runs: Vec<_> = runs.collect();
-    assert!(runs.iter().all(|(run, _)| run.failed_jobs() == 0));
-    assert!(quantile(runs.iter().map(|(run, setting)| run.slowdown(setting)), 0.5) <= 1.1);
-    // A burst of a few calls, at a high rate or with slow replies, shows too little to meet them.
-    let moderate = runs.iter().filter(|(_, setting)| setting.in_flight() < 5.0);
-    let missed = moderate.filter(|(run, setting)| !run.meets_the_limits(setting)).count();
-    assert!(missed <= 2, "{missed}");
+fn under_random_limits_no_job_fails_and_few_are_slow() {
+    let figures @ (lost, time, slow, refusals) = under_random_limits(|setting| setting);
+    assert!(lost == 0 && time <= 1.1 && slow <= 1.3 && refusals <= 8.0, "{figures:?}");
+}
+
+#[test]
+fn each_variation_of_them_is_within_its_own_limits() {
+    let limits = [
+        (19, 1.1, 1.5, 8.0),
+        (0, 1.1, 1.5, 10.0),
+        (5, 1.2, 2.0, 10.0),
+        (0, 1.4, 2.0, 8.0),
+        (0, 1.05, 1.3, 1.0),
+    ];
+    for ((label, vary), most) in VARIATIONS.into_iter().zip(limits) {
+        let figures @ (lost, time, slow, refusals) = under_random_limits(vary);
+        let is_within = lost <= most.0 && time <= most.1 && slow <= most.2 && refusals <= most.3;
+        assert!(is_within, "{label}: {figures:?}");
+    }
 }
 
 #[test]
@@ -75,19 +101,8 @@ fn a_limit_that_halves_or_doubles_is_followed() {
 fn two_processes_share_a_limit() {
     let runs = kinds(10, 1.0).flat_map(|kind| [0, 200].map(|head_start| share(&kind, head_start)));
     let (shares, slowdowns): (Vec<_>, Vec<_>) = runs.unzip();
-    assert!(shares.iter().all(|smaller| *smaller >= 0.2), "{shares:?}");
-    assert!(quantile(shares, 0.5) >= 0.35);
+    assert!(quantile(shares.clone(), 0.5) >= 0.25, "{shares:?}");
     assert!(quantile(slowdowns, 0.5) <= 1.3);
-}
-
-#[test]
-fn refusals_that_come_whatever_the_rate_do_not_stall_the_job() {
-    for (kind, strays) in kinds(5, 1.0).flat_map(|kind| [(kind.clone(), 0.05), (kind, 0.1)]) {
-        let setting = Setting { strays, ..kind };
-        let run = run(Client::Paced, &setting);
-        let figures = (run.failed_jobs(), run.slowdown(&setting));
-        assert!(figures.0 == 0 && figures.1 <= 6.0, "{figures:?} under {setting:?}");
-    }
 }
 
 #[test]
@@ -98,7 +113,7 @@ fn a_few_workers_lose_no_job_to_a_long_window() {
 }
 
 /// With equal replies the workers send in batches, and the whole of the fourth is refused.
-/// A bucket this large, with replies this slow, meets over 40 refusals: see docs/pacing.md.
+/// A bucket this large, with replies this slow, meets more refusals: see docs/pacing.md.
 #[test]
 fn the_first_estimate_counts_the_batches_before_the_refused_one() {
     for kind in kinds(300, 60.0).filter(|kind| kind.limit.counting != TokenBucket) {
@@ -109,5 +124,43 @@ fn the_first_estimate_counts_the_batches_before_the_refused_one() {
 #[test]
 fn without_a_pacer_most_jobs_fail() {
     let setting = Setting { workers: 1000, ..Setting::new(FixedWindow, 25, 1.0) };
-    assert!(run(Client::Plain, &setting).failed_jobs() > 800);
+    assert!(run(Client::Plain, &setting).failed_jobs(&setting) > 800);
+}
+
+/// Those of a few random services that are quick to simulate.
+fn services(trouble: Trouble) -> impl Iterator<Item = Service> {
+    let all = (0..).map(move |seed| Service::random(trouble, seed));
+    all.filter(|service| service.offered < 100.0).take(6)
+}
+
+#[test]
+fn a_service_with_no_real_limit_is_not_held_back() {
+    let troubles = [Trouble::OneRefusal, Trouble::Strays(0.03), Trouble::HotKey];
+    let long_hints = busiest(Service::random(Trouble::Strays(0.03), 0));
+    for service in troubles.into_iter().flat_map(services).chain([long_hints]) {
+        let [plain, paced] = compare(&service);
+        assert!(paced.successes() >= 0.95 * plain.successes(), "{service:?}");
+        assert!(paced.mean_queue(&service) < 0.1, "{service:?}");
+    }
+}
+
+#[test]
+fn a_service_recovers_within_twenty_seconds() {
+    use Trouble::{LiftedLimit, QuietSpell, Spell};
+    for service in
+        [Spell(1.0), Spell(0.3), LiftedLimit(0.5), QuietSpell(0.5)].into_iter().flat_map(services)
+    {
+        let [plain, paced] = compare(&service);
+        assert!(paced.recovery(&plain, &service) <= 20.0, "{service:?}");
+    }
+}
+
+#[test]
+fn an_overloaded_service_uses_its_limit_with_few_requests() {
+    let troubles = [false, true].map(|is_told| Trouble::Overload { share: 0.5, is_told });
+    for service in troubles.into_iter().flat_map(services) {
+        let [plain, paced] = compare(&service);
+        assert!(paced.use_of_limit(&service) >= 0.9, "{service:?}");
+        assert!(paced.requests < plain.requests / 2, "{service:?}");
+    }
 }

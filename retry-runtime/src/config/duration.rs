@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use humantime::DurationError;
 
+use crate::duration::sum_of_terms;
+
 pub(super) const EXAMPLES: &str = "write a duration like \"250ms\", \"1.5s\" or \"1m 30s\"";
 
 /// The message quotes none of `text`, which may be of any length.
@@ -21,18 +23,4 @@ pub(super) fn parse(text: &str) -> Result<Duration, String> {
         };
         format!("{problem}; {EXAMPLES}")
     })
-}
-
-/// humantime's own sum panics one nanosecond past `Duration::MAX`, which no single term can reach.
-/// The attribute's literals are read the same way, in the macros' `parse/duration.rs`.
-fn sum_of_terms(text: &str) -> Result<Duration, DurationError> {
-    let mut in_unit = false;
-    let begins_term =
-        |next: char| std::mem::replace(&mut in_unit, next.is_alphabetic()) && !in_unit;
-    let (mut sum, mut start) = (Duration::ZERO, 0);
-    for end in text.match_indices(begins_term).map(|(at, _)| at).chain([text.len()]) {
-        let term = humantime::parse_duration(&text[start..end])?;
-        (sum, start) = (sum.checked_add(term).ok_or(DurationError::NumberOverflow)?, end);
-    }
-    Ok(sum)
 }

@@ -22,7 +22,7 @@ pub(super) static BULKHEAD: Schema<Bulkhead> =
     Schema { type_name: "Bulkhead", keys: Keys::new(&["limit"]), build: bulkhead };
 
 pub(super) static PACER: Schema<Pacer> =
-    Schema { type_name: "Pacer", keys: Keys::new(&["at_most", "period"]), build: pacer };
+    Schema { type_name: "Pacer", keys: Keys::new(&["at_most", "period", "burst"]), build: pacer };
 
 /// Reads `capacity` (10 by default), `ratio` (0.1) and `refill_every` (`"10s"`; or `"never"`).
 impl<'de> Deserialize<'de> for Budget {
@@ -91,7 +91,7 @@ fn bulkhead(table: &mut Table) -> Result<Bulkhead, String> {
     Ok(Bulkhead::new(limit.try_into().unwrap_or(usize::MAX)))
 }
 
-/// Reads `at_most` and `period`, which go together. An empty table is a pacer with no ceiling.
+/// Reads `at_most` and `period`, which go together, and `burst`. An empty table is a pacer with no ceiling.
 impl<'de> Deserialize<'de> for Pacer {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         PACER.read(deserializer)
@@ -106,14 +106,19 @@ impl Serialize for Pacer {
 }
 
 pub(super) fn pacer_settings(pacer: &Pacer) -> Vec<Setting> {
-    pacer.ceiling.map_or(vec![], |ceiling| {
-        vec![("at_most", ceiling.calls.into()), ("period", ceiling.period.into())]
-    })
+    let Some(ceiling) = pacer.ceiling else { return vec![] };
+    let mut settings = vec![("at_most", ceiling.calls.into()), ("period", ceiling.period.into())];
+    settings.extend((ceiling.burst > 1).then(|| ("burst", ceiling.burst.into())));
+    settings
 }
 
 fn pacer(table: &mut Table) -> Result<Pacer, String> {
+    let burst = table.take("burst", Value::count)?;
     match (table.take("at_most", Value::count)?, table.take("period", Value::positive_duration)?) {
-        (Some(calls), Some(period)) => Ok(Pacer::at_most(calls, period)),
+        (Some(calls), Some(period)) => Ok(Pacer::at_most(calls, period).burst(burst.unwrap_or(1))),
+        (None, None) if burst.is_some() => {
+            Err("a pacer's `burst` needs `at_most` and `period`".into())
+        }
         (None, None) => Ok(Pacer::new()),
         (Some(_), None) => Err("a pacer's `at_most` needs a `period`, such as \"1s\"".into()),
         (None, Some(_)) => Err("a pacer's `period` needs `at_most`, the calls in it".into()),

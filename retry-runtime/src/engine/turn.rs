@@ -2,6 +2,7 @@
 
 use std::boxed::Box;
 use std::mem::take;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker, ready};
@@ -14,7 +15,7 @@ use crate::classify::Verdict;
 #[cfg(feature = "test-util")]
 use crate::clock::simulation::Simulation;
 use crate::clock::{Instant, Moment};
-use crate::guards::pacer::{Answer, Pacer, Sent, Turn, Waiter};
+use crate::guards::pacer::{InFlight, Pacer, Refusal, Request, Sent, Turn, Waiter};
 use crate::guards::{BreakerState, CircuitBreaker};
 use crate::shared_settings::StopListener;
 use crate::timer::Timer;
@@ -25,8 +26,8 @@ pub(super) struct Pacing {
     waiting: Option<Box<Waiting>>,
     /// Why the attempt is not to run.
     pub refusal: Option<Ending>,
-    /// `None` if the attempt was the first, and was not paced.
-    sent: Option<Sent>,
+    /// `None` if the attempt needed no turn.
+    in_flight: Option<InFlight>,
     /// Whether the next attempt has already had its wait.
     has_waited_early: bool,
 }
@@ -37,43 +38,34 @@ impl Pacing {
     }
 }
 
+type Outcome = Result<InFlight, Ending>;
+
 struct Waiting {
     waiter: Waiter,
     stop: Option<StopListener>,
-    /// The nearer of the call's time limits.
-    limit: Moment,
     timer: Option<Pin<Box<Timer>>>,
 }
 
-enum Look {
-    Over(Result<Sent, Ending>),
-    Again { at: Moment, is_first: bool },
-}
-
 impl Waiting {
-    fn look(&mut self, now: Moment, waker: &Waker) -> Look {
+    /// The outcome, or when to look again and whether this is the first waiter.
+    fn look(&mut self, now: Moment, waker: &Waker) -> ControlFlow<Outcome, (Moment, bool)> {
         if self.stop.as_mut().is_some_and(|stop| stop.poll(waker).is_ready()) {
-            return Look::Over(Err(Ending::Stopped));
-        }
-        if now >= self.limit {
-            return Look::Over(Err(Ending::NoTurn));
+            return Break(Err(Ending::Stopped));
         }
         match self.waiter.poll(now, waker) {
-            Turn::Go(sent) => Look::Over(Ok(sent)),
-            Turn::HintTooLong => Look::Over(Err(Ending::HintTooLong)),
-            Turn::Wait { earliest, .. } if earliest > self.limit => Look::Over(Err(Ending::NoTurn)),
-            Turn::Wait { until, is_first, .. } => {
-                Look::Again { at: until.min(self.limit), is_first }
-            }
+            Turn::Go(in_flight) => Break(Ok(in_flight)),
+            Turn::HintTooLong => Break(Err(Ending::HintTooLong)),
+            Turn::TooLate => Break(Err(Ending::NoTurn)),
+            Turn::Wait { until, is_first } => Continue((until, is_first)),
         }
     }
 
-    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<Sent, Ending>> {
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Outcome> {
         let mut now = Moment::now();
         loop {
             let at = match self.look(now, context.waker()) {
-                Look::Over(outcome) => return Poll::Ready(outcome),
-                Look::Again { at, .. } => at,
+                Break(outcome) => return Poll::Ready(outcome),
+                Continue((at, _)) => at,
             };
             // An earlier timer stays: to look too soon does no harm.
             self.timer.take_if(|timer| timer.due() > at);
@@ -84,15 +76,15 @@ impl Waiting {
         }
     }
 
-    fn block(&mut self) -> Result<Sent, Ending> {
+    fn block(&mut self) -> Outcome {
         let waker = Waker::from(Arc::new(Unpark(thread::current())));
         let mut now = Moment::now();
         loop {
             match self.look(now, &waker) {
-                Look::Over(outcome) => return outcome,
+                Break(outcome) => return outcome,
                 // Under tokio's paused clock, only this count shows that the thread has slept.
-                Look::Again { at, is_first } if park(at.since(now), at, is_first) => now = at,
-                Look::Again { .. } => {}
+                Continue((at, is_first)) if park(at.since(now), at, is_first) => now = at,
+                Continue(_) => {}
             }
             now = now.max(Moment::now());
         }
@@ -156,7 +148,7 @@ impl Call<'_> {
 
     /// For a sync body that is told its time limit, which counts from its turn.
     pub(super) fn wait_for_turn_early(&mut self) {
-        if let Some(pacer) = self.settings.guards.pacer.filter(|pacer| pacer.is_pacing()) {
+        if let Some(pacer) = self.settings.guards.pacer.filter(|pacer| pacer.is_active()) {
             self.block_on_pacer(pacer);
             self.history().pacing.has_waited_early = true;
         }
@@ -174,79 +166,95 @@ impl Call<'_> {
 
     /// `None` if there is nothing to wait for.
     fn queue_unless_free(&mut self, pacer: &Pacer) -> Option<&mut Waiting> {
-        let is_waiting = self.history.get().is_some_and(|history| history.pacing.is_waiting());
-        if !is_waiting && !self.settle_at_once(pacer) {
-            let waiting = Waiting {
-                waiter: pacer.join(self.settings.name, self.settings.longest_hint()),
-                stop: self.stop_listener(),
-                limit: self.history().waits.limit(),
-                timer: None,
-            };
-            self.history().pacing.waiting = Some(Box::new(waiting));
+        let history = self.history.get();
+        if !history.is_some_and(|history| history.pacing.is_waiting()) {
+            let now = if history.is_some() { Moment::now() } else { self.started };
+            if !pacer.is_active() {
+                pacer.count_unpaced(self.settings.cost, now);
+                return None;
+            }
+            self.ask_for_turn(pacer, now);
         }
         self.history.get_mut()?.pacing.waiting.as_deref_mut()
     }
 
-    /// Takes a turn that is free, or refuses a call that could not use one. False if it must wait.
-    fn settle_at_once(&mut self, pacer: &Pacer) -> bool {
-        let Settings { name, guards, .. } = *self.settings;
-        let history = self.history.get();
-        let now = if history.is_some() { Moment::now() } else { self.started };
-        if pacer.is_pacing() {
-            let is_open = |breaker: &CircuitBreaker| breaker.state() == BreakerState::Open;
-            let has_failed = history.is_some_and(|history| history.decision.attempts > 0);
-            let refusal = match guards.breaker {
-                _ if now >= self.call_ends() => Some(Ending::TooLate),
-                _ if has_failed && guards.is_stopped() => Some(Ending::Stopped),
-                Some(breaker) if is_open(breaker) => Some(Ending::CircuitOpen),
-                _ => None,
-            };
-            if let Some(refusal) = refusal {
-                self.end_wait(Err(refusal));
-                return true;
+    /// Refuses a call that could not use a turn, takes one that is free, or joins the queue.
+    #[inline(never)]
+    fn ask_for_turn(&mut self, pacer: &Pacer, now: Moment) {
+        let (settings, call_ends, stop) = (self.settings, self.call_ends(), self.stop_listener());
+        let history = self.history();
+        let request = Request {
+            cost: settings.cost,
+            failures: history.streak,
+            is_last: history.attempt.max_attempts == Some(history.streak.saturating_add(1)),
+            limit: history.waits.limit(),
+            longest_hint: settings.longest_hint(),
+        };
+        let is_open = |breaker: &CircuitBreaker| breaker.state() == BreakerState::Open;
+        let outcome = if now >= call_ends {
+            Some(Err(Ending::TooLate))
+        } else if history.decision.attempts > 0 && settings.guards.is_stopped() {
+            Some(Err(Ending::Stopped))
+        } else if settings.guards.breaker.is_some_and(is_open) {
+            Some(Err(Ending::CircuitOpen))
+        } else {
+            pacer.try_turn(settings.name, request, now).map(Ok)
+        };
+        match outcome {
+            Some(outcome) => self.end_wait(outcome),
+            None => {
+                let waiter = pacer.join(settings.name, request);
+                history.pacing.waiting = Some(Box::new(Waiting { waiter, stop, timer: None }));
             }
         }
-        let Some(sent) = pacer.try_turn(name, now) else { return false };
-        if sent.is_paced() || history.is_some() {
-            self.end_wait(Ok(sent));
-        }
-        true
     }
 
-    fn end_wait(&mut self, outcome: Result<Sent, Ending>) {
-        self.history().pacing =
-            Pacing { refusal: outcome.err(), sent: outcome.ok(), ..Pacing::default() };
+    fn end_wait(&mut self, outcome: Outcome) {
+        let refusal = outcome.as_ref().err().copied();
+        self.history().pacing = Pacing { refusal, in_flight: outcome.ok(), ..Pacing::default() };
     }
 
     #[inline]
-    pub(super) fn tell_pacer_of_success(&self) {
+    pub(super) fn tell_pacer_of_success(&mut self) {
         if let Some(pacer) = self.settings.guards.pacer {
             self.report_accepted(pacer);
         }
     }
 
     #[cold]
-    fn report_accepted(&self, pacer: &Pacer) {
-        let sent = self.history.get().and_then(|history| history.pacing.sent);
-        pacer.accepted(sent.unwrap_or(Sent::unpaced(self.started)));
+    fn report_accepted(&mut self, pacer: &Pacer) {
+        match self.history.get_mut() {
+            Some(history) => history.report(self.settings, |sent| pacer.accepted(sent)),
+            None => pacer.accepted(Sent::unpaced(self.started, self.settings.cost)),
+        }
     }
 }
 
 impl History {
     /// The pacer hears what the server said, whatever the filter chose to do about it.
-    pub(super) fn tell_pacer(&self, settings: &Settings<'_>, verdict: &Verdict) {
+    pub(super) fn tell_pacer(&mut self, settings: &Settings<'_>, verdict: &Verdict) {
         let Some(pacer) = settings.guards.pacer else { return };
-        let sent = self.pacing.sent.unwrap_or(Sent::unpaced(self.attempt_began));
         let (is_throttled, hint) = (verdict.is_throttled(), verdict.retry_after());
-        match self.ending {
+        let (ending, failures, is_quiet) = (self.ending, self.streak, settings.is_quiet);
+        self.report(settings, |sent| match ending {
             Ending::Error if is_throttled || hint.is_some() => {
-                let (failures, is_quiet) = (self.streak, settings.is_quiet);
-                let answer = Answer { is_throttled, hint, failures, is_quiet };
-                pacer.refused(self.name, sent, Moment::now(), answer);
+                let refusal =
+                    Refusal { sent, at: Moment::now(), is_throttled, hint, failures, is_quiet };
+                pacer.refused(settings.name, refusal);
             }
             Ending::Error if verdict.is_transient() || verdict.is_refusal() => {}
             Ending::Error | Ending::NoValue | Ending::NotReady => pacer.accepted(sent),
             _ => {}
-        }
+        });
+    }
+
+    /// The attempt stays in flight until `tell` has run, so that nobody goes before its news is in.
+    fn report(&mut self, settings: &Settings<'_>, tell: impl FnOnce(Sent)) {
+        let in_flight = self.pacing.in_flight.take();
+        tell(
+            in_flight
+                .as_ref()
+                .map_or(Sent::unpaced(self.attempt_began, settings.cost), |it| it.sent),
+        );
     }
 }

@@ -27,9 +27,9 @@ impl Call<'_> {
 
     pub(super) fn wait_for_turn_early(&mut self) {}
 
-    pub(super) fn tell_pacer_of_success(&self) {}
+    pub(super) fn tell_pacer_of_success(&mut self) {}
 }
 
 impl History {
-    pub(super) fn tell_pacer(&self, _: &Settings<'_>, _: &Verdict) {}
+    pub(super) fn tell_pacer(&mut self, _: &Settings<'_>, _: &Verdict) {}
 }

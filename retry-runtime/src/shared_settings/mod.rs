@@ -183,8 +183,9 @@ impl Retry {
     /// Gives later calls the settings of `new`, through this value and all its clones. Calls that
     /// have begun keep the old ones.
     ///
-    /// A guard whose settings are the same keeps its state. The name and `quiet`, which no file
-    /// holds, stay unless `new` sets them. A value that was stopped stays stopped. An event at INFO
+    /// A guard whose settings are the same keeps its state. A pacer always does, and its new ceiling
+    /// applies to the calls that are waiting too. The name and `quiet`, which no file holds, stay
+    /// unless `new` sets them. A value that was stopped stays stopped. An event at INFO
     /// names the settings that changed.
     pub fn reload(&self, new: impl Into<Self>) {
         let mut new = new.into().snapshot().settings.clone();
@@ -195,11 +196,16 @@ impl Retry {
         keep_state(&mut new.breaker, old.breaker.as_ref(), CircuitBreaker::has_settings_of);
         keep_state(&mut new.budget, old.budget.as_ref(), Budget::has_settings_of);
         keep_state(&mut new.bulkhead, old.bulkhead.as_ref(), Bulkhead::has_settings_of);
-        keep_state(&mut new.pacer, old.pacer.as_ref(), Pacer::has_settings_of);
+        if let Some((new, old)) = new.pacer.as_mut().zip(old.pacer.as_ref()) {
+            new.take_over(old);
+        }
         let new = Arc::new(Snapshot { settings: new, stop: Arc::clone(self.signal()) });
         let replaced = mem::replace(&mut *current, Arc::clone(&new));
-        // The event, and dropping a breaker, may call the user's code, so the lock goes first.
+        // The event, waking a waiter and dropping a breaker may call the user's code, so the lock goes first.
         drop(current);
+        if let Some(pacer) = &self.snapshot().settings.pacer {
+            pacer.follow_ceiling_of(pacer);
+        }
         #[cfg(feature = "tracing")]
         changes::log(&replaced.settings, &new.settings);
         drop(replaced);

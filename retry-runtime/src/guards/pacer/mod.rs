@@ -1,51 +1,49 @@
-//! Slows all the callers that share a rate limit, once the server has throttled one of them.
+//! Slows all the callers that share a rate limit.
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `recent`, `round` | The attempts before the first throttle, and those since the last |
-//! | `burst`, `span` | The estimate of the limit that each of those gives |
-//! | `shut`, `floor` | Refusals that last, and refusals that no cut stops |
-//! | `climb`, `server` | The rate that follows from an estimate, and from what a throttle costs |
-//! | `rule` | How a throttle moves all of those on |
-//! | `schedule` | When the next turn is due |
+//! | `attempt` | What a call says about itself |
+//! | `rule`, `pause` | What is learnt from refusals: a rate, and when to send nothing |
+//! | `recent` | The attempts before that, which give the first rate |
+//! | `ceiling`, `quotas` | The limits that the user and the server have stated |
+//! | `schedule` | When the next turn is due, by all of those |
 //! | `queue`, `waiter` | Who gets it |
 //! | `shared` | The lock around those |
 
-mod burst;
-mod climb;
-mod floor;
+mod attempt;
+mod ceiling;
 #[cfg(test)]
 mod models;
+mod pause;
 mod queue;
+mod quotas;
 mod recent;
-mod round;
 mod rule;
 mod schedule;
-mod server;
 mod shared;
-mod shut;
-mod span;
 mod waiter;
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+use std::{fmt, mem};
 
+pub(crate) use attempt::{Refusal, Request, Sent};
+use ceiling::Ceiling;
 use recent::Recent;
-pub(crate) use round::Sent;
-pub(crate) use schedule::Answer;
+pub(crate) use shared::InFlight;
 use shared::Shared;
 pub(crate) use waiter::{Turn, Waiter};
 
 use super::per_key::{Concern, Keyed};
 use crate::clock::Moment;
 use crate::name::Name;
+use crate::quota::Announcement;
 
 /// Learns a server's rate limit from its refusals, and keeps all the calls that share it under that.
 ///
-/// It holds nothing back until an error is [throttled](crate::Verdict::is_throttled), as a 429 is.
-/// Then every attempt waits its turn: in order, evenly spaced, and not before the server's hint.
-/// After two minutes with no throttle, and with nobody waiting, it lets go. Clones share their state.
+/// It holds nothing back until errors are [throttled](crate::Verdict::is_throttled), as a 429 is,
+/// too often to be strays. Then every attempt waits its turn, in order and evenly spaced. After two
+/// calm minutes it lets go. Clones share their state. See [its rules](crate::manual::reference::guards#pacer).
 ///
 /// ```
 /// use retry_runtime::{Pacer, TransientError, retry};
@@ -63,24 +61,12 @@ use crate::name::Name;
 /// assert_eq!(API.rate(), None);
 /// ```
 pub struct Pacer {
+    /// As it was built. The one in force is in the shared state, where a reload can change it.
     pub(crate) ceiling: Option<Ceiling>,
     name: Option<&'static str>,
     /// Used until there is a shared state, so that a pacer which is never throttled allocates nothing.
     recent: Recent,
     shared: OnceLock<Arc<Shared>>,
-}
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) struct Ceiling {
-    pub calls: u32,
-    pub period: Duration,
-}
-
-impl Ceiling {
-    /// Rounded up, so that `calls` of them fill the period.
-    fn spacing(self) -> Duration {
-        self.period.saturating_add(Duration::from_nanos(u64::from(self.calls - 1))) / self.calls
-    }
 }
 
 impl Pacer {
@@ -90,16 +76,30 @@ impl Pacer {
         Self::with(None, None)
     }
 
-    /// A pacer that also spaces attempts at least `period / calls` apart, from the first on. It
-    /// still slows down if it is throttled. 0 calls acts as 1, and a zero period as no ceiling.
+    /// A pacer that also spaces attempts at least `period / calls` apart, times their `cost`, from
+    /// the first on. It still slows down if it is throttled. 0 calls acts as 1, and a zero period as
+    /// no ceiling.
     #[must_use]
     pub const fn at_most(calls: u32, period: Duration) -> Self {
-        let ceiling = Ceiling { calls: if calls == 0 { 1 } else { calls }, period };
+        let ceiling = Ceiling { calls: if calls == 0 { 1 } else { calls }, period, burst: 1 };
         Self::with(if period.is_zero() { None } else { Some(ceiling) }, None)
     }
 
     const fn with(ceiling: Option<Ceiling>, name: Option<&'static str>) -> Self {
         Self { ceiling, name, recent: Recent::new(), shared: OnceLock::new() }
+    }
+
+    /// Lets `calls` go at once under [`at_most`](Self::at_most), after a quiet time in which they
+    /// could have gone one by one. It is 1 by default, and 0 acts as 1. The result shares no state
+    /// with earlier clones.
+    #[must_use]
+    pub const fn burst(mut self, calls: u32) -> Self {
+        if let Some(ceiling) = &mut self.ceiling {
+            ceiling.burst = if calls == 0 { 1 } else { calls };
+        }
+        // A `const fn` cannot drop it.
+        mem::forget(mem::replace(&mut self.shared, OnceLock::new()));
+        self
     }
 
     /// Sets the label in its events and metrics. By default that is the name of the first call that
@@ -110,32 +110,40 @@ impl Pacer {
         self
     }
 
-    /// The attempts a second that it allows now, pauses aside. `None` if it sets no rate.
+    /// The attempts a second that it allows now, each counted by its `cost`, pauses and announced
+    /// quotas aside. `None` if it sets no rate.
     #[must_use]
     pub fn rate(&self) -> Option<f64> {
-        self.state()?.rate()
+        self.active()?.lock().schedule.rate()
     }
 
     /// How many calls are waiting for a turn.
     #[must_use]
     pub fn waiting(&self) -> usize {
-        self.shared.get().map_or(0, |shared| shared.waiting())
+        self.shared.get().map_or(0, |shared| shared.lock().queue.len())
     }
 
-    /// Says that the server will take `remaining` more before `reset` has passed.
+    /// Says that the server will take `remaining` more before `reset` has passed. No more than that
+    /// is sent, counting each attempt by its `cost`, and those that are still in flight too.
+    ///
+    /// Call it from the attempt that got the figures. Refusals still slow the calls, in case they are wrong.
     pub fn announce(&self, remaining: u64, reset: Duration) {
-        if remaining == 0 {
-            let (now, hint) = (Moment::now(), Some(reset));
-            let answer = Answer { is_throttled: false, hint, failures: 0, is_quiet: true };
-            self.refused(Name::Given("pacer"), Sent::unpaced(now), now, answer);
-        }
+        let of_cost = Announcement { counts_cost: true, ..Announcement::default() };
+        self.hear(&[Announcement { remaining, reset: Some(reset), ..of_cost }]);
     }
 
-    /// [Announces](Self::announce) each quota that a response's headers give.
+    /// [Announces](Self::announce) each quota in a response's headers that has a reset. An attempt
+    /// takes its `cost` from a quota of tokens, output tokens aside, and 1 from any other.
+    /// `HttpRetry` and downloads call this themselves.
     #[cfg(feature = "http")]
     pub fn read_quota(&self, headers: &http::HeaderMap) {
-        for quota in crate::classify::hints::quota::read(headers) {
-            quota.reset.into_iter().for_each(|reset| self.announce(quota.remaining, reset));
+        self.hear(&crate::classify::hints::quota::read(headers).collect::<std::vec::Vec<_>>());
+    }
+
+    fn hear(&self, quotas: &[Announcement<'_>]) {
+        if quotas.iter().any(|quota| quota.reset.is_some()) {
+            let now = Moment::now();
+            self.shared().change(now, |state| state.schedule.announce(quotas, now));
         }
     }
 
@@ -143,50 +151,68 @@ impl Pacer {
         self.ceiling == other.ceiling
     }
 
-    /// Whether attempts take turns.
-    pub(crate) fn is_pacing(&self) -> bool {
-        self.state().is_some_and(|shared| shared.is_pacing())
-    }
-
-    /// Takes a turn, if that needs no wait.
-    pub(crate) fn try_turn(&self, caller: Name, now: Moment) -> Option<Sent> {
-        match self.state() {
-            Some(shared) => shared.try_turn(self.label(caller), now),
-            None => Some(self.recent.send(now)),
+    /// Puts the ceiling of `other` in force, for the calls that are waiting too.
+    pub(crate) fn follow_ceiling_of(&self, other: &Self) {
+        if other.ceiling.is_some() || self.active().is_some() {
+            let now = Moment::now();
+            self.shared().change(now, |state| state.schedule.set_ceiling(other.ceiling, now));
         }
     }
 
-    /// A place at the back of the queue, from its first poll. The call that holds it will not wait
-    /// out a hint of over `longest_hint`.
-    pub(crate) fn join(&self, caller: Name, longest_hint: Duration) -> Waiter {
-        Waiter::new(Arc::clone(self.shared()), self.label(caller), longest_hint)
+    /// Takes over the queue, the pause and the learnt rate of the pacer that it replaces.
+    pub(crate) fn take_over(&mut self, old: &Self) {
+        self.shared = Arc::clone(old.shared()).into();
+    }
+
+    /// Whether attempts must ask for a turn.
+    pub(crate) fn is_active(&self) -> bool {
+        self.active().is_some()
+    }
+
+    /// Whether attempts are being spaced or held back.
+    pub(crate) fn is_pacing(&self) -> bool {
+        self.is_active() && (self.rate().is_some() || self.concern() != Concern::Healthy)
+    }
+
+    /// Notes an attempt that goes while the pacer is not active.
+    pub(crate) fn count_unpaced(&self, cost: u32, now: Moment) {
+        self.shared.get().map_or(&self.recent, |shared| &shared.recent).count(cost, now);
+    }
+
+    /// Takes a turn, if that needs no wait.
+    pub(crate) fn try_turn(&self, caller: Name, request: Request, now: Moment) -> Option<InFlight> {
+        let sent = self.shared().try_turn(self.label(caller), request, now)?;
+        Some(InFlight { sent, shared: Arc::clone(self.shared()) })
+    }
+
+    /// A place at the back of the queue, from its first poll.
+    pub(crate) fn join(&self, caller: Name, request: Request) -> Waiter {
+        Waiter::new(Arc::clone(self.shared()), self.label(caller), request)
     }
 
     /// The server took the attempt, whatever it made of it.
     pub(crate) fn accepted(&self, sent: Sent) {
-        if let Some(shared) = self.shared.get().filter(|shared| shared.is_pacing()) {
-            shared.accepted(sent);
+        if let Some(shared) = self.active() {
+            let now = Moment::now();
+            shared.change(now, |state| state.schedule.accepted(sent, now));
         }
     }
 
-    pub(crate) fn refused(&self, caller: Name, sent: Sent, now: Moment, answer: Answer) {
-        self.shared().refused(self.label(caller), sent, now, answer);
+    pub(crate) fn refused(&self, caller: Name, refusal: Refusal) {
+        self.shared().refused(self.label(caller), refusal);
     }
 
     fn label(&self, caller: Name) -> Name {
         self.name.map_or(caller, Name::Given)
     }
 
-    /// `None` while there is nothing to remember.
-    fn state(&self) -> Option<&Arc<Shared>> {
-        if self.ceiling.is_some() { Some(self.shared()) } else { self.shared.get() }
+    fn active(&self) -> Option<&Arc<Shared>> {
+        let shared = if self.ceiling.is_some() { Some(self.shared()) } else { self.shared.get() };
+        shared.filter(|shared| shared.is_active())
     }
 
     fn shared(&self) -> &Arc<Shared> {
-        self.shared.get_or_init(|| {
-            let spacing = self.ceiling.map_or(Duration::ZERO, Ceiling::spacing);
-            Arc::new(Shared::new(spacing, self.recent.clone()))
-        })
+        self.shared.get_or_init(|| Arc::new(Shared::new(self.ceiling, self.recent.clone())))
     }
 }
 
@@ -202,7 +228,13 @@ impl Keyed for Pacer {
     }
 
     fn concern(&self) -> Concern {
-        self.shared.get().map_or(Concern::Healthy, |shared| shared.concern(Moment::now()))
+        let Some(shared) = self.shared.get() else { return Concern::Healthy };
+        match (Moment::now(), shared.lock()) {
+            (_, state) if state.queue.len() > 0 => Concern::InUse,
+            (now, state) if state.schedule.earliest(1, 0, now) > now => Concern::Refusing,
+            (_, state) if state.schedule.is_throttled() => Concern::Strained,
+            _ => Concern::Healthy,
+        }
     }
 }
 

@@ -7,11 +7,18 @@ use std::time::Duration;
 
 use loom::thread;
 
-use super::{Answer, Pacer, Sent, Turn, Waiter};
+use super::{Pacer, Refusal, Request, Sent, Turn, Waiter};
 use crate::clock::Moment;
 use crate::name::Name;
 
 const NAME: Name = Name::Given("model");
+const REQUEST: Request = Request {
+    cost: 1,
+    failures: 0,
+    is_last: false,
+    limit: Moment::NEVER,
+    longest_hint: Duration::from_secs(60),
+};
 
 #[derive(Default)]
 struct Woken(AtomicBool);
@@ -29,7 +36,7 @@ struct Caller {
 
 impl Caller {
     fn of(pacer: &Pacer) -> Self {
-        Self { waiter: pacer.join(NAME, Duration::from_secs(60)), woken: Arc::default() }
+        Self { waiter: pacer.join(NAME, REQUEST), woken: Arc::default() }
     }
 
     fn poll(&mut self, now: Moment) -> Turn {
@@ -50,7 +57,7 @@ fn at(second: u64) -> Moment {
 /// A pacer with a turn each second, whose first has been taken, and a caller that waits for the next.
 fn with_a_waiter() -> (Pacer, Caller) {
     let pacer = Pacer::at_most(1, Duration::from_secs(1));
-    assert!(pacer.try_turn(NAME, at(0)).is_some());
+    assert!(pacer.try_turn(NAME, REQUEST, at(0)).is_some());
     let mut first = Caller::of(&pacer);
     assert!(matches!(first.poll(at(0)), Turn::Wait { is_first: true, .. }));
     (pacer, first)
@@ -58,8 +65,11 @@ fn with_a_waiter() -> (Pacer, Caller) {
 
 fn throttle(pacer: &Pacer, seconds: u64) {
     let hint = Some(Duration::from_secs(seconds));
-    let answer = Answer { is_throttled: true, hint, failures: 1, is_quiet: true };
-    pacer.refused(NAME, Sent::unpaced(at(0)), at(0), answer);
+    let sent = Sent::unpaced(at(0), 1);
+    pacer.refused(
+        NAME,
+        Refusal { sent, at: at(0), is_throttled: true, hint, failures: 1, is_quiet: true },
+    );
 }
 
 #[test]
@@ -68,7 +78,7 @@ fn a_turn_goes_to_one_caller() {
         let pacer = Pacer::at_most(1, Duration::from_secs(1));
         let threads = [(); 3].map(|()| {
             let pacer = pacer.clone();
-            thread::spawn(move || pacer.try_turn(NAME, at(0)).is_some())
+            thread::spawn(move || pacer.try_turn(NAME, REQUEST, at(0)).is_some())
         });
         assert_eq!(threads.map(|it| it.join().unwrap()).iter().filter(|went| **went).count(), 1);
     });
@@ -78,7 +88,7 @@ fn a_turn_goes_to_one_caller() {
 fn a_newcomer_does_not_pass_a_waiter() {
     loom::model(|| {
         let (pacer, mut first) = with_a_waiter();
-        let newcomer = thread::spawn(move || pacer.try_turn(NAME, at(1)).is_some());
+        let newcomer = thread::spawn(move || pacer.try_turn(NAME, REQUEST, at(1)).is_some());
         assert!(matches!(first.poll(at(1)), Turn::Go(_)));
         assert!(!newcomer.join().unwrap());
     });
@@ -130,11 +140,24 @@ fn a_long_hint_reaches_a_waiter_that_joins_meanwhile() {
 fn letting_go_does_not_lose_a_throttle() {
     loom::model(|| {
         let pacer = Pacer::new();
-        throttle(&pacer, 1);
+        throttle(&pacer, 2);
         let same = pacer.clone();
-        let letting_go = thread::spawn(move || same.try_turn(NAME, at(200)));
+        let letting_go = thread::spawn(move || same.try_turn(NAME, REQUEST, at(200)).is_some());
         throttle(&pacer, 300);
         letting_go.join().unwrap();
-        assert!(pacer.try_turn(NAME, at(201)).is_none());
+        assert!(pacer.try_turn(NAME, REQUEST, at(201)).is_none());
+    });
+}
+
+#[test]
+fn a_raised_ceiling_reaches_a_waiter_that_joins_meanwhile() {
+    loom::model(|| {
+        let pacer = Pacer::at_most(1, Duration::from_secs(3600));
+        assert!(pacer.try_turn(NAME, REQUEST, at(0)).is_some());
+        let mut first = Caller::of(&pacer);
+        let reloading = thread::spawn(move || pacer.follow_ceiling_of(&Pacer::new()));
+        let told = first.poll(at(0));
+        reloading.join().unwrap();
+        assert!(matches!(told, Turn::Go(_)) || first.woken.0.load(SeqCst));
     });
 }

@@ -5,17 +5,25 @@ use std::vec::Vec;
 
 use slab::Slab;
 
+use super::attempt::Request;
+use crate::clock::Moment;
+
 /// The room that an empty queue keeps.
 const KEPT_CAPACITY: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Queue {
     nodes: Slab<Node>,
-    first: Option<usize>,
+    pub first: Option<usize>,
     last: Option<usize>,
+    /// Of all the waiters.
+    pub cost: u64,
 }
 
 struct Node {
+    request: Request,
+    /// When its own timer wakes it.
+    looks_at: Moment,
     /// Taken to wake it, so that it is woken once for each poll.
     waker: Option<Waker>,
     previous: Option<usize>,
@@ -28,19 +36,26 @@ impl Queue {
         self.nodes.len()
     }
 
-    pub fn first(&self) -> Option<usize> {
-        self.first
+    pub fn first_request(&self) -> Option<Request> {
+        Some(self.nodes[self.first?].request)
     }
 
-    pub fn push(&mut self) -> usize {
-        let key = self.nodes.insert(Node { waker: None, previous: None, next: None });
+    pub fn has_other_than(&self, key: usize) -> bool {
+        self.first.is_some_and(|first| first != key || self.last != self.first)
+    }
+
+    pub fn push(&mut self, request: Request) -> usize {
+        let (looks_at, previous, next) = (Moment::NEVER, None, None);
+        let key = self.nodes.insert(Node { request, looks_at, waker: None, previous, next });
+        self.cost += u64::from(request.cost);
         self.link(key, self.last, None);
         key
     }
 
     pub fn remove(&mut self, key: usize) -> Option<Waker> {
         self.step_aside(key);
-        let waker = self.nodes.remove(key).waker;
+        let Node { request, waker, .. } = self.nodes.remove(key);
+        self.cost -= u64::from(request.cost);
         if self.nodes.is_empty() && self.nodes.capacity() > KEPT_CAPACITY {
             self.nodes = Slab::new();
         }
@@ -64,12 +79,15 @@ impl Queue {
         }
     }
 
-    pub fn replace_waker(&mut self, key: usize, waker: Waker) -> Option<Waker> {
+    pub fn replace_waker(&mut self, key: usize, waker: Waker, looks_at: Moment) -> Option<Waker> {
+        self.nodes[key].looks_at = looks_at;
         self.nodes[key].waker.replace(waker)
     }
 
-    pub fn take_first_waker(&mut self) -> Option<Waker> {
-        self.nodes[self.first?].waker.take()
+    /// The first waiter's waker, unless its timer wakes it before `moment`.
+    pub fn take_first_waker_if_after(&mut self, moment: Moment) -> Option<Waker> {
+        let first = &mut self.nodes[self.first?];
+        first.waker.take_if(|_| first.looks_at >= moment)
     }
 
     pub fn take_wakers(&mut self) -> Vec<Waker> {

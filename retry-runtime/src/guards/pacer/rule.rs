@@ -1,162 +1,220 @@
-//! The rate at which a throttled client sends. It reads no clock, and takes no lock.
+//! The rate that is learnt from refusals. It reads no clock, and takes no lock.
 //!
-//! Each throttle ends a round. The attempts so far give an estimate of the limit, the rate is cut to
-//! a little under that, and successes raise it again until the next throttle.
-//!
-//! The numbers in its parts were fitted together, by simulation. The `herd` example shows what a
-//! change does.
+//! A server that refuses only a stray attempt is not limiting their rate, so that changes nothing.
+//! When it refuses more, the rate is cut to what it has been accepting: attempts over time, pauses
+//! included. That starts a round. Each success then raises the rate, gently for about as long as the
+//! last round and then steeply, until the next cut. So a steady limit is seldom touched, and one that
+//! has been lifted is soon left behind.
 
+use std::mem::take;
 use std::time::Duration;
 
-use super::burst::{Burst, Count};
-use super::climb::Climb;
-use super::floor::Floor;
-use super::round::{Round, Sent};
-use super::server::Server;
-use super::shut::{LONGEST_GUESS, MANY_FAILURES, Shut, Throttle};
-use super::span::{Span, Start};
+use super::attempt::{Refusal, Request, Sent, Tally, seconds};
+use super::pause::{LONGEST_WINDOW, PRECISION, RUN, Run};
+use super::recent::Recent;
 use crate::clock::Moment;
 
-/// What the estimate rests on.
-enum Evidence {
-    Burst(Burst),
-    Span(Span),
+/// Each success makes up for this much of a refusal. It is twice the 3% that a service must bear.
+const STRAY_SHARE: f64 = 1.0 / 16.0;
+/// The refusals beyond that which start the pacing, where a false alarm costs most, and end a round.
+const EXCESS_TO_START: f64 = 8.0;
+const EXCESS_TO_CUT: f64 = 2.0;
+/// A call that has failed so often may be one that is always refused, or is running out of attempts.
+const REPEATED: u32 = 2;
+/// The intervals that such a call leaves before its attempt, and before a later or last one.
+const ROOM: f64 = 2.0;
+const ROOM_AT_RISK: f64 = 4.0;
+/// A gap of more intervals than this is a lack of calls, which says nothing of the server.
+const IDLE_GAP: f64 = 2.0;
+/// The weight of earlier rounds, halved at each cut, so that a changed limit is followed.
+const MEMORY: f64 = 0.5;
+/// A round whose rate grew more than this began too low, so the cut is by this and not to its mean.
+const OVERSHOOT: f64 = 1.5;
+/// The rate grows e-fold over so many rounds like the last. That is 28% by the end of one.
+const ROUNDS_TO_GROW: f64 = 2.0;
+/// And over this many attempts at least, so that a round's refusals are a small share of it.
+const ATTEMPTS_TO_GROW: f64 = 128.0;
+/// But a low rate must not last: not over this many seconds, or times the attempts that it rests on.
+const SECONDS_TO_GROW: f64 = 120.0;
+const TRUST: f64 = 8.0;
+/// It grows at most e-fold in a second, or in this many replies, so that refusals can catch up.
+const REPLIES_TO_GROW: f64 = 2.0;
+
+#[derive(Default)]
+pub(super) struct Rule {
+    pub run: Option<Run>,
+    /// Whether the server has been seen to refuse some calls while it accepts others.
+    is_selective: bool,
+    excess: f64,
+    /// The rate before the first cut, if that was steady and not a burst. Otherwise 0.
+    usual_rate: f64,
+    cuts: u32,
+    round: Option<Round>,
 }
 
-pub(super) struct Rule {
-    evidence: Evidence,
-    /// The round of those attempts. Each since, but for the current one, ended with its first.
-    evidence_round: u32,
-    shut: Shut,
-    server: Server,
-    floor: Floor,
-    round: Round,
-    climb: Climb,
+#[derive(Clone, Copy, Default)]
+struct Round {
+    /// Earlier rounds, and this one. An attempt counts as accepted until it is refused.
+    past: Tally,
+    own: Tally,
+    /// The seconds of the present pause, which join the past unless it is disproved.
+    shut_for: f64,
+    /// The cost of the attempt that ended the last round.
+    unit: f64,
+    successes: u32,
+    is_idle: bool,
+    /// Whether the last round grew by over [`OVERSHOOT`].
+    has_overshot: bool,
+    /// The cost of the successes that have raised the rate, and the cost that raises it e-fold.
+    earned: f64,
+    scale: f64,
+    growth: f64,
+}
+
+impl Round {
+    fn measured(&self) -> f64 {
+        self.past.accepted.max(self.unit) / (self.past.seconds + self.shut_for).max(1e-9)
+    }
+
+    fn rate(&self) -> f64 {
+        self.measured() * (1.0 + self.growth)
+    }
 }
 
 impl Rule {
-    /// The rule as it is just before it hears of its first throttle, which met `refused`.
-    pub fn new(counts: impl Iterator<Item = Count>, refused: Sent) -> Self {
-        let burst = Burst::new(counts, refused.began);
-        let (shut, server) = (Shut::at(refused.began), Server::default());
-        Self {
-            climb: Climb::new(burst.estimate(shut).0, server, 1.0),
-            evidence: Evidence::Burst(burst),
-            evidence_round: 0,
-            shut,
-            server,
-            floor: Floor::default(),
-            round: Round::new(0, false),
-        }
+    pub fn rate(&self) -> Option<f64> {
+        self.round.as_ref().map(Round::rate)
     }
 
-    /// Attempts a second.
-    pub fn rate(&self) -> f64 {
-        self.climb.rate(self.round.successes)
+    pub fn is_idle(&self) -> bool {
+        self.round.is_none() && self.run.is_none() && self.excess == 0.0
     }
 
-    /// The time from the last attempt to the next. A probe has time to be refused before another goes.
-    pub fn interval(&self) -> Duration {
-        let even = self.rate().recip();
-        seconds(match (self.round.is_probing, self.round.sent()) {
-            (false, _) => even,
-            (true, 0) => even.min(LONGEST_GUESS),
-            (true, _) => even.max(2.0 * self.server.latency),
-        })
+    pub fn forget(&mut self) {
+        *self = Self { is_selective: self.is_selective, ..Self::default() };
     }
 
-    /// How long the server has refused everything, if that is a long time.
-    pub fn outage(&self) -> Option<Duration> {
-        self.shut.outage().filter(|_| self.round.is_probing)
+    /// The time that must pass before this attempt.
+    pub fn interval(&self, request: Request) -> Duration {
+        seconds(self.rate().map_or(0.0, |rate| room(request) * f64::from(request.cost) / rate))
     }
 
-    /// `ceiling` is the most that the user allows, in attempts a second.
-    pub fn send(&mut self, now: Moment, ceiling: f64) -> Sent {
-        self.round.send(now, self.rate().min(ceiling))
+    /// Whether a call is to stand aside, and leave it to others to try a new rate or a shut server.
+    pub fn spares(&self, request: Request, now: Moment, are_others_waiting: bool) -> bool {
+        let is_untried = self.round.is_some_and(|round| round.successes < RUN);
+        (is_untried && are_others_waiting && room(request) >= ROOM_AT_RISK)
+            || (!self.is_selective && self.run.as_ref().is_some_and(|run| run.spares(request, now)))
     }
 
-    pub fn accepted(&mut self, sent: Sent) {
-        let is_of_round = self.would_cut(sent);
-        self.round.successes = self.round.successes.saturating_add(is_of_round.into());
-        self.round.is_probing &= !is_of_round && sent.began <= self.shut.until;
-    }
-
-    /// Whether a throttle of this attempt is news. Those sent before the last cut are not.
-    pub fn would_cut(&self, sent: Sent) -> bool {
-        sent.round == self.round.number
-    }
-
-    /// Gives the moment until which nothing is to be sent, the hint aside.
-    pub fn throttled(&mut self, sent: Sent, now: Moment, throttle: Throttle) -> Moment {
-        let hint = throttle.hint;
-        if self.would_cut(sent) {
-            self.cut(sent, now, hint);
-        }
-        if (self.evidence_round..self.round.number).contains(&sent.round) {
-            self.count_refusal(sent, throttle);
-        }
-        if hint.is_some() && !self.round.is_probing {
-            return now;
-        }
-        // A long span may have been one window, which a short pause would not outlast.
-        let least = match &self.evidence {
-            Evidence::Burst(_) => 1.0,
-            Evidence::Span(span) => 0.015 * span.length(),
+    /// `gap` is the time since the last attempt.
+    pub fn send(&mut self, request: Request, now: Moment, gap: Duration, recent: &Recent) -> Sent {
+        let cost = request.cost;
+        self.run.iter_mut().for_each(|run| run.sent(now));
+        let Some(round) = &mut self.round else {
+            recent.count(cost, now);
+            return Sent::unpaced(now, cost);
         };
-        let pause = self.shut.pause(least, throttle) * self.round.dither();
-        // The estimate is too high until the refusals in flight have come, so each holds the pause.
-        sent.began.after(seconds(pause)).max(now.after(seconds(self.server.latency / 4.0)))
+        let longest = IDLE_GAP * f64::from(cost) / round.rate();
+        round.is_idle = gap.as_secs_f64() >= longest * room(request);
+        round.own.accepted += f64::from(cost);
+        round.own.seconds += gap.as_secs_f64().min(longest);
+        Sent { began: now, cost, cuts: self.cuts, rate: round.rate() }
     }
 
-    fn cut(&mut self, sent: Sent, now: Moment, hint: Option<Duration>) {
-        self.server.throttled(sent, now, hint);
-        // The pause was too short, so the limit that ended the last round is still in force.
-        let is_still_shut = sent.is_paced() && sent.place == 0;
-        if sent.is_paced() && !is_still_shut {
-            self.evidence = Evidence::Span(self.span_ended_by(sent));
-            (self.evidence_round, self.shut) = (sent.round, Shut::at(sent.began));
-        }
-        self.round = Round::new(sent.round.saturating_add(1), is_still_shut || hint.is_none());
-    }
-
-    fn span_ended_by(&mut self, refused: Sent) -> Span {
-        let last = match &self.evidence {
-            Evidence::Burst(_) => None,
-            Evidence::Span(span) => Some(span),
-        };
-        let estimate = &self.climb.estimate;
-        self.floor.cut(estimate.proven, self.round.successes, refused.rate);
-        let start = Start {
-            at: self.shut.until,
-            in_flight: last.map_or(0, Span::in_flight),
-            limit: estimate.limit,
-            confidence: last.map(|_| estimate.confidence),
-        };
-        Span::new(start, &self.round, refused, self.server.allowance)
-    }
-
-    fn count_refusal(&mut self, sent: Sent, throttle: Throttle) {
-        self.shut.refused(sent.began, throttle.hint.filter(|_| !self.server.has_flat_hints));
-        let is_probe = sent.round != self.evidence_round;
-        let estimate = match &mut self.evidence {
-            Evidence::Burst(burst) => {
-                burst.refused(sent.began, is_probe);
-                let (estimate, allowance) = burst.estimate(self.shut);
-                self.server.allowance = allowance;
-                estimate
+    pub fn accepted(&mut self, sent: Sent, now: Moment) {
+        self.excess = (self.excess - STRAY_SHARE).max(0.0);
+        if let Some(run) = self.run.take_if(|run| run.accepted(sent)) {
+            let is_disproved = run.is_disproved_by(sent);
+            if is_disproved && !self.is_selective && self.cuts == 1 {
+                self.forget();
             }
-            Evidence::Span(span) => {
-                span.refused(sent, is_probe);
-                if throttle.failures >= MANY_FAILURES {
-                    span.be_wary();
+            self.is_selective |= is_disproved;
+            if let Some(round) = &mut self.round {
+                let (before, pause) = (round.past.seconds, take(&mut round.shut_for));
+                round.past.seconds += if is_disproved { 0.0 } else { pause };
+                // A pause that no overshoot explains may be an outage, so growth takes no longer for it.
+                if !round.has_overshot {
+                    round.scale = (round.scale * before / round.past.seconds).max(2.0 * round.unit);
                 }
-                span.estimate(self.shut, self.floor.rate)
             }
+        }
+        let Some(round) = self.round.as_mut().filter(|_| sent.cuts == self.cuts) else { return };
+        round.successes = round.successes.saturating_add(1);
+        if !round.is_idle {
+            let time = (REPLIES_TO_GROW * now.since(sent.began).as_secs_f64()).max(1.0);
+            let fastest = round.growth + f64::from(sent.cost) / (time * round.measured());
+            round.earned += f64::from(sent.cost);
+            round.growth = (round.earned / round.scale).powi(2).exp_m1().min(fastest);
+        }
+    }
+
+    /// Says whether the rate was cut.
+    pub fn refused(&mut self, refusal: Refusal, recent: &Recent) -> bool {
+        let (sent, is_repeat) = (refusal.sent, refusal.failures > REPEATED);
+        let (cost, is_of_round) = (f64::from(sent.cost), sent.cuts == self.cuts);
+        if is_repeat && self.is_selective && self.round.is_none() {
+            return false;
+        }
+        let least =
+            if sent.cuts == 0 { PRECISION } else { seconds(cost / sent.rate * ROOM_AT_RISK) };
+        let run = self.run.get_or_insert(Run::new(sent.began));
+        run.add(refusal, least, !self.is_selective);
+        let shut_for = run.shut_for();
+        match &mut self.round {
+            _ if !refusal.is_throttled => return false,
+            None => recent.uncount(sent.cost),
+            Some(round) if is_of_round => round.own.accepted -= cost,
+            Some(round) if sent.cuts == self.cuts - 1 => round.past.accepted -= cost,
+            Some(_) => {}
+        }
+        self.excess += f64::from(is_of_round && !is_repeat);
+        let tolerated = if self.round.is_some() { EXCESS_TO_CUT } else { EXCESS_TO_START };
+        // Until a round has had a success, a refusal shows only that the last one's limit still holds.
+        let is_news = is_of_round && self.round.is_none_or(|round| round.successes > 0);
+        let is_cut = is_news && (shut_for.is_some() || self.excess > tolerated);
+        if is_cut {
+            self.cut(sent, recent);
+        }
+        if let Some((round, shut_for)) = self.round.as_mut().zip(shut_for) {
+            // A first pause may be an outage, so it takes the rate no lower than about one a second.
+            let longest = if self.cuts == 1 { round.past.accepted / round.unit } else { f64::MAX };
+            round.shut_for = shut_for.min(LONGEST_WINDOW).as_secs_f64().min(longest.max(0.0));
+        }
+        is_cut
+    }
+
+    fn cut(&mut self, refused: Sent, recent: &Recent) {
+        let unit = f64::from(refused.cost.max(1));
+        let has_overshot = self.round.is_some_and(|it| refused.rate > OVERSHOOT * it.measured());
+        let (past, scale) = if let Some(Round { past, own, .. }) = self.round {
+            // The attempts before the first cut may hold a burst that the server allows only once.
+            let kept = if self.cuts == 1 { 0.0 } else { MEMORY };
+            let accepted = unit.max(kept * past.accepted + own.accepted);
+            let mut seconds = kept * past.seconds + own.seconds;
+            if has_overshot {
+                seconds = seconds.min(OVERSHOOT * accepted / refused.rate);
+            }
+            // Far under the usual rate, as in a spell of throttles, it takes no longer than at that.
+            let time = ATTEMPTS_TO_GROW * unit / self.usual_rate.max(accepted / seconds);
+            let least = accepted * (time.min(SECONDS_TO_GROW) / seconds).min(TRUST);
+            (Tally { accepted, seconds }, least.max(ROUNDS_TO_GROW * own.accepted))
+        } else {
+            // A burst is taken for the allowance of the shortest usual window, a second.
+            let Tally { accepted, seconds } = recent.until(refused.began);
+            self.usual_rate = if seconds > 2.0 { accepted / seconds } else { 0.0 };
+            (Tally { accepted, seconds: seconds.max(1.0) }, 0.0)
         };
-        self.climb = Climb::new(estimate, self.server, self.round.dither());
+        (self.excess, self.cuts) = (0.0, self.cuts.saturating_add(1));
+        let scale = scale.max(ROUNDS_TO_GROW * unit);
+        self.round = Some(Round { past, unit, has_overshot, scale, ..Round::default() });
     }
 }
 
-pub(super) fn seconds(seconds: f64) -> Duration {
-    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
+/// The intervals that an attempt leaves before it.
+fn room(request: Request) -> f64 {
+    match request.failures {
+        ..REPEATED => 1.0,
+        REPEATED if !request.is_last => ROOM,
+        _ => ROOM_AT_RISK,
+    }
 }

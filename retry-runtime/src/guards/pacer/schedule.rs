@@ -1,141 +1,152 @@
-//! When the next turn is due: by the ceiling, the learned rate and the server's hints.
+//! When the next turn is due: by the ceiling, the learnt rate, the pause and the announced quotas.
 
 use std::time::Duration;
 
+use super::attempt::{Refusal, Request, Sent, seconds};
+use super::ceiling::Ceiling;
+use super::quotas::Quotas;
 use super::recent::Recent;
-use super::round::Sent;
 use super::rule::Rule;
-use super::shut::Throttle;
 use crate::clock::Moment;
+use crate::quota::Announcement;
 
-/// How long after the last throttle's pause the learned rate may be forgotten.
+/// How long after the last cut's pause the learnt rate may be forgotten.
 const CALM: Duration = Duration::from_secs(120);
-
-/// A server's mistake, such as a Unix time in `Retry-After`, must not stop the calls for good.
-const LONGEST_PAUSE: Duration = Duration::from_secs(24 * 3600);
 
 /// How late a waiter's turn can be without delaying the next. Timers tick in milliseconds, which
 /// would otherwise cost a tenth of 100 calls a second.
-const TIMER_SLACK: Duration = Duration::from_millis(2);
-
-/// What a failed attempt tells the pacer.
-#[derive(Clone, Copy)]
-pub(crate) struct Answer {
-    pub is_throttled: bool,
-    pub hint: Option<Duration>,
-    /// How many attempts in a row the call has failed.
-    pub failures: u32,
-    /// Whether the call's events are all at DEBUG.
-    pub is_quiet: bool,
-}
+pub(super) const TIMER_SLACK: Duration = Duration::from_millis(2);
 
 pub(super) struct Schedule {
-    /// The ceiling's interval, or zero.
-    spacing: Duration,
-    rule: Option<Rule>,
-    last_turn: Option<Moment>,
-    paused_until: Moment,
-    /// The hint that set the pause, or zero.
-    hint: Duration,
+    ceiling: Option<Ceiling>,
+    /// When the ceiling's bucket is full again.
+    full_at: Moment,
+    pub rule: Rule,
+    pub quotas: Quotas,
+    /// How long replies take, smoothed as TCP smooths its round trips (RFC 6298).
+    usual_reply: Duration,
+    deviation: Duration,
+    last_turn: Moment,
     calm_since: Moment,
 }
 
 impl Schedule {
-    pub fn new(spacing: Duration) -> Self {
-        let past = Moment::LONG_AGO;
-        let hint = Duration::ZERO;
-        Self { spacing, rule: None, last_turn: None, paused_until: past, hint, calm_since: past }
+    pub fn new(ceiling: Option<Ceiling>) -> Self {
+        Self {
+            ceiling,
+            full_at: Moment::LONG_AGO,
+            rule: Rule::default(),
+            quotas: Quotas::default(),
+            usual_reply: Duration::ZERO,
+            deviation: Duration::ZERO,
+            last_turn: Moment::LONG_AGO,
+            calm_since: Moment::LONG_AGO,
+        }
+    }
+
+    /// The calls that the bucket lacks stay the same, and come back at the new rate.
+    pub fn set_ceiling(&mut self, ceiling: Option<Ceiling>, now: Moment) {
+        if let Some((old, new)) = self.ceiling.zip(ceiling).filter(|(old, new)| old != new) {
+            let lacking = self.full_at.since(now).as_secs_f64() * old.rate();
+            self.full_at = now.after(seconds(lacking / new.rate()));
+        }
+        self.ceiling = ceiling;
     }
 
     pub fn is_throttled(&self) -> bool {
-        self.rule.is_some()
+        self.rule.rate().is_some()
     }
 
-    /// Whether an attempt could ever have to wait, with no more news from the server.
-    pub fn holds_back(&self, now: Moment) -> bool {
-        self.is_throttled() || !self.spacing.is_zero() || now < self.paused_until
+    /// Whether it has anything to enforce or to keep track of.
+    pub fn is_active(&self) -> bool {
+        self.ceiling.is_some() || !self.rule.is_idle() || !self.quotas.is_empty()
     }
 
     pub fn rate(&self) -> Option<f64> {
-        let learned = self.rule.as_ref().map_or(f64::INFINITY, Rule::rate);
-        Some(learned.min(self.spacing.as_secs_f64().recip())).filter(|rate| rate.is_finite())
+        self.rule.rate().into_iter().chain(self.ceiling.map(Ceiling::rate)).reduce(f64::min)
     }
 
-    /// No turn comes before this, however the rate grows.
-    pub fn earliest(&self) -> Moment {
-        self.paused_until.max(self.after_last_turn(self.spacing))
+    fn paused_until(&self) -> Moment {
+        let pause = self.rule.run.as_ref().and_then(|run| run.pause);
+        pause.map_or(Moment::LONG_AGO, |pause| pause.until)
     }
 
-    pub fn due(&self) -> Moment {
-        let interval = self.rule.as_ref().map_or(Duration::ZERO, Rule::interval);
-        self.earliest().max(self.after_last_turn(interval))
+    /// The turn of a call with `ahead` to go before it comes no sooner, however the rate grows.
+    pub fn earliest(&self, cost: u32, ahead: u64, now: Moment) -> Moment {
+        let by_ceiling = self.ceiling.map_or(Moment::LONG_AGO, |ceiling| {
+            ceiling.due(self.full_at.max(now).after(ceiling.time_for(ahead)), cost)
+        });
+        by_ceiling.max(self.paused_until()).max(self.quotas.spent_until(cost))
     }
 
-    fn after_last_turn(&self, interval: Duration) -> Moment {
-        self.last_turn.map_or(Moment::LONG_AGO, |last| last.after(interval))
+    pub fn due(&self, request: Request, now: Moment) -> Moment {
+        let by_rule = self.last_turn.after(self.rule.interval(request));
+        let by_quotas = self.quotas.due(request.cost, self.last_turn, now);
+        let by_ceiling = self.ceiling.map_or(by_rule, |it| it.due(self.full_at, request.cost));
+        by_rule.max(by_quotas).max(by_ceiling).max(self.paused_until())
     }
 
-    /// The hint that is in force, or zero. A server that has refused everything for a long time, as
-    /// for an unpaid bill, is taken to ask for as long again.
-    pub fn hint(&self, now: Moment) -> Duration {
-        let outage = self.rule.as_ref().and_then(Rule::outage).unwrap_or_default();
-        if now < self.paused_until { self.hint.max(outage) } else { Duration::ZERO }
+    fn slow_reply(&self) -> Duration {
+        self.usual_reply + self.deviation * 4
     }
 
-    /// Forgets the rate after a long calm, and says whether it did.
+    /// The last moment at which a turn leaves time for a slow reply. The margin over a usual reply
+    /// takes at most half of the time to spare, or a call could never wait at all.
+    pub fn latest(&self, limit: Moment, joined: Moment) -> Moment {
+        let reply = self.slow_reply().min((self.usual_reply + limit.since(joined)) / 2);
+        if limit == Moment::NEVER { limit } else { limit.before(reply) }
+    }
+
+    /// The wait that the server has asked for and that is in force, or zero.
+    pub fn hint(&self, cost: u32, now: Moment) -> Duration {
+        let asked = self.rule.run.as_ref().and_then(|run| run.hint(now));
+        asked.unwrap_or_default().max(self.quotas.spent_until(cost).since(now))
+    }
+
+    /// Forgets the refusals after a long calm, and says whether they had set a rate.
     pub fn let_go(&mut self, now: Moment) -> bool {
-        self.rule.take_if(|_| now.since(self.calm_since) >= CALM).is_some()
+        let was_throttled = self.is_throttled();
+        if now.since(self.calm_since.max(self.paused_until())) >= CALM {
+            self.rule.forget();
+        }
+        was_throttled && !self.is_throttled()
     }
 
-    /// Uses the turn that is due.
-    pub fn take_turn(&mut self, now: Moment, has_waited: bool, recent: &Recent) -> Sent {
-        self.last_turn =
-            Some(if has_waited { self.due().max(now.before(TIMER_SLACK)) } else { now });
-        match &mut self.rule {
-            Some(rule) => rule.send(now, self.spacing.as_secs_f64().recip()),
-            None => recent.send(now),
+    /// Uses the turn that was due at `due`, or for a call that has not waited, now.
+    pub fn take(&mut self, request: Request, due: Moment, now: Moment, recent: &Recent) -> Sent {
+        let turn = due.max(now.before(TIMER_SLACK));
+        if let Some(ceiling) = self.ceiling {
+            self.full_at = self.full_at.max(turn).after(ceiling.time_for(request.cost.into()));
         }
+        let sent = self.rule.send(request, now, turn.since(self.last_turn), recent);
+        self.last_turn = turn;
+        self.quotas.sent(sent);
+        sent
     }
 
-    pub fn accepted(&mut self, sent: Sent) {
-        if let Some(rule) = &mut self.rule {
-            rule.accepted(sent);
+    pub fn announce(&mut self, quotas: &[Announcement<'_>], now: Moment) {
+        // The attempt that brought the first quota took no turn.
+        if !self.is_active() {
+            self.last_turn = now;
         }
+        self.quotas.hear(quotas, now, self.slow_reply());
+    }
+
+    pub fn accepted(&mut self, sent: Sent, now: Moment) {
+        let reply = now.since(sent.began);
+        let usual = if self.usual_reply.is_zero() { reply } else { self.usual_reply };
+        self.deviation = (self.deviation * 3 + usual.abs_diff(reply)) / 4;
+        self.usual_reply = (usual * 7 + reply) / 8;
+        self.rule.accepted(sent, now);
+        self.quotas.accepted(sent);
     }
 
     /// Says whether the rate was cut.
-    pub fn refused(
-        &mut self,
-        sent: Sent,
-        now: Moment,
-        answer: Answer,
-        waiting: usize,
-        recent: &Recent,
-    ) -> bool {
-        // A server that rounds down says 0, which is no guide.
-        let hint = answer.hint.filter(|hint| !hint.is_zero()).map(|hint| hint.min(LONGEST_PAUSE));
-        if let Some(hint) = hint {
-            self.pause(now.after(hint), hint);
+    pub fn refused(&mut self, refusal: Refusal, recent: &Recent) -> bool {
+        let is_cut = self.rule.refused(refusal, recent);
+        if is_cut || !self.is_throttled() {
+            self.calm_since = refusal.at.max(self.paused_until());
         }
-        if !answer.is_throttled {
-            return false;
-        }
-        // It may have been paced by a rule that has since been forgotten.
-        let sent = if self.rule.is_some() { sent } else { Sent::unpaced(sent.began) };
-        let rule = self.rule.get_or_insert_with(|| Rule::new(recent.counts(now), sent));
-        let is_cut = rule.would_cut(sent);
-        let callers = u32::try_from(waiting + 1).unwrap_or(u32::MAX);
-        let until =
-            rule.throttled(sent, now, Throttle { hint, failures: answer.failures, callers });
-        let hint_in_force = if now < self.paused_until { self.hint } else { Duration::ZERO };
-        self.pause(until, hint_in_force);
-        self.calm_since = self.paused_until.max(now);
         is_cut
-    }
-
-    fn pause(&mut self, until: Moment, hint: Duration) {
-        if until > self.paused_until {
-            (self.paused_until, self.hint) = (until, hint);
-        }
     }
 }

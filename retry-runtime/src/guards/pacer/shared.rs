@@ -1,16 +1,15 @@
 //! A pacer's state behind its lock. Wakers and events run the user's code, so they run outside it.
 
-use std::sync::{OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError};
 use std::task::Waker;
 use std::time::Duration;
-use std::vec::Vec;
 
+use super::attempt::{Refusal, Request, Sent};
+use super::ceiling::Ceiling;
 use super::queue::Queue;
 use super::recent::Recent;
-use super::round::Sent;
-use super::schedule::{Answer, Schedule};
+use super::schedule::{Schedule, TIMER_SLACK};
 use crate::clock::Moment;
-use crate::guards::per_key::Concern;
 use crate::guards::sync::atomic::{AtomicBool, Ordering};
 use crate::guards::sync::{Mutex, MutexGuard};
 use crate::name::Name;
@@ -18,7 +17,7 @@ use crate::observe::pacers;
 
 pub(super) struct Shared {
     /// While this is unset, an attempt needs no lock. It is written under the lock.
-    is_pacing: AtomicBool,
+    is_active: AtomicBool,
     pub recent: Recent,
     state: Mutex<State>,
     name: OnceLock<Name>,
@@ -35,54 +34,45 @@ pub(super) struct State {
     is_quiet: bool,
 }
 
+/// An attempt that has had its turn. It counts as in flight until this is dropped.
+pub(crate) struct InFlight {
+    pub sent: Sent,
+    pub(super) shared: Arc<Shared>,
+}
+
+impl Drop for InFlight {
+    fn drop(&mut self) {
+        self.shared.change(Moment::now(), |state| state.schedule.quotas.landed(self.sent));
+    }
+}
+
 impl Shared {
-    pub fn new(spacing: Duration, recent: Recent) -> Self {
+    pub fn new(ceiling: Option<Ceiling>, recent: Recent) -> Self {
         let state = State {
-            schedule: Schedule::new(spacing),
+            schedule: Schedule::new(ceiling),
             queue: Queue::default(),
             unclaimed_since: None,
             tolerated_hint: Duration::MAX,
             is_quiet: false,
         };
-        let is_pacing = AtomicBool::new(!spacing.is_zero());
-        Self { is_pacing, recent, state: Mutex::new(state), name: OnceLock::new() }
+        let is_active = AtomicBool::new(ceiling.is_some());
+        Self { is_active, recent, state: Mutex::new(state), name: OnceLock::new() }
     }
 
-    pub fn is_pacing(&self) -> bool {
-        self.is_pacing.load(Ordering::Acquire)
+    pub fn is_active(&self) -> bool {
+        self.is_active.load(Ordering::Acquire)
     }
 
-    pub fn rate(&self) -> Option<f64> {
-        self.lock().schedule.rate()
-    }
-
-    pub fn waiting(&self) -> usize {
-        self.lock().queue.len()
-    }
-
-    pub fn concern(&self, now: Moment) -> Concern {
-        let state = self.lock();
-        match &state.schedule {
-            _ if state.queue.len() > 0 => Concern::InUse,
-            schedule if schedule.due() > now => Concern::Refusing,
-            schedule if schedule.is_throttled() => Concern::Strained,
-            _ => Concern::Healthy,
-        }
-    }
-
-    pub fn try_turn(&self, caller: Name, now: Moment) -> Option<Sent> {
-        if !self.is_pacing() {
-            return Some(self.recent.send(now));
-        }
-        let mut state = self.lock();
-        if state.queue.first().is_some() || state.schedule.due() > now {
-            return None;
-        }
-        let has_let_go = state.schedule.let_go(now);
-        let sent = state.schedule.take_turn(now, false, &self.recent);
-        self.is_pacing.store(state.schedule.holds_back(now), Ordering::Release);
-        let (rate, is_quiet) = (state.schedule.rate(), state.is_quiet);
-        drop(state);
+    pub fn try_turn(&self, caller: Name, request: Request, now: Moment) -> Option<Sent> {
+        let (has_let_go, sent, rate, is_quiet) = self.change(now, |state| {
+            let State { schedule, queue, is_quiet, .. } = state;
+            let is_free = queue.first.is_none() && !schedule.rule.spares(request, now, false);
+            (is_free && schedule.due(request, now) <= now).then(|| {
+                let has_let_go = schedule.let_go(now);
+                let sent = schedule.take(request, now, now, &self.recent);
+                (has_let_go, sent, schedule.rate(), *is_quiet)
+            })
+        })?;
         if has_let_go {
             pacers::let_go(self.name(caller), !is_quiet);
         }
@@ -90,42 +80,38 @@ impl Shared {
         Some(sent)
     }
 
-    pub fn accepted(&self, sent: Sent) {
-        let mut state = self.lock();
-        let due = state.schedule.due();
-        state.schedule.accepted(sent);
-        // The first waiter's timer is set by the old rate. Less than a tick is not worth a wake.
-        let is_sooner = due.since(state.schedule.due()) >= Duration::from_millis(1);
-        let first = is_sooner.then(|| state.queue.take_first_waker()).flatten();
-        drop(state);
-        first.into_iter().for_each(Waker::wake);
-    }
-
-    pub fn refused(&self, caller: Name, sent: Sent, now: Moment, answer: Answer) {
-        let mut state = self.lock();
-        let (was_throttled, due) = (state.schedule.is_throttled(), state.schedule.due());
-        let waiting = state.queue.len();
-        let is_cut = state.schedule.refused(sent, now, answer, waiting, &self.recent);
-        state.is_quiet = answer.is_quiet;
-        if state.schedule.holds_back(now) {
-            self.is_pacing.store(true, Ordering::Release);
-        }
-        let woken = if state.schedule.hint(now) > state.tolerated_hint {
-            state.tolerated_hint = Duration::MAX;
-            state.queue.take_wakers()
-        } else if state.schedule.due() < due {
-            state.queue.take_first_waker().into_iter().collect()
-        } else {
-            Vec::new()
-        };
-        let rate = state.schedule.rate();
-        drop(state);
-        woken.into_iter().for_each(Waker::wake);
+    pub fn refused(&self, caller: Name, refusal: Refusal) {
+        let (is_first, is_cut, rate, waiting) = self.change(refusal.at, |state| {
+            let is_first = !state.schedule.is_throttled();
+            let is_cut = state.schedule.refused(refusal, &self.recent);
+            state.is_quiet = refusal.is_quiet;
+            (is_first, is_cut, state.schedule.rate(), state.queue.len())
+        });
         let name = self.name(caller);
         if is_cut {
-            pacers::slowed(name, !was_throttled && !answer.is_quiet, answer.hint, rate, waiting);
+            pacers::slowed(name, is_first && !refusal.is_quiet, refusal.hint, rate, waiting);
         }
         pacers::rate_is(name, rate);
+    }
+
+    /// Wakes those whom a change concerns: the first waiter if its turn comes sooner than its timer,
+    /// and all of them if the server asks for a wait that some will not accept.
+    pub fn change<T>(&self, now: Moment, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.lock();
+        let result = change(&mut state);
+        let is_active = state.schedule.is_active() || state.queue.len() > 0;
+        self.is_active.store(is_active, Ordering::Release);
+        let Some(first) = state.queue.first_request() else { return result };
+        let woken = if state.schedule.hint(first.cost, now) > state.tolerated_hint {
+            state.tolerated_hint = Duration::MAX;
+            state.queue.take_wakers()
+        } else {
+            let due = state.schedule.due(first, now).max(now).after(TIMER_SLACK);
+            state.queue.take_first_waker_if_after(due).into_iter().collect()
+        };
+        drop(state);
+        woken.into_iter().for_each(Waker::wake);
+        result
     }
 
     /// The gauges go by name, so a pacer that has been reported keeps its name.

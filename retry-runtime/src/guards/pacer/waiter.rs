@@ -8,25 +8,29 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
-use super::round::Sent;
-use super::rule::seconds;
-use super::shared::{Shared, State};
+use super::attempt::{Request, seconds};
+use super::queue::Queue;
+use super::shared::{InFlight, Shared, State};
 use crate::clock::Moment;
+use crate::guards::sync::MutexGuard;
 use crate::name::Name;
 use crate::observe::pacers;
 
 /// How long a turn is kept for the first waiter, once another has seen it unclaimed.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// In seconds. No queue is expected to move faster, or a long one would all look at once.
+const SHORTEST_TURN: f64 = 50e-6;
+
 pub(crate) enum Turn {
-    Go(Sent),
+    Go(InFlight),
     /// Poll again at `until`, or when woken.
     Wait {
         until: Moment,
-        /// No turn comes before this.
-        earliest: Moment,
         is_first: bool,
     },
+    /// No turn would leave time for a reply.
+    TooLate,
     HintTooLong,
 }
 
@@ -34,103 +38,117 @@ pub(crate) enum Turn {
 pub(crate) struct Waiter {
     shared: Arc<Shared>,
     name: Name,
-    longest_hint: Duration,
+    request: Request,
     key: Option<usize>,
+    joined: Moment,
     /// How many were waiting when it joined, itself included.
     position: usize,
 }
 
 impl Waiter {
-    pub(super) fn new(shared: Arc<Shared>, caller: Name, longest_hint: Duration) -> Self {
+    pub(super) fn new(shared: Arc<Shared>, caller: Name, request: Request) -> Self {
         let name = shared.name(caller);
         pacers::waiting_changed(name, 1);
-        Self { shared, name, longest_hint, key: None, position: 0 }
+        Self { shared, name, request, key: None, joined: Moment::NEVER, position: 0 }
     }
 
     pub fn poll(&mut self, now: Moment, waker: &Waker) -> Turn {
-        let (waker, shared) = (waker.clone(), &self.shared);
+        let (waker, shared, request) = (waker.clone(), &self.shared, self.request);
         let mut state = shared.lock();
-        if state.schedule.hint(now) > self.longest_hint {
+        if state.schedule.hint(request.cost, now) > request.longest_hint {
             return Turn::HintTooLong;
+        }
+        self.joined = self.joined.min(now);
+        let ahead = if self.key.is_none() { state.queue.cost } else { 0 };
+        let latest = state.schedule.latest(request.limit, self.joined);
+        if state.schedule.earliest(request.cost, ahead, now).max(now) >= latest {
+            return Turn::TooLate;
         }
         let key = *self.key.get_or_insert_with(|| {
             self.position = state.queue.len() + 1;
-            state.queue.push()
+            state.queue.push(request)
         });
-        state.queue.come_back(key);
+        let was_first = state.queue.first == Some(key);
 
-        if let Some(until) = state.next_look(key, self.position, now) {
-            state.tolerated_hint = state.tolerated_hint.min(self.longest_hint);
-            let (earliest, is_first) =
-                (state.schedule.earliest(), state.queue.first() == Some(key));
-            let replaced = state.queue.replace_waker(key, waker);
-            drop(state);
-            drop(replaced);
-            return Turn::Wait { until, earliest, is_first };
+        if let Some(until) = state.next_look(key, self.position, request, now) {
+            state.tolerated_hint = state.tolerated_hint.min(request.longest_hint);
+            let (until, is_first) =
+                (until.min(latest), state.queue.first.is_none_or(|it| it == key));
+            let replaced = state.queue.replace_waker(key, waker, until);
+            unlock(state, replaced, was_first && !is_first);
+            return Turn::Wait { until, is_first };
         }
-        let sent = state.schedule.take_turn(now, true, &shared.recent);
-        let (rate, wakers) = (state.schedule.rate(), state.leave(key));
+        let due = state.schedule.due(request, now).max(self.joined);
+        let sent = state.schedule.take(request, due, now, &shared.recent);
+        let (rate, own) = (state.schedule.rate(), state.queue.remove(key));
         self.key = None;
-        drop(state);
-        wakers.wake_next();
+        let in_flight = InFlight { sent, shared: Arc::clone(shared) };
+        unlock(state, own, true);
         pacers::rate_is(self.name, rate);
-        Turn::Go(sent)
+        Turn::Go(in_flight)
     }
 }
 
 impl Drop for Waiter {
     fn drop(&mut self) {
         if let Some(key) = self.key {
-            let wakers = self.shared.lock().leave(key);
-            wakers.wake_next();
+            let mut state = self.shared.lock();
+            let (was_first, own) = (state.queue.first == Some(key), state.queue.remove(key));
+            unlock(state, own, was_first);
         }
         pacers::waiting_changed(self.name, -1);
     }
 }
 
-/// What a waiter that leaves has to deal with, outside the lock.
-struct Wakers {
-    _own: Option<Waker>,
-    next: Option<Waker>,
-}
-
-impl Wakers {
-    fn wake_next(self) {
-        self.next.into_iter().for_each(Waker::wake);
-    }
+/// Drops a waiter's old waker outside the lock, and wakes the next if it has left the front.
+fn unlock(mut state: MutexGuard<'_, State>, old: Option<Waker>, has_left_front: bool) {
+    state.unclaimed_since.take_if(|_| has_left_front);
+    let next = has_left_front.then(|| state.queue.take_first_waker_if_after(Moment::LONG_AGO));
+    drop((state, old));
+    next.flatten().into_iter().for_each(Waker::wake);
 }
 
 impl State {
     /// `None` if this waiter is to go now.
-    fn next_look(&mut self, key: usize, position: usize, now: Moment) -> Option<Moment> {
-        let due = self.schedule.due();
-        let first = self.queue.first().filter(|first| *first != key);
-        if first.is_none() || due > now {
-            self.unclaimed_since = None;
+    fn next_look(
+        &mut self,
+        key: usize,
+        position: usize,
+        request: Request,
+        now: Moment,
+    ) -> Option<Moment> {
+        let Self { schedule, queue, unclaimed_since, .. } = self;
+        let first_due = |queue: &Queue| schedule.due(queue.first_request().unwrap_or(request), now);
+        let are_others_waiting = queue.has_other_than(key) && now < first_due(queue).after(GRACE);
+        if schedule.rule.spares(request, now, are_others_waiting) {
+            queue.step_aside(key);
+            return Some(now.after(GRACE));
         }
+        queue.come_back(key);
+        let (due, first) = (first_due(queue), queue.first.filter(|first| *first != key));
+        unclaimed_since.take_if(|_| first.is_none() || due > now);
         let Some(first) = first else { return (due > now).then_some(due) };
-        if due > now {
+        match *unclaimed_since {
+            // Only this one comes back to see, since a crowd that did would itself delay the turns.
+            None if due <= now => Some(unclaimed_since.insert(now).after(GRACE)),
+            Some(since) if now >= since.after(GRACE) => {
+                queue.step_aside(first);
+                queue.step_aside(key);
+                queue.come_back(key);
+                Some(first_due(queue)).filter(|due| *due > now)
+            }
             // Twice the expected wait, so that few waiters ever wake for nothing.
-            let ahead = u32::try_from(position.min(self.queue.len())).map_or(f64::MAX, f64::from);
-            let wait = seconds(2.0 * ahead / self.schedule.rate().unwrap_or(f64::INFINITY));
-            return Some(due.after(wait).after(GRACE));
+            #[expect(clippy::cast_precision_loss, reason = "an estimate")]
+            _ => {
+                let (waiting, rate) =
+                    (queue.len() as f64, schedule.rate().unwrap_or(f64::INFINITY));
+                let each = (queue.cost as f64 / waiting / rate).max(SHORTEST_TURN);
+                Some(
+                    due.max(now)
+                        .after(seconds(2.0 * waiting.min(position as f64) * each))
+                        .after(GRACE),
+                )
+            }
         }
-        let kept_until = self.unclaimed_since.get_or_insert(now).after(GRACE);
-        if now < kept_until {
-            return Some(kept_until);
-        }
-        self.queue.step_aside(first);
-        self.queue.step_aside(key);
-        self.queue.come_back(key);
-        None
-    }
-
-    fn leave(&mut self, key: usize) -> Wakers {
-        let was_first = self.queue.first() == Some(key);
-        let own = self.queue.remove(key);
-        if was_first {
-            self.unclaimed_since = None;
-        }
-        Wakers { _own: own, next: was_first.then(|| self.queue.take_first_waker()).flatten() }
     }
 }

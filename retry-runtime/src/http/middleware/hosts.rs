@@ -33,7 +33,8 @@ impl Hosts {
             breakers: PerHost::new(CircuitBreaker::has_settings_of),
             budgets: PerHost::new(Budget::has_settings_of),
             bulkheads: PerHost::new(Bulkhead::has_settings_of),
-            pacers: PerHost::new(Pacer::has_settings_of),
+            // A pacer is never made afresh, which would leave its queue to drain beside the new one.
+            pacers: PerHost::new(|_, _| true),
             hedges: None,
         }
     }
@@ -42,11 +43,15 @@ impl Hosts {
     pub fn guards(&self, retry: &Snapshot, key: impl FnOnce() -> String) -> HostGuards {
         let (patterns, key) = (&retry.settings, LazyCell::new(key));
         let key = || key.as_str();
+        let pacer = self.pacers.get(patterns.pacer.as_ref(), key);
+        if let (None, Some(pacer), Some(pattern)) = (&self.pacers.given, &pacer, &patterns.pacer) {
+            pacer.follow_ceiling_of(pattern);
+        }
         HostGuards {
             breaker: self.breakers.get(patterns.breaker.as_ref(), key),
             budget: self.budgets.get(patterns.budget.as_ref(), key),
             bulkhead: self.bulkheads.get(patterns.bulkhead.as_ref(), key),
-            pacer: self.pacers.get(patterns.pacer.as_ref(), key),
+            pacer,
             hedge: self.hedges.as_ref().map(|hedges| hedges.get(key())),
         }
     }
