@@ -29,6 +29,7 @@ mod manual {
         guide_eyre: "../../docs/guide/eyre.md",
         guide_layers: "../../docs/guide/layers.md",
         guide_libraries: "../../docs/guide/libraries.md",
+        guide_llm: "../../docs/guide/llm.md",
         guide_migrating: "../../docs/guide/migrating.md",
         guide_outages: "../../docs/guide/outages.md",
         guide_rate_limits: "../../docs/guide/rate-limits.md",
