@@ -143,3 +143,20 @@ async fn a_retry_that_gets_no_turn_shows_the_last_failure() {
     assert_eq!(error.downcast_ref(), Some(&RetryError::timed_out(true)));
     assert!(format!("{error:#}").contains("the first failure"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_overloaded_service_goes_on_succeeding_when_its_replies_get_slower() {
+    #[retry(pacer = pacer, total_timeout = "1s")]
+    async fn call(pacer: &Pacer, reply: Duration) -> Result<(), Failure> {
+        sleep(reply).await;
+        Ok(())
+    }
+    let pacer = Pacer::at_most(50, secs(1));
+    let arrive = async |number| {
+        sleep(millis(10 * number)).await;
+        call(&pacer, millis(if number < 500 { 10 } else { 400 })).await.is_ok()
+    };
+    let results = join_all((0..1500).map(arrive)).await;
+    let successes = results[1000..].iter().filter(|is_ok| **is_ok).count();
+    assert!(successes >= 225, "{successes} in five seconds");
+}

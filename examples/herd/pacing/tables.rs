@@ -7,8 +7,8 @@ use super::service::{Record, Service, Trouble, compare};
 use super::settings::Setting;
 use super::{CLIENTS, Client, Run, quantile, run, share};
 
-/// The rule was designed on seeds under 1,000, so these are new to it.
-const SEEDS: Range<u64> = 10_000..11_000;
+/// The rule was designed on lower seeds, so these are new to it.
+const SEEDS: Range<u64> = 20_000..21_000;
 const SERVICES: usize = 100;
 
 type Variation = fn(Setting) -> Setting;

@@ -155,6 +155,14 @@ fn a_service_recovers_within_twenty_seconds() {
     }
 }
 
+/// No reply has been timed when it begins, so the first turns go to calls that have no time left.
+#[test]
+fn a_service_under_a_time_limit_recovers_from_an_outage_that_came_with_no_warning() {
+    let service = Service::random(Trouble::Spell(1.0), 10_026);
+    let [plain, paced] = compare(&service);
+    assert!(service.time_limit.is_some() && paced.recovery(&plain, &service) <= 20.0);
+}
+
 #[test]
 fn an_overloaded_service_uses_its_limit_with_few_requests() {
     let troubles = [false, true].map(|is_told| Trouble::Overload { share: 0.5, is_told });

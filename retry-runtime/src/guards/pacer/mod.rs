@@ -23,6 +23,7 @@ mod schedule;
 mod shared;
 mod waiter;
 
+use std::sync::atomic::Ordering::Acquire;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fmt, mem};
@@ -30,9 +31,8 @@ use std::{fmt, mem};
 pub(crate) use attempt::{Refusal, Request, Sent};
 use ceiling::Ceiling;
 use recent::Recent;
-pub(crate) use shared::InFlight;
 use shared::Shared;
-pub(crate) use waiter::{Turn, Waiter};
+pub(crate) use waiter::{InFlight, Turn, Waiter};
 
 use super::per_key::{Concern, Keyed};
 use crate::clock::Moment;
@@ -198,6 +198,10 @@ impl Pacer {
         }
     }
 
+    pub(crate) fn ran_out_of_time(&self, sent: Sent, now: Moment) {
+        self.shared().lock().schedule.time_reply(sent, now, true);
+    }
+
     pub(crate) fn refused(&self, caller: Name, refusal: Refusal) {
         self.shared().refused(self.label(caller), refusal);
     }
@@ -208,7 +212,7 @@ impl Pacer {
 
     fn active(&self) -> Option<&Arc<Shared>> {
         let shared = if self.ceiling.is_some() { Some(self.shared()) } else { self.shared.get() };
-        shared.filter(|shared| shared.is_active())
+        shared.filter(|shared| shared.is_active.load(Acquire))
     }
 
     fn shared(&self) -> &Arc<Shared> {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use super::attempt::Tally;
+use super::attempt::{Sent, Tally};
 use crate::clock::Moment;
 
 /// The count starts afresh after this long, which is over the longest usual window.
@@ -18,11 +18,12 @@ impl Recent {
         Self { cost: AtomicU64::new(0), since_millis: AtomicU32::new(0) }
     }
 
-    pub fn count(&self, cost: u32, now: Moment) {
+    pub fn count(&self, cost: u32, now: Moment) -> Sent {
         if self.cost.fetch_add(cost.into(), Relaxed) == 0 || self.age(now) >= HORIZON_MILLIS {
             self.cost.store(cost.into(), Relaxed);
             self.since_millis.store(now.wrapping_millis(), Relaxed);
         }
+        Sent::unpaced(now, cost)
     }
 
     pub fn uncount(&self, cost: u32) {

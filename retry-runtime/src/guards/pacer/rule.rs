@@ -21,9 +21,8 @@ const EXCESS_TO_START: f64 = 8.0;
 const EXCESS_TO_CUT: f64 = 2.0;
 /// A call that has failed so often may be one that is always refused, or is running out of attempts.
 const REPEATED: u32 = 2;
-/// The intervals that such a call leaves before its attempt, and before a later or last one.
-const ROOM: f64 = 2.0;
-const ROOM_AT_RISK: f64 = 4.0;
+/// The intervals that it takes for a server to have room again, if the rate is nearly right.
+const AMPLE_ROOM: f64 = 4.0;
 /// A gap of more intervals than this is a lack of calls, which says nothing of the server.
 const IDLE_GAP: f64 = 2.0;
 /// The weight of earlier rounds, halved at each cut, so that a changed limit is followed.
@@ -39,6 +38,8 @@ const SECONDS_TO_GROW: f64 = 120.0;
 const TRUST: f64 = 8.0;
 /// It grows at most e-fold in a second, or in this many replies, so that refusals can catch up.
 const REPLIES_TO_GROW: f64 = 2.0;
+/// Calls that ran freely for this many replies, and for two seconds, were no burst.
+const STEADY_REPLIES: f64 = 10.0;
 
 #[derive(Default)]
 pub(super) struct Rule {
@@ -102,23 +103,19 @@ impl Rule {
     /// Whether a call is to stand aside, and leave it to others to try a new rate or a shut server.
     pub fn spares(&self, request: Request, now: Moment, are_others_waiting: bool) -> bool {
         let is_untried = self.round.is_some_and(|round| round.successes < RUN);
-        (is_untried && are_others_waiting && room(request) >= ROOM_AT_RISK)
+        (is_untried && are_others_waiting && room(request) >= AMPLE_ROOM)
             || (!self.is_selective && self.run.as_ref().is_some_and(|run| run.spares(request, now)))
     }
 
     /// `gap` is the time since the last attempt.
     pub fn send(&mut self, request: Request, now: Moment, gap: Duration, recent: &Recent) -> Sent {
-        let cost = request.cost;
         self.run.iter_mut().for_each(|run| run.sent(now));
-        let Some(round) = &mut self.round else {
-            recent.count(cost, now);
-            return Sent::unpaced(now, cost);
-        };
-        let longest = IDLE_GAP * f64::from(cost) / round.rate();
+        let Some(round) = &mut self.round else { return recent.count(request.cost, now) };
+        let longest = IDLE_GAP * f64::from(request.cost) / round.rate();
         round.is_idle = gap.as_secs_f64() >= longest * room(request);
-        round.own.accepted += f64::from(cost);
+        round.own.accepted += f64::from(request.cost);
         round.own.seconds += gap.as_secs_f64().min(longest);
-        Sent { began: now, cost, cuts: self.cuts, rate: round.rate() }
+        Sent { began: now, cost: request.cost, cuts: self.cuts, rate: round.rate() }
     }
 
     pub fn accepted(&mut self, sent: Sent, now: Moment) {
@@ -155,8 +152,7 @@ impl Rule {
         if is_repeat && self.is_selective && self.round.is_none() {
             return false;
         }
-        let least =
-            if sent.cuts == 0 { PRECISION } else { seconds(cost / sent.rate * ROOM_AT_RISK) };
+        let least = if sent.cuts == 0 { PRECISION } else { seconds(cost / sent.rate * AMPLE_ROOM) };
         let run = self.run.get_or_insert(Run::new(sent.began));
         run.add(refusal, least, !self.is_selective);
         let shut_for = run.shut_for();
@@ -173,7 +169,7 @@ impl Rule {
         let is_news = is_of_round && self.round.is_none_or(|round| round.successes > 0);
         let is_cut = is_news && (shut_for.is_some() || self.excess > tolerated);
         if is_cut {
-            self.cut(sent, recent);
+            self.cut(sent, refusal.at.since(sent.began), recent);
         }
         if let Some((round, shut_for)) = self.round.as_mut().zip(shut_for) {
             // A first pause may be an outage, so it takes the rate no lower than about one a second.
@@ -183,7 +179,7 @@ impl Rule {
         is_cut
     }
 
-    fn cut(&mut self, refused: Sent, recent: &Recent) {
+    fn cut(&mut self, refused: Sent, reply: Duration, recent: &Recent) {
         let unit = f64::from(refused.cost.max(1));
         let has_overshot = self.round.is_some_and(|it| refused.rate > OVERSHOOT * it.measured());
         let (past, scale) = if let Some(Round { past, own, .. }) = self.round {
@@ -201,7 +197,8 @@ impl Rule {
         } else {
             // A burst is taken for the allowance of the shortest usual window, a second.
             let Tally { accepted, seconds } = recent.until(refused.began);
-            self.usual_rate = if seconds > 2.0 { accepted / seconds } else { 0.0 };
+            let is_steady = seconds > (STEADY_REPLIES * reply.as_secs_f64()).max(2.0);
+            self.usual_rate = if is_steady { accepted / seconds } else { 0.0 };
             (Tally { accepted, seconds: seconds.max(1.0) }, 0.0)
         };
         (self.excess, self.cuts) = (0.0, self.cuts.saturating_add(1));
@@ -210,11 +207,9 @@ impl Rule {
     }
 }
 
-/// The intervals that an attempt leaves before it.
+/// The intervals that an attempt leaves before it: 2 for a third, 4 for a later one, and twice that
+/// if it is also the last.
 fn room(request: Request) -> f64 {
-    match request.failures {
-        ..REPEATED => 1.0,
-        REPEATED if !request.is_last => ROOM,
-        _ => ROOM_AT_RISK,
-    }
+    let steps = request.failures.min(REPEATED + 1) + u32::from(request.is_last);
+    if request.failures < REPEATED { 1.0 } else { f64::from(1 << (steps - 1)) }
 }

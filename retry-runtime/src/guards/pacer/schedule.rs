@@ -25,7 +25,8 @@ pub(super) struct Schedule {
     pub quotas: Quotas,
     /// How long replies take, smoothed as TCP smooths its round trips (RFC 6298).
     usual_reply: Duration,
-    deviation: Duration,
+    /// Four mean deviations over that.
+    margin: Duration,
     last_turn: Moment,
     calm_since: Moment,
 }
@@ -38,7 +39,7 @@ impl Schedule {
             rule: Rule::default(),
             quotas: Quotas::default(),
             usual_reply: Duration::ZERO,
-            deviation: Duration::ZERO,
+            margin: Duration::ZERO,
             last_turn: Moment::LONG_AGO,
             calm_since: Moment::LONG_AGO,
         }
@@ -86,14 +87,11 @@ impl Schedule {
         by_rule.max(by_quotas).max(by_ceiling).max(self.paused_until())
     }
 
-    fn slow_reply(&self) -> Duration {
-        self.usual_reply + self.deviation * 4
-    }
-
     /// The last moment at which a turn leaves time for a slow reply. The margin over a usual reply
     /// takes at most half of the time to spare, or a call could never wait at all.
     pub fn latest(&self, limit: Moment, joined: Moment) -> Moment {
-        let reply = self.slow_reply().min((self.usual_reply + limit.since(joined)) / 2);
+        let reply =
+            (self.usual_reply + self.margin).min((self.usual_reply + limit.since(joined)) / 2);
         if limit == Moment::NEVER { limit } else { limit.before(reply) }
     }
 
@@ -129,14 +127,19 @@ impl Schedule {
         if !self.is_active() {
             self.last_turn = now;
         }
-        self.quotas.hear(quotas, now, self.slow_reply());
+        self.quotas.hear(quotas, now, self.usual_reply + self.margin);
+    }
+
+    /// An attempt that ran out of time counts as twice as slow, or too short an estimate would stay.
+    pub fn time_reply(&mut self, sent: Sent, now: Moment, is_cut_short: bool) {
+        let reply = now.since(sent.began) * if is_cut_short { 2 } else { 1 };
+        let usual = if self.usual_reply.is_zero() { reply } else { self.usual_reply };
+        self.margin = self.margin * 3 / 4 + usual.abs_diff(reply);
+        self.usual_reply = (usual * 7 + reply) / 8;
     }
 
     pub fn accepted(&mut self, sent: Sent, now: Moment) {
-        let reply = now.since(sent.began);
-        let usual = if self.usual_reply.is_zero() { reply } else { self.usual_reply };
-        self.deviation = (self.deviation * 3 + usual.abs_diff(reply)) / 4;
-        self.usual_reply = (usual * 7 + reply) / 8;
+        self.time_reply(sent, now, false);
         self.rule.accepted(sent, now);
         self.quotas.accepted(sent);
     }

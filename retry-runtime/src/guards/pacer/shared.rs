@@ -1,6 +1,6 @@
 //! A pacer's state behind its lock. Wakers and events run the user's code, so they run outside it.
 
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{OnceLock, PoisonError};
 use std::task::Waker;
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use crate::observe::pacers;
 
 pub(super) struct Shared {
     /// While this is unset, an attempt needs no lock. It is written under the lock.
-    is_active: AtomicBool,
+    pub is_active: AtomicBool,
     pub recent: Recent,
     state: Mutex<State>,
     name: OnceLock<Name>,
@@ -34,18 +34,6 @@ pub(super) struct State {
     is_quiet: bool,
 }
 
-/// An attempt that has had its turn. It counts as in flight until this is dropped.
-pub(crate) struct InFlight {
-    pub sent: Sent,
-    pub(super) shared: Arc<Shared>,
-}
-
-impl Drop for InFlight {
-    fn drop(&mut self) {
-        self.shared.change(Moment::now(), |state| state.schedule.quotas.landed(self.sent));
-    }
-}
-
 impl Shared {
     pub fn new(ceiling: Option<Ceiling>, recent: Recent) -> Self {
         let state = State {
@@ -57,10 +45,6 @@ impl Shared {
         };
         let is_active = AtomicBool::new(ceiling.is_some());
         Self { is_active, recent, state: Mutex::new(state), name: OnceLock::new() }
-    }
-
-    pub fn is_active(&self) -> bool {
-        self.is_active.load(Ordering::Acquire)
     }
 
     pub fn try_turn(&self, caller: Name, request: Request, now: Moment) -> Option<Sent> {

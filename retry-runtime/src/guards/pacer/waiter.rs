@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
-use super::attempt::{Request, seconds};
+use super::attempt::{Request, Sent, seconds};
 use super::queue::Queue;
-use super::shared::{InFlight, Shared, State};
+use super::shared::{Shared, State};
 use crate::clock::Moment;
 use crate::guards::sync::MutexGuard;
 use crate::name::Name;
@@ -32,6 +32,18 @@ pub(crate) enum Turn {
     /// No turn would leave time for a reply.
     TooLate,
     HintTooLong,
+}
+
+/// An attempt that has had its turn. It counts as in flight until this is dropped.
+pub(crate) struct InFlight {
+    pub sent: Sent,
+    pub(super) shared: Arc<Shared>,
+}
+
+impl Drop for InFlight {
+    fn drop(&mut self) {
+        self.shared.change(Moment::now(), |state| state.schedule.quotas.landed(self.sent));
+    }
 }
 
 /// Dropping it gives up the place, and takes no turn.
