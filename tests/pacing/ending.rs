@@ -152,7 +152,7 @@ async fn an_overloaded_service_goes_on_succeeding_when_its_replies_get_slower() 
         Ok(())
     }
     let pacer = Pacer::at_most(50, secs(1));
-    let arrive = async |number| {
+    let arrive = async |number: u64| {
         sleep(millis(10 * number)).await;
         call(&pacer, millis(if number < 500 { 10 } else { 400 })).await.is_ok()
     };
