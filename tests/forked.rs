@@ -50,6 +50,11 @@ async fn hangs_once(delay: Duration) -> Option<u128> {
     if attempt.number() == 1 { std::future::pending().await } else { Some(attempt.number().into()) }
 }
 
+#[retry(attempt = attempt, backoff = "fixed", base_delay = "200ms")]
+async fn fails_once() -> Option<u128> {
+    (attempt.number() == 2).then_some(2)
+}
+
 fn use_timers() -> u128 {
     block_on(hangs_once(millis(1))).unwrap()
 }
@@ -75,16 +80,13 @@ fn have_timers_of_their_own() {
     assert_eq!(in_child(use_timers), Some(2));
     assert_eq!(in_child(|| use_timers() + in_child(use_timers).unwrap()), Some(4));
 
+    // The parent's runtime has no threads in the child, so its timer cannot end the wait.
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let _inside = runtime.enter();
-    assert_eq!(in_child(use_timers), Some(2));
+    assert_eq!(in_child(|| block_on(fails_once()).unwrap()), Some(2));
 }
 
 fn finish_what_was_pending_at_the_fork() {
-    #[retry(attempt = attempt, backoff = "fixed", base_delay = "200ms")]
-    async fn fails_once() -> Option<u128> {
-        (attempt.number() == 2).then_some(2)
-    }
     for mut call in [fails_once().boxed(), hangs_once(millis(200)).boxed()] {
         assert_eq!((&mut call).now_or_never(), None);
         assert_eq!(in_child(|| block_on(&mut call).unwrap()), Some(2));

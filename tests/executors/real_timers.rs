@@ -48,8 +48,12 @@ fn under_tokio_with_and_without_its_timer() {
 }
 
 #[tokio::test]
-async fn under_another_block_on_inside_tokio() {
-    assert_waits_and_times_out(|| block_on(troubled()));
+async fn a_wait_ends_under_another_block_on_inside_tokio() {
+    #[retry(backoff = "fixed", base_delay = "20ms", attempt_timeout = "1h")]
+    async fn call(flaky: &Flaky) -> io::Result<u32> {
+        flaky.call()
+    }
+    assert_waits_and_times_out(|| block_on(call(&Flaky::failing(2))));
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 4)]

@@ -57,13 +57,19 @@ impl Timer {
         self.due
     }
 
+    /// Polls for a task that has nothing else to wake it.
     pub fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        let this = self.project();
+        let mut this = self.project();
         #[cfg(feature = "test-util")]
         if let Some(timer) = this.simulated {
             return timer.poll_idle(context);
         }
-        poll_real(this.real, *this.due, context)
+        let polled = poll_real(this.real.as_mut(), *this.due, context);
+        #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
+        if polled.is_pending() {
+            return this.real.poll_backstop(*this.due, context.waker());
+        }
+        polled
     }
 
     /// Polls `work`, and gives `None` if the moment comes before it is ready.

@@ -2,7 +2,8 @@
 //!
 //! Being inside a runtime does not mean that its timer will fire: the runtime may have none, may shut
 //! down, may be blocked by another `block_on`, or may be the parent's in a forked child. tokio cannot
-//! be asked about any of these, so the alarm is set too, as a backstop.
+//! be asked about any of these, so a wait sets the alarm too, as a backstop. A timeout is on the path
+//! of every success, and has none, just as tokio's own.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,35 +21,26 @@ use crate::clock::Moment;
 /// runtime, where a task that another thread wakes joins a slower queue.
 const GRACE: Duration = Duration::from_millis(250);
 
-/// After the grace, the task is woken this many times before tokio's timer is given up. A runtime
-/// that has only stalled looks at its timers and sockets every 61 polls, so it gets there first, and
-/// a reply that came in time is not taken for a timeout.
-const LAST_CHANCES: u8 = 64;
-const BETWEEN_CHANCES: Duration = Duration::from_millis(1);
-
 pin_project_lite::pin_project! {
     pub struct RealTimer {
         #[pin]
         sleep: Option<Sleep>,
         alarm: Alarm,
         is_set: bool,
-        chances_left: u8,
     }
 }
 
 impl RealTimer {
-    pub const UNSET: Self =
-        Self { sleep: None, alarm: Alarm::UNSET, is_set: false, chances_left: LAST_CHANCES };
+    pub const UNSET: Self = Self { sleep: None, alarm: Alarm::UNSET, is_set: false };
 
-    pub fn poll(mut self: Pin<&mut Self>, due: Moment, context: &mut Context<'_>) -> Poll<()> {
-        let mut this = self.as_mut().project();
+    pub fn poll(self: Pin<&mut Self>, due: Moment, context: &mut Context<'_>) -> Poll<()> {
+        let mut this = self.project();
         if !std::mem::replace(this.is_set, true) {
             start_sleep(this.sleep.as_mut(), due);
         }
         if let Some(sleep) = this.sleep.as_mut().as_pin_mut() {
             match poll_sleep(sleep, due, context) {
-                Some(Poll::Ready(())) => return Poll::Ready(()),
-                Some(Poll::Pending) => return self.poll_backstop(due, context.waker()),
+                Some(polled) => return polled,
                 None => (this.sleep.set(None), *this.alarm = Alarm::UNSET),
             };
         }
@@ -56,21 +48,19 @@ impl RealTimer {
     }
 
     /// The alarm only wakes the task. tokio's clock, which may be paused, says whether the time is up.
-    fn poll_backstop(self: Pin<&mut Self>, due: Moment, waker: &Waker) -> Poll<()> {
+    pub fn poll_backstop(self: Pin<&mut Self>, due: Moment, waker: &Waker) -> Poll<()> {
         let this = self.project();
-        if this.alarm.poll(|| due.after(GRACE), waker) != Some(Poll::Ready(())) {
+        if this.sleep.is_none()
+            || this.alarm.poll(|| due.after(GRACE), waker) != Some(Poll::Ready(()))
+        {
             return Poll::Pending;
         }
-        let next_look = match due.since(Moment::outside_simulation()) {
-            Duration::ZERO if *this.chances_left == 0 => return Poll::Ready(()),
-            Duration::ZERO => {
-                *this.chances_left -= 1;
-                BETWEEN_CHANCES
-            }
-            left => left.saturating_add(GRACE),
-        };
+        let left = due.since(Moment::outside_simulation());
+        if left.is_zero() {
+            return Poll::Ready(());
+        }
         *this.alarm = Alarm::UNSET;
-        let _ = this.alarm.poll(|| alarm::now().after(next_look), waker);
+        let _ = this.alarm.poll(|| alarm::now().after(left).after(GRACE), waker);
         Poll::Pending
     }
 }
