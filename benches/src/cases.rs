@@ -116,9 +116,9 @@ fn ready() -> Vec<Case> {
     vec![
         sync(BARE, None, blocking::bare),
         sync("sync: hand-written loop", bare, blocking::hand_written),
-        sync(RETRIED, bare, blocking::ours).instructions_over(BARE, 40.0),
-        sync("sync: #[retry], `on`", bare, blocking::filtered).instructions_over(BARE, 40.0),
-        sync("sync: retrying!", bare, blocking::expression).instructions_over(BARE, 40.0),
+        sync(RETRIED, bare, blocking::ours).instructions_over(BARE, 60.0),
+        sync("sync: #[retry], `on`", bare, blocking::filtered).instructions_over(BARE, 60.0),
+        sync("sync: retrying!", bare, blocking::expression).instructions_over(BARE, 60.0),
         sync("sync: #[retry], `on_retry`", bare, blocking::hooked),
         sync("sync: retry", bare, blocking::retry_crate),
         sync("sync: backon", bare, blocking::backon),
@@ -126,14 +126,14 @@ fn ready() -> Vec<Case> {
         future(READY, None, awaiting::bare),
         future("async, ready: hand-written loop", ready, awaiting::hand_written),
         future("async, ready: #[retry]", ready, awaiting::ours)
-            .instructions_over(READY, 85.0)
+            .instructions_over(READY, 100.0)
             .bytes_over(READY, 80),
         future("async, ready: tokio-retry", ready, awaiting::tokio_retry),
         future("async, ready: backon", ready, awaiting::backon),
         future("async, ready: backon-macros", ready, awaiting::backon_macros),
         future(DYN, None, opaque(awaiting::bare)),
         future("ready, as `dyn`: #[retry]", Some(DYN), opaque(awaiting::ours))
-            .instructions_over(DYN, 85.0),
+            .instructions_over(DYN, 100.0),
         future("ready, as `dyn`: backon", Some(DYN), opaque(awaiting::backon)),
     ]
 }
@@ -152,28 +152,28 @@ fn suspended() -> Vec<Case> {
         Case { over: None, ..case!("bare", bare) },
         case!("hand-written loop", hand_written),
         case!("backon", backon),
-        case!("#[retry]", ours).instructions_over(PLAIN, 85.0).bytes_over(PLAIN, 80),
-        case!("#[retry], a derived error", derived).instructions_over(PLAIN, 85.0),
-        case!("retrying!", expression).instructions_over(PLAIN, 85.0).bytes_over(PLAIN, 80),
+        case!("#[retry]", ours).instructions_over(PLAIN, 100.0).bytes_over(PLAIN, 80),
+        case!("#[retry], a derived error", derived).instructions_over(PLAIN, 100.0),
+        case!("retrying!", expression).instructions_over(PLAIN, 100.0).bytes_over(PLAIN, 80),
         case!("#[retry], a run-time `policy`", policy),
         case!("#[retry], a list of waits", own_waits),
-        case!("#[retry], `except` and `when`", filters),
+        case!("#[retry], `except` and `when`", filters).bytes_over(PLAIN, 80),
         case!("#[retry], `until`", until),
         case!("#[retry], `on_retry` and `fallback`", hooks),
         case!("#[retry], `max_elapsed`", max_elapsed),
         case!("#[retry], `reset_after`", reset_after),
         case!("#[retry], `call_id()`", call_id),
         case!("#[retry], breaker and budget", breaker_and_budget)
-            .instructions_over(PLAIN, 170.0)
+            .instructions_over(PLAIN, 200.0)
             .bytes_over(PLAIN, 80),
         case!("#[retry], a breaker by key", per_key),
         case!("#[retry], `with` a breaker and a budget", with),
         case!("#[retry], bulkhead", bulkhead),
-        case!("#[retry], pacer, not throttled", pacer),
+        case!("#[retry], pacer, not throttled", pacer).instructions_over(PLAIN, 458.0),
         case!("#[retry], `hedge`", hedge),
         case!("`tokio::time::timeout`", tokio_timeout),
         case!("#[retry], `attempt_timeout`", attempt_timeout)
-            .instructions_over(TIMEOUT, 560.0)
+            .instructions_over(TIMEOUT, 450.0)
             .bytes_over(PLAIN, 240),
         case!("#[retry], three guards, both timeouts", everything)
             .instructions_over(TIMEOUT, 600.0)

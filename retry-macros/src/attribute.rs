@@ -35,7 +35,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         })?,
         Shape::ReturnsBlock => in_returned_block(around, &function.body, bindings)?,
     };
-    let items = emit::items(&options);
+    let items = emit::items(&options, is_async);
     Ok(function.with_body(&code!(#items #statements)))
 }
 

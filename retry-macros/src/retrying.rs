@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use syn::Result;
 
-use crate::analyse::{Bindings, Call, Gives, Opening, Snippet, Surroundings};
+use crate::analyse::{Bindings, Call, Gives, Prologue, Snippet, Surroundings};
 use crate::emit::{self, Emitted};
 use crate::parse::Invocation;
 
@@ -14,9 +14,9 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let around =
         Surroundings { options, returns: &snippet.returns, is_async, may_borrow_options: false };
     let mut call = Call::new(around, &snippet.body, &mut Bindings::default())?;
-    call.opening = Opening::of_snippet(&snippet.body, &invocation.kept)?;
+    call.prologue = Prologue::of_snippet(&snippet.body, &invocation.kept)?;
 
-    let items = emit::items(options);
+    let items = emit::items(options, is_async);
     let is_in_place = matches!(snippet.gives, Gives::Outcome | Gives::AwaitedOutcome);
     let Emitted { evaluation, call } = if snippet.is_type_stated {
         emit::call(&call)

@@ -58,9 +58,9 @@ mod name;
 mod observe;
 #[cfg(feature = "std")]
 mod quota;
-mod rung;
 #[cfg(feature = "std")]
 mod shared_settings;
+mod specialize;
 #[cfg(feature = "test-util")]
 pub mod test_util;
 #[cfg(feature = "std")]

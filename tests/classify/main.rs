@@ -7,6 +7,8 @@ mod conditions;
 mod depth;
 mod derive;
 mod derive_verdicts;
+#[cfg(feature = "manual")]
+mod eyre_reports;
 mod filters;
 mod foreign;
 #[cfg(feature = "redis")]

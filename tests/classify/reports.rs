@@ -27,6 +27,7 @@ fn miette_shows_a_permanent_error() {
 
     assert!(!retries!([] miette::Report: diagnosed(PermanentError::new("no"))));
     assert!(!retries!([] miette::Report: diagnosed(PermanentError::new("no")).wrap_err("a")));
+    assert!(!retries!([] miette::Report: diagnosed(reset()).wrap_err(PermanentError::new("no"))));
     assert!(!retries!([] miette::Report: Declined));
     assert!(
         !retries!([] Box<dyn miette::Diagnostic + Send + Sync>: diagnosed(PermanentError::new("no")))

@@ -141,6 +141,28 @@ in_both_forms! {
     }
 
     #[test]
+    #[expect(unsafe_code)]
+    fn a_buffer_that_is_configured_out_or_in_a_union_is_not_named_by_a_check() {
+        union Either { count: std::num::Wrapping<u32> }
+        trait Push { fn push(&mut self); }
+        impl Push for std::num::Wrapping<u32> { fn push(&mut self) { *self += 1; } }
+        maybe_async! {
+            #[retry]
+            fn check(flaky: &Flaky, partial: &mut Partial, either: &mut Either) -> io::Result<u32> {
+                #[cfg(all(unix, not(unix)))]
+                if partial.first > 0 { partial.second.push('a') } else { partial.second.push('b') }
+                #[cfg(all(unix, not(unix)))]
+                partial.second.push('c');
+                // SAFETY: it has one field.
+                unsafe { either.count.push() };
+                Ok(partial.first + flaky.call()?)
+            }
+        }
+        let mut either = Either { count: std::num::Wrapping(0) };
+        assert_eq!(finish!(check(&Flaky::failing(2), &mut Partial { first: 10 }, &mut either)).unwrap(), 13);
+    }
+
+    #[test]
     fn a_destructured_field_may_be_configured_out() {
         maybe_async! {
             #[retry]

@@ -7,7 +7,7 @@ use syn::{Attribute, Expr, FnArg, Pat, ReceiverKind, Signature, Stmt, Token, Typ
 use super::kind::{Kind, WrittenType};
 use super::value::ValueFacts;
 use super::{returns, types};
-use crate::tokens::is_capitalised;
+use crate::tokens::{has_word, is_capitalised};
 
 pub struct Binding<'a> {
     pub name: Ident,
@@ -157,10 +157,10 @@ impl<'a> Bindings<'a> {
 
     /// A binding shadows an earlier one of its name, unless `cfg` chooses between them.
     fn insert(&mut self, binding: Binding<'a>) {
-        let condition = binding.attributes.to_string();
+        let (condition, has_cfg) =
+            (binding.attributes.to_string(), has_word(&binding.attributes, "cfg"));
         self.0.retain(|earlier| {
-            earlier.name != binding.name
-                || (condition.contains("cfg") && earlier.attributes.to_string() != condition)
+            earlier.name != binding.name || (has_cfg && earlier.attributes.to_string() != condition)
         });
         self.0.push(binding);
     }

@@ -5,7 +5,7 @@ use syn::{Result, Type};
 
 use super::guards::Access;
 use super::validate::validate;
-use super::{Bindings, Handover, Opening, Returns, ScopeFacts, Usage};
+use super::{Bindings, Capture, Prologue, Returns, ScopeFacts, Usage};
 use crate::parse::{Given, Guard, Hook, Options};
 
 /// What surrounds the call.
@@ -24,7 +24,7 @@ pub struct Call<'a> {
     pub returns: &'a Returns,
     pub is_async: bool,
     pub body: &'a Group,
-    pub opening: Opening,
+    pub prologue: Prologue,
     pub guards: Vec<(&'a Given<Guard>, Access)>,
     pub(super) hooks: Vec<HookScope<'a>>,
 }
@@ -32,7 +32,7 @@ pub struct Call<'a> {
 pub struct HookScope<'a> {
     pub key: &'a Ident,
     pub hook: &'a Hook,
-    pub opening: Opening,
+    pub prologue: Prologue,
     pub is_async: bool,
     /// Whether it has a `?`, or states that it gives an outcome.
     pub can_fail: bool,
@@ -55,8 +55,8 @@ impl<'a> Call<'a> {
             result_borrows: returns.borrows,
             is_concurrent: options.hedge.is_some(),
         };
-        let mut opening = Opening::of_attempt(body, bindings, facts)?;
-        for Handover { name, declared_mut, .. } in &mut opening.handovers {
+        let mut prologue = Prologue::of_attempt(body, bindings, facts)?;
+        for Capture { name, declared_mut, .. } in &mut prologue.captures {
             // The `mut` may be for the hook's sake, so the lint must not call it needless in the body.
             if options.hooks().any(|hook| hook.value.mentions(name)) {
                 *declared_mut = declared_mut.map(|own| Span::mixed_site().located_at(own));
@@ -66,23 +66,27 @@ impl<'a> Call<'a> {
         let hooks = options.hooks().map(|given| {
             let Given { key, value: hook } = given;
             let Hook::Closure(closure) = hook else {
-                let opening = Opening::default();
-                return Ok(HookScope { key, hook, opening, is_async: false, can_fail: false });
+                let prologue = Prologue::default();
+                return Ok(HookScope { key, hook, prologue, is_async: false, can_fail: false });
             };
             let runs_last = last_hook.is_some_and(|last| last.key == *key);
             let usage = Usage::of_expression(&closure.body, &[]);
             let is_async = closure.is_marked_async || usage.awaits;
             let facts = ScopeFacts { is_async, ..facts };
-            let opening =
-                Opening::of_hook(&closure.parameters, &closure.body, runs_last, bindings, facts)?;
+            let prologue =
+                Prologue::of_hook(&closure.parameters, &closure.body, runs_last, bindings, facts)?;
             let states_outcome =
                 closure.output.as_deref().is_some_and(|ty| !matches!(ty, Type::Tuple(_)));
             let can_fail = key == "on_retry" && (usage.first_try.is_some() || states_outcome);
-            Ok(HookScope { key, hook, opening, is_async, can_fail })
+            Ok(HookScope { key, hook, prologue, is_async, can_fail })
         });
         let hooks = hooks.collect::<Result<_>>()?;
-        let call = Self { options, returns, is_async, body, opening, guards, hooks };
+        let call = Self { options, returns, is_async, body, prologue, guards, hooks };
         validate(&call).map(|()| call)
+    }
+
+    pub fn has_async_hook(&self) -> bool {
+        self.hooks.iter().any(|hook| hook.is_async)
     }
 
     pub fn hook(&self, name: &str) -> Option<&HookScope<'a>> {

@@ -1,11 +1,11 @@
 //! What can be told about an error type's lifetime from the way it is written.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Generics, Type, TypeParamBound};
 
-use super::types::{bare, borrows, bounds};
-use crate::tokens::{any_word, has_word, is_screaming};
+use super::types::{bare, borrows, bounds, names_a_parameter};
+use crate::tokens::{any_word, has_word};
 
 /// Whether the runtime may downcast an error type, which needs `'static`. The runtime cannot find
 /// that out itself, since method lookup ignores lifetimes.
@@ -51,12 +51,6 @@ fn is_parameter(ty: &Type, generics: &Generics) -> bool {
         return is_parameter(&qualified.ty, generics);
     }
     named.path.segments.first().is_some_and(|first| names_a_parameter(&first.ident, generics))
-}
-
-/// Those of an enclosing `impl` cannot be seen, so any name of a single capital counts.
-fn names_a_parameter(name: &Ident, generics: &Generics) -> bool {
-    let is_letter = is_screaming(name) && name.to_string().len() == 1;
-    is_letter || generics.type_params().any(|parameter| parameter.ident == *name)
 }
 
 impl ToTokens for ErrorType {

@@ -9,11 +9,7 @@ use syn::{Generics, TypeParamBound, parse_quote};
 
 use super::kind::WrittenType;
 use super::types;
-use crate::tokens::{has_word, is_punct, is_screaming, is_word};
-
-/// The macro cannot see the generics of an enclosing `impl`, so it takes a short name in capitals,
-/// such as `T` or `DB`, for one.
-const LONGEST_UNSEEN_PARAMETER: usize = 2;
+use crate::tokens::{has_word, is_punct, is_word};
 
 /// `&T` meets these whenever `T` does, so they need no check.
 const ALWAYS_MET: &[&str] = &["AsRef", "AsyncFn", "Fn", "Sized", "Sync"];
@@ -89,13 +85,12 @@ impl Lending {
     }
 
     fn declare(&mut self, name: &Ident, is_projected: bool, generics: &Generics) -> Option<()> {
-        let is_own = generics.type_params().any(|parameter| parameter.ident == *name);
-        let is_unseen =
-            !is_own && is_screaming(name) && name.to_string().len() <= LONGEST_UNSEEN_PARAMETER;
+        let is_parameter = types::names_a_parameter(name, generics);
+        let is_unseen = is_parameter && generics.type_params().all(|own| own.ident != *name);
         if generics.const_params().any(|it| it.ident == *name) || (is_unseen && is_projected) {
             return None;
         }
-        if !(is_own || is_unseen) || self.parameters.iter().any(|(known, _)| known == name) {
+        if !is_parameter || self.parameters.iter().any(|(known, _)| known == name) {
             return Some(());
         }
         let ty = parse_quote!(#name);

@@ -5,6 +5,7 @@
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
+use super::conditions::{Around, ends_statement};
 use crate::tokens::{ends_in_member_dot, is_capitalised, is_punct, is_word};
 
 /// Methods that only read, or that give the same result when they are repeated.
@@ -32,6 +33,8 @@ pub struct Mention {
     pub change: Change,
     /// Whether this could be a pattern, which declares another variable of the same name.
     pub may_declare: bool,
+    /// The `#[cfg(..)]`s that it is under. Where they fail, the place may not exist.
+    pub conditions: TokenStream,
 }
 
 /// From the most harmless to the least.
@@ -67,28 +70,45 @@ enum Enclosure {
 /// Every mention of a variable whose name passes `is_wanted`, in the order of the source.
 pub fn find(code: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> Vec<Mention> {
     let mut found = Vec::new();
-    scan(code, Enclosure::Other, is_wanted, &mut found);
+    scan(code, Enclosure::Other, &Around::default(), is_wanted, &mut found);
     found
 }
 
 fn scan(
     tokens: TokenStream,
     enclosure: Enclosure,
+    outside: &Around,
     is_wanted: &dyn Fn(&Ident) -> bool,
     found: &mut Vec<Mention>,
 ) {
     let tokens: Vec<_> = tokens.into_iter().collect();
+    let mut around = outside.clone();
     for (at, token) in tokens.iter().enumerate() {
         let (before, after) = (&tokens[..at], &tokens[at + 1..]);
         match token {
+            TokenTree::Group(group) if is_punct(before.last(), '#') => around.add(group, before),
             TokenTree::Group(group) => {
                 let inner = Enclosure::after(before, group.delimiter());
-                scan(group.stream(), inner, is_wanted, found);
+                let is_unsafe = around.is_unsafe || is_word(before.last(), "unsafe");
+                scan(
+                    group.stream(),
+                    inner,
+                    &Around { is_unsafe, ..around.clone() },
+                    is_wanted,
+                    found,
+                );
             }
             TokenTree::Ident(word) if is_wanted(word) && can_precede_variable(before) => {
-                found.push(Mention::new(word, before, after, enclosure));
+                let mention = Mention::new(word, before, after, enclosure);
+                found.push(Mention {
+                    conditions: around.conditions_for(&mention.fields),
+                    ..mention
+                });
             }
             _ => {}
+        }
+        if !around.conditions.is_empty() && ends_statement(token, after.first()) {
+            around = outside.clone();
         }
     }
 }
@@ -153,7 +173,13 @@ impl Mention {
             _ => Change::Unknown,
         });
         let may_declare = !(by_suffix.is_some() || is_place || is_argument);
-        Self { variable: name.clone(), fields: fields.to_vec(), change, may_declare }
+        Self {
+            variable: name.clone(),
+            fields: fields.to_vec(),
+            change,
+            may_declare,
+            conditions: TokenStream::new(),
+        }
     }
 
     pub fn is_same_place(&self, other: &Self) -> bool {

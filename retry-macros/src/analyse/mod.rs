@@ -3,12 +3,13 @@
 
 mod bindings;
 mod call;
+mod conditions;
 mod error_type;
 mod guards;
 mod kind;
 mod lending;
 mod mentions;
-mod opening;
+mod prologue;
 mod rebinding;
 mod receiver;
 mod refusals;
@@ -28,10 +29,10 @@ pub use guards::Access;
 pub use kind::Kind;
 pub use lending::Lending;
 pub use mentions::Change;
-pub use opening::{Handover, MutCapture, Opening, ScopeFacts};
+pub use prologue::{Capture, MutCapture, Prologue, ScopeFacts};
 pub use rebinding::Rebinding;
 pub use receiver::{SELF_ALIAS, alias_self};
-pub use returns::Returns;
+pub use returns::{Returns, may_be_report};
 pub use shape::{Shape, inside_instrument};
 pub use snippet::{Gives, Snippet};
 pub use streams::{Evidence, StreamCheck, Subject};

@@ -6,7 +6,7 @@ use syn::{Error, Result};
 use super::mentions::{Change, Mention};
 use super::returns::ResultBorrow;
 use super::usage::Use;
-use super::{Binding, Bindings, Handover, Kind, ScopeFacts, streams};
+use super::{Binding, Bindings, Capture, Kind, ScopeFacts, streams};
 
 pub fn check_names(bindings: &Bindings<'_>, facts: ScopeFacts<'_>) -> Result<()> {
     if let Some(name) = facts.attempt_name.filter(|name| bindings.find(name).is_some()) {
@@ -53,9 +53,9 @@ pub fn check_kept_captures(kept: &[Ident], mentions: &[Mention]) -> Result<()> {
 }
 
 /// Giving up a clone or a loan releases nothing: a channel stays open, and an `Arc` stays shared.
-pub fn check_release(binding: &Binding<'_>, used: Use, handover: &Handover) -> Result<()> {
+pub fn check_release(binding: &Binding<'_>, used: Use, capture: &Capture) -> Result<()> {
     let is_owned = !matches!(binding.kind, Kind::Copied | Kind::MutRef | Kind::WrappedMutRef);
-    let is_original = handover.way.is_none() && handover.field_moves.is_empty();
+    let is_original = capture.way.is_none() && capture.field_moves.is_empty();
     let Some(release) = used.release.filter(|_| is_owned && !is_original) else {
         return Ok(());
     };

@@ -13,9 +13,13 @@ use crate::tokens::{has_word, is_capitalised};
 pub struct Returns {
     /// With `impl Trait` erased to `_`, so that it can be written inside the body.
     pub ty: TokenStream,
+    /// Whether it is written as a `Result`, and so needs no converting to one.
+    pub is_result: bool,
     pub error: ErrorType,
     /// The error type, if it is a module's path with no parameters, such as `io::Error`.
     pub named_error: Option<TokenStream>,
+    pub is_anyhow: bool,
+    pub may_be_report: bool,
     pub borrows: bool,
 }
 
@@ -46,7 +50,17 @@ impl Returns {
             written_error.map_or(ErrorType::Plain, |ty| ErrorType::of(ty, &signature.generics));
         let named_error =
             written_error.filter(|ty| is_module_path(ty)).map(ToTokens::to_token_stream);
-        Ok(Self { ty, error, named_error, borrows: types::borrows(&result) })
+        let is_result = output.is_some_and(|ty| types::is_named(ty, &["Result"]));
+        let names_error = written_error.or(result);
+        Ok(Self {
+            ty,
+            is_result,
+            error,
+            named_error,
+            is_anyhow: names_error.is_some_and(|ty| is_in(ty, "anyhow")),
+            may_be_report: names_error.is_none_or(may_be_report),
+            borrows: types::borrows(&result),
+        })
     }
 
     /// The type of a `retrying!`, which a closure may state.
@@ -55,12 +69,26 @@ impl Returns {
             ReturnType::Type(..) => Self::new(&syn::parse_quote!(fn code() #output), false),
             ReturnType::Default => Ok(Self {
                 ty: code!(_),
+                is_result: false,
                 error: ErrorType::Plain,
                 named_error: None,
+                is_anyhow: false,
+                may_be_report: true,
                 borrows: false,
             }),
         }
     }
+}
+
+/// Whether `ty`, an error or an alias of `Result`, may be a report of eyre or miette.
+pub fn may_be_report(ty: &Type) -> bool {
+    let is_other = is_in(ty, "anyhow") || is_in(ty, "io") || types::is_named(ty, &["Box"]);
+    types::last_segment(ty).is_some() && !is_other
+}
+
+fn is_in(ty: &Type, module: &str) -> bool {
+    let Type::Path(named) = types::bare(ty) else { return false };
+    named.path.segments.iter().nth_back(1).is_some_and(|parent| parent.ident == module)
 }
 
 /// No type parameter of an enclosing `impl` can be part of such a type.

@@ -134,14 +134,14 @@ pub fn inside_instrument(
     if !has_word(block, "__tracing_attr_span") {
         return rewrite(block);
     }
-    let has_typed_opening = has_word(block, "__tracing_attr_fake_return");
+    let has_typed_prologue = has_word(block, "__tracing_attr_fake_return");
     let found = edit_first(block, &mut |tokens| {
-        let position = if has_typed_opening {
-            after_typed_opening(tokens)
+        let position = if has_typed_prologue {
+            after_typed_prologue(tokens)
         } else {
             instrumented_future(tokens)
         }?;
-        let inner = innermost(as_braces(tokens.get(position))?, has_typed_opening, rewrite);
+        let inner = innermost(as_braces(tokens.get(position))?, has_typed_prologue, rewrite);
         let (before, after) = (&tokens[..position], &tokens[position + 1..]);
         Some(inner.map(|inner| code!(#(#before)* #inner #(#after)*)))
     });
@@ -149,13 +149,13 @@ pub fn inside_instrument(
 }
 
 /// In `if false { let __tracing_attr_fake_return .. } { body }`.
-fn after_typed_opening(tokens: &[TokenTree]) -> Option<usize> {
-    let is_opening = |token: &TokenTree| {
+fn after_typed_prologue(tokens: &[TokenTree]) -> Option<usize> {
+    let is_prologue = |token: &TokenTree| {
         as_braces(Some(token)).is_some_and(|group| {
             is_word(group.stream().into_iter().nth(1).as_ref(), "__tracing_attr_fake_return")
         })
     };
-    Some(tokens.iter().position(is_opening)? + 1)
+    Some(tokens.iter().position(is_prologue)? + 1)
 }
 
 /// In `let __tracing_instrument_future = async move { body }`.
@@ -178,11 +178,11 @@ fn innermost(
         let begins_with = |words: &[&str]| {
             words.iter().zip(&tokens).all(|(word, token)| token.to_string() == *word)
         };
-        let openings: [&[&str]; 2] =
+        let prologues: [&[&str]; 2] =
             [&["match", "async", "move"], &["let", "x", "=", "async", "move"]];
-        openings
+        prologues
             .into_iter()
-            .find(|opening| begins_with(opening) && has_word(block, "event"))
+            .find(|prologue| begins_with(prologue) && has_word(block, "event"))
             .map(<[_]>::len)
     };
     match position.and_then(|at| Some((at, as_braces(tokens.get(at))?))) {

@@ -1,10 +1,12 @@
 //! What can be told about a type from the way it is written.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{
     GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate,
 };
+
+use crate::tokens::is_screaming;
 
 const PRIMITIVES: &[&str] = &[
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
@@ -13,6 +15,13 @@ const PRIMITIVES: &[&str] = &[
 const ALWAYS_SYNC: &[&str] = &["str", "String", "PathBuf", "Duration", "Arc"];
 const SYNC_IF_CONTENTS_ARE: &[&str] =
     &["Box", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "Option", "Vec", "VecDeque"];
+
+/// The macro cannot see the generics of an enclosing `impl`, so it takes a short name in capitals,
+/// such as `T` or `DB`, for one.
+pub fn names_a_parameter(name: &Ident, generics: &Generics) -> bool {
+    (is_screaming(name) && name.to_string().len() <= "DB".len())
+        || generics.type_params().any(|parameter| parameter.ident == *name)
+}
 
 /// `ty` without parentheses, visible or not.
 pub fn bare(ty: &Type) -> &Type {

@@ -5,7 +5,8 @@ use quote::ToTokens;
 use syn::{GenericParam, Generics, Member, Type};
 
 use super::cases::{Case, Cases};
-use crate::analyse::{ErrorType, bounds_of, is_named, type_arguments};
+use crate::analyse::{ErrorType, bounds_of, is_named, may_be_report, type_arguments};
+use crate::emit::with_markers;
 use crate::tokens::{any_word, has_word, local};
 
 /// A field that may hold another error.
@@ -51,15 +52,18 @@ fn is_generic(word: &Ident, generics: &Generics) -> bool {
 impl Content<'_> {
     fn inspected(&self, reference: &Ident) -> TokenStream {
         let written = self.written;
-        code!(__retry::inspect::<#written, _, _>(#reference).causes())
+        code!(__retry::inspect(#reference, #written).causes())
     }
 
     fn visit(&self) -> TokenStream {
-        let (name, inspected) = (&self.name, self.inspected(&self.name));
+        let (name, mut inspected) = (&self.name, self.inspected(&self.name));
+        if may_be_report(self.ty) {
+            inspected = with_markers(&inspected, &name.to_token_stream());
+        }
         if self.is_optional {
-            code!(if let ::core::option::Option::Some(#name) = #name { __visit(#inspected.chain); })
+            code!(if let ::core::option::Option::Some(#name) = #name { __visit(#inspected.chain()); })
         } else {
-            code!(__visit(#inspected.chain);)
+            code!(__visit(#inspected.chain());)
         }
     }
 }
@@ -70,7 +74,7 @@ pub fn arm(case: &Case<'_>, generics: &Generics, fallback: Option<TokenStream>) 
     let fields = contents.iter().map(|Content { member, name, .. }| code!(#member: #name));
     let visits = contents.iter().map(Content::visit);
     let fallback = fallback.map(|verdict| {
-        code!(__visit(__retry::inspect::<__retry::Borrowed, _, _>(const { &#verdict }).causes().chain);)
+        code!(__visit(__retry::inspect(const { &#verdict }, __retry::Borrowed).causes().chain());)
     });
     let path = &case.path;
     code!(#path { #(#fields,)* .. } => { #(#visits)* #fallback })
@@ -89,7 +93,7 @@ pub fn require_verdict(name: &Ident, cases: &Cases<'_>, generics: &Generics) -> 
     let check = code_at!(name.span()=> .must_give_verdict());
     code! {
         let _ = | #(#parameters),*| {
-            __retry::inspect::<__retry::Borrowed, _, _>(&()).causes() #(.beside(#inspected))* #check;
+            __retry::inspect(&(), __retry::Borrowed).causes() #(.beside(#inspected))* #check;
         };
     }
 }

@@ -41,11 +41,11 @@ pub fn impls(name: &Ident, generics: &Generics, cases: &Cases<'_>) -> TokenStrea
             {
                 fn classify(&self) -> __runtime::Verdict {
                     #check
-                    __retry::inspect::<__retry::Borrowed, _, _>(self).causes().verdict()
+                    __retry::inspect(self, __retry::Borrowed).causes().chain().verdict()
                 }
 
                 fn wrapped(&self) -> ::core::option::Option<&(dyn ::core::error::Error + 'static)> {
-                    __retry::inspect::<__retry::Borrowed, _, _>(self).causes().chain.first_link()
+                    __retry::inspect(self, __retry::Borrowed).causes().chain().first_link()
                 }
 
                 fn own_verdict(&self) -> __runtime::Verdict {

@@ -4,10 +4,12 @@ use proc_macro2::TokenStream;
 
 use crate::analyse::ErrorType;
 
+/// The snapshots of expansions show what users ship, whatever the features of the test run.
+pub const ARE_INJECTED: bool = cfg!(all(feature = "test-util", not(test)));
+
 /// Wraps the `Option` of an attempt's outcome. Without `test-util` it adds nothing.
 pub fn or_fault(ran: TokenStream, error: ErrorType, is_type_inferred: bool) -> TokenStream {
-    // The snapshots of expansions show what users ship, whatever the features of the test run.
-    if cfg!(any(test, not(feature = "test-util"))) {
+    if !ARE_INJECTED {
         return ran;
     }
     let error_type = match error {

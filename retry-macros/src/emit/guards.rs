@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::Expr;
 
-use super::settings::{Locals, borrow, is_shared_by_all_calls, local_for};
+use super::locals::{Locals, borrow, is_shared_by_all_calls, local_for};
 use crate::analyse::Access;
 use crate::parse::{Given, Guard, is_constant};
 use crate::tokens::{ends, local, relocated};
@@ -12,22 +12,20 @@ use crate::tokens::{ends, local, relocated};
 pub fn reach(
     Given { key, value }: &Given<Guard>,
     access: Access,
-    runtime: &TokenStream,
     locals: &mut Locals,
 ) -> TokenStream {
     let (name, ty) = (local_for(key), type_for(key));
     let Guard::Shared(written) = value else {
         let new = if key == "pacer" { code!(new) } else { code!(standard) };
         return code!({
-            static __OWN: #runtime::#ty = #runtime::#ty::#new();
+            static __OWN: __retry::#ty = __retry::#ty::#new();
             __retry::own_guard(&__OWN)
         });
     };
     let (span, _) = ends(written);
-    let reach = |borrowed| code_at!(span=> __retry::guard::<#runtime::#ty, _>(#borrowed));
     if is_shared_by_all_calls(written) {
         let borrowed = borrow(written);
-        return reach(code_at!(span=> __retry::is_static(#borrowed)));
+        return code_at!(span=> __retry::static_guard::<__retry::#ty, _>(#borrowed));
     }
     if let Some(root) = root_constant(written) {
         let borrowed = borrow(root);
@@ -50,7 +48,7 @@ pub fn reach(
         }
         None => borrow(written),
     };
-    let reached = reach(borrowed);
+    let reached = code_at!(span=> __retry::guard::<__retry::#ty, _>(#borrowed));
     if access == Access::Borrowed {
         return reached;
     }

@@ -6,15 +6,14 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, Pat};
 
-use super::opening::{self, Scope};
-use super::settings::local_for;
+use super::locals::local_for;
+use super::prologue::{self, Scope};
 use crate::analyse::{Call, HookScope};
 use crate::parse::{Closure, Hook, place_root};
 use crate::tokens::{ascribed, ends, relocated};
 
 pub struct Hooks<'a> {
     pub call: &'a Call<'a>,
-    pub is_type_inferred: bool,
 }
 
 /// A hook with its arguments.
@@ -27,9 +26,8 @@ struct Applied {
 
 impl Hooks<'_> {
     pub fn classify(&self, error: &TokenStream) -> Option<TokenStream> {
-        let runtime = self.call.options.runtime_path();
         Some(
-            self.apply("classify", slice::from_ref(error), Some(&code!(#runtime::Verdict)))?
+            self.apply("classify", slice::from_ref(error), Some(&code!(__retry::Verdict)))?
                 .output(),
         )
     }
@@ -65,7 +63,7 @@ impl Hooks<'_> {
         [code!(&__error), code!(__call.failed_attempt())]
     }
 
-    fn on_retry_can_fail(&self) -> bool {
+    pub fn on_retry_can_fail(&self) -> bool {
         self.call.hook("on_retry").is_some_and(|hook| hook.can_fail)
     }
 
@@ -96,7 +94,7 @@ impl Hooks<'_> {
         } else {
             code_at!(span=> __retry::hook_ran(#expression);)
         };
-        Some(code!(if let ::core::option::Option::Some(__wait) = __call.take_wait() { #sleep }))
+        Some(code!(if let __retry::Some(__wait) = __call.take_wait() { #sleep }))
     }
 
     fn is_cancellable(&self, hook: &Applied) -> bool {
@@ -128,7 +126,7 @@ impl Hooks<'_> {
         let finished = limited(&hook.expression);
         code! {
             let __finished = #finished;
-            if let ::core::option::Option::Some(__output) = __finished { #take }
+            if let __retry::Some(__output) = __finished { #take }
         }
     }
 
@@ -188,8 +186,8 @@ fn inline(
     };
     let written_output = closure.output.as_ref().map(ToTokens::to_token_stream);
     let output = written_output.as_ref().or(output);
-    let code = opening::render(
-        &scope.opening,
+    let code = prologue::render(
+        &scope.prologue,
         Scope { parameters: parameters.collect(), block, output, is_async, span },
     );
     let expression = if is_async { code } else { code_at!(span=> __retry::once(#code)) };

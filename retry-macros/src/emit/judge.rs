@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 
 use super::hooks::Hooks;
-use crate::analyse::Call;
+use crate::analyse::{Call, Returns};
 use crate::parse::{Filter, Given, Options, Part};
 use crate::tokens::ends;
 
@@ -15,9 +15,12 @@ pub fn judgement(call: &Call<'_>, hooks: &Hooks<'_>) -> TokenStream {
 /// A closure that judges the error of a hedged copy. Its parameters have names of their own, lest
 /// clippy find that they shadow the template's.
 pub fn copy_judge(call: &Call<'_>, hooks: &Hooks<'_>) -> TokenStream {
-    let checks = hedge_checks(call);
+    // These refuse `NotApplied` beside `hedge`, under whatever name it is imported.
+    let checks = call.options.types_in_on().map(|Part { written, .. }| {
+        code_at!(ends(written).1=> __returns.hedged_on::<#written>().is_safe(());)
+    });
     let judgement = judge(call, hooks, &code!(__racing_call), &code!(__copy_error));
-    code!(|__racing_call, __copy_error| { #checks #judgement })
+    code!(|__racing_call, __copy_error| { #(#checks)* #judgement })
 }
 
 fn judge(
@@ -26,7 +29,9 @@ fn judge(
     engine: &TokenStream,
     error: &TokenStream,
 ) -> TokenStream {
-    let filtered = filtered(call, hooks, engine, error);
+    let (seen, on) = (seen(call, hooks, engine, error), on(call.options));
+    let except = call.options.except.iter().map(|except| tests(except));
+    let filtered = code!({ #seen __seen.judge(#on) #(.except(#except))* });
     let Some(when) = hooks.when(error) else { return filtered };
     code!({
         let mut __filtered = #filtered;
@@ -35,80 +40,70 @@ fn judge(
     })
 }
 
-fn filtered(
+/// Statements that make `__seen`, which is the error as the filters see it.
+pub fn seen(
     call: &Call<'_>,
     hooks: &Hooks<'_>,
     engine: &TokenStream,
     error: &TokenStream,
 ) -> TokenStream {
-    let Options { on, except, when, attempt_timeout, with, .. } = call.options;
-    let tests = |parts: &[Part]| {
-        let tests = parts.iter().map(|part| test(part, error));
-        code!(&[#(#tests),*])
-    };
-    let on = on.as_ref().map(|on| &on.value);
-    let choice = match on {
-        None if when.is_none() => code!(__retry::unless_permanent(&__seen)),
-        None | Some(Filter::Everything) => code!(__retry::on_any(&__seen)),
-        Some(Filter::AnyOf(parts)) => {
-            let tests = tests(parts);
-            code!(__retry::on(&__seen, #tests))
-        }
-    };
+    let Options { on, attempt_timeout, with, .. } = call.options;
+    let Returns { error: written, named_error, is_anyhow, may_be_report, .. } = call.returns;
     let inspect = match on {
-        Some(Filter::Everything) => code!(inspect_or_skip),
-        _ if hooks.is_type_inferred => code!(inspect_inferred),
+        Some(Given { value: Filter::Everything, .. }) => code!(inspect_if_readable),
         _ => code!(inspect),
     };
-    let exceptions = except.iter().map(|_| tests(parts(except.as_ref())));
-    let inspected = match (&call.returns.named_error, call.returns.error) {
-        (Some(ty), _) => {
-            let lifetime = code!(__retry::named::<fn(&()) -> #ty>().lifetime());
-            code!(__retry::#inspect(#error).written_as(#lifetime))
+    let mut seen = match named_error {
+        _ if *is_anyhow => code!(__retry::inspect_anyhow(#error)),
+        Some(ty) => {
+            code!(__retry::#inspect(#error, __retry::named::<fn(&()) -> #ty>().lifetime()).causes())
         }
-        (None, written) => code!(__retry::#inspect::<#written, _, _>(#error)),
+        None => code!(__retry::#inspect(#error, #written).causes()),
     };
-    let verdict = hooks.classify(error);
-    let classified = verdict.as_ref().map(|_| code!(.classified(&__verdict)));
-    let verdict = verdict.map(|verdict| code!(let __verdict = #verdict;));
-    let can_time_out = attempt_timeout.is_some() || with.is_some();
-    let timing_out = can_time_out.then(|| code!(.timing_out(&#engine)));
+    if *may_be_report {
+        seen = with_markers(&seen, error);
+    }
+    seen.extend(hooks.classify(error).map(|verdict| code!(.classified(#verdict))));
+    if attempt_timeout.is_some() || with.is_some() {
+        seen.extend(code!(.timing_out(&#engine)));
+    }
+    code!(let __seen = #seen;)
+}
+
+/// Adds the markers that a report hides. The trait is kept from the user's code, where it would take
+/// the place of `dyn Error`'s own `downcast_ref`.
+pub fn with_markers(inspected: &TokenStream, error: &TokenStream) -> TokenStream {
     code!({
-        #verdict
-        let __seen = #inspected.causes() #classified #timing_out;
-        #choice #(.except(#exceptions))*
+        use __retry::NoDowncast as _;
+        let __inspected = #inspected;
+        let __report = __retry::if_report(#error).get();
+        __inspected.with_markers(__report.downcast_ref(), __report.downcast_ref())
     })
 }
 
-/// Statements that refuse `NotApplied` beside `hedge`, under whatever name it is imported.
-fn hedge_checks(call: &Call<'_>) -> TokenStream {
-    let types = parts(call.options.on.as_ref()).iter().filter(|part| part.pattern.is_none());
-    let check = |Part { written, .. }: &Part| code_at!(ends(written).1=> __returns.hedged_on::<#written>().is_safe(()););
-    types.map(check).collect()
-}
-
-/// Whether `on` may name `NotApplied`, under whatever name it is imported.
-pub fn may_be_not_applied(options: &Options) -> bool {
-    let mut types = parts(options.on.as_ref()).iter().filter(|part| part.pattern.is_none());
-    types.any(|part| !part.label.ends_with("TransientError"))
-}
-
-fn parts(filter: Option<&Given<Filter>>) -> &[Part] {
-    match filter {
-        Some(Given { value: Filter::AnyOf(parts), .. }) => parts,
-        _ => &[],
+/// A `&[Match]`, for what `on` allows.
+pub fn on(options: &Options) -> TokenStream {
+    match &options.on {
+        None if options.when.is_none() => code!(&[]),
+        None | Some(Given { value: Filter::Everything, .. }) => code!(&[__retry::Match::ANY]),
+        Some(on) => tests(on),
     }
 }
 
-fn test(Part { written, pattern, condition, label }: &Part, error: &TokenStream) -> TokenStream {
+fn tests(filter: &Given<Filter>) -> TokenStream {
+    let tests = Filter::parts(Some(filter)).iter().map(test);
+    code!(&[#(#tests),*])
+}
+
+fn test(Part { written, pattern, condition, label }: &Part) -> TokenStream {
     let (first, last) = ends(written);
     let test = match pattern {
         Some(pattern) => {
             let closure =
                 code!(|__found| match __found { #pattern #condition => true, _ => false });
-            code_at!(first=> __retry::pattern(#closure).of_errors().in_error(#error, &__seen))
+            code_at!(first=> __retry::pattern(#closure).of_errors().sought(&__seen))
         }
-        None => code_at!(first=> <#written as __retry::Sought>::in_error(#error, &__seen)),
+        None => code_at!(first=> <#written>::__retry_sought(&__seen)),
     };
     // A filter that cannot match fails a bound on this argument, so it is placed over the filter.
     let (start, end) = (code_at!(first=> &), code_at!(last=> __seen));

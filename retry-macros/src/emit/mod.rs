@@ -4,8 +4,9 @@ mod faults;
 mod guards;
 mod hooks;
 mod judge;
-mod opening;
+mod locals;
 mod policy;
+mod prologue;
 mod settings;
 mod template;
 
@@ -13,6 +14,7 @@ use proc_macro2::TokenStream;
 
 use crate::analyse::Call;
 use crate::parse::Options;
+pub use judge::with_markers;
 use settings::Settings;
 use template::Template;
 
@@ -24,16 +26,18 @@ pub struct Emitted {
 }
 
 /// What the other statements refer to. The marker's type name is the enclosing function's path.
-pub fn items(options: &Options) -> TokenStream {
+pub fn items(options: &Options, is_async: bool) -> TokenStream {
     let runtime = options.runtime_path();
     let needs_std = options.first_needing_std().map(|key| {
         let name = key.to_string();
-        code_at!(key.span()=> #runtime::__needs_std!(#name);)
+        code_at!(key.span()=> #runtime::__needs!(#name);)
     });
+    let timer = if is_async { code!(timer) } else { code!(thread_sleep) };
+    let needs_timer = options.sleep.is_none().then(|| code!(#runtime::__needs!(#timer);));
     code! {
-        use #runtime::__private as __retry;
+        use #runtime::__private::{self as __retry, Sought as _};
         enum __RetrySite {}
-        #needs_std
+        #needs_std #needs_timer
     }
 }
 
@@ -41,7 +45,7 @@ pub fn call(call: &Call<'_>) -> Emitted {
     let settings = Settings::new(call);
     let template = Template { call, settings: &settings, is_type_inferred: false };
     let (start, attempts) = (template.start(), template.attempts());
-    let preparation = opening::preparation(&call.opening);
+    let preparation = prologue::preparation(&call.prologue);
     Emitted { call: code!(#preparation #start #attempts), evaluation: settings.evaluation }
 }
 

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::Expr;
 
 use super::guards;
-use super::settings::{Locals, borrow, literal};
+use super::locals::{Locals, borrow, literal};
 use crate::analyse::Access;
 use crate::parse::{Attempts, Factor, Given, Options, Schedule, Setting, Time};
 use crate::tokens::{ends, local, relocated};
@@ -21,9 +21,9 @@ pub fn own_schedule(options: &Options, schedule: &Expr) -> TokenStream {
 }
 
 /// The policy that the other options override.
-pub fn base_policy(options: &Options, runtime: &TokenStream, locals: &mut Locals) -> TokenStream {
+pub fn base_policy(options: &Options, locals: &mut Locals) -> TokenStream {
     if let Some(with) = &options.with {
-        let retry = guards::reach(with, Access::Borrowed, runtime, locals);
+        let retry = guards::reach(with, Access::Borrowed, locals);
         locals.push(code!(let __snapshot = __retry::snapshot(#retry);));
         locals.are_needed = true;
     }
@@ -31,11 +31,11 @@ pub fn base_policy(options: &Options, runtime: &TokenStream, locals: &mut Locals
         // Deref coercion takes it from a reference, an `Arc` or a lock's guard.
         Some(Given { key, value }) => {
             let borrowed = borrow(value);
-            let copied = code!(<#runtime::Policy as ::core::clone::Clone>::clone(#borrowed));
+            let copied = code!(<__retry::Policy as ::core::clone::Clone>::clone(#borrowed));
             locals.value(key, value, copied)
         }
         None if options.with.is_some() => code!(__snapshot.policy()),
-        None => code!(#runtime::Policy::new()),
+        None => code!(__retry::Policy::new()),
     }
 }
 
@@ -43,7 +43,6 @@ pub fn base_policy(options: &Options, runtime: &TokenStream, locals: &mut Locals
 pub fn with_schedule(
     mut policy: TokenStream,
     options: &Options,
-    runtime: &TokenStream,
     locals: &mut Locals,
 ) -> TokenStream {
     if let Some(Given { key, value }) = &options.max_attempts {
@@ -61,7 +60,7 @@ pub fn with_schedule(
         });
     }
     if let Some(Given { value: Schedule::Named(variant), .. }) = &options.backoff {
-        policy.extend(code!(.backoff(#runtime::Backoff::#variant)));
+        policy.extend(code!(.backoff(__retry::Backoff::#variant)));
     }
     if let Some(Given { key, value }) = &options.factor {
         let factor = match value {
@@ -76,16 +75,11 @@ pub fn with_schedule(
     }
     [&options.base_delay, &options.max_delay]
         .into_iter()
-        .fold(policy, |policy, time| with_time(policy, time, runtime, locals))
+        .fold(policy, |policy, time| with_time(policy, time, locals))
 }
 
 #[expect(clippy::ref_option, reason = "to spare every caller an `as_ref`")]
-pub fn with_time(
-    policy: TokenStream,
-    time: &Setting<Time>,
-    runtime: &TokenStream,
-    locals: &mut Locals,
-) -> TokenStream {
+pub fn with_time(policy: TokenStream, time: &Setting<Time>, locals: &mut Locals) -> TokenStream {
     let Some(given) = time else { return policy };
     let method = local(&given.key.to_string());
     if let Time::Literal(duration, _) = given.value {
@@ -93,5 +87,5 @@ pub fn with_time(
         return code!(#policy.#method(#duration));
     }
     let duration = locals.time(given);
-    code!(__retry::value(#duration).apply(#policy, #runtime::Policy::#method))
+    code!(__retry::value(#duration).apply(#policy, __retry::Policy::#method))
 }

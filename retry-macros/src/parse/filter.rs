@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, Pat, Path, Result, Token, Type};
 
+use super::Given;
 use super::condition::Condition;
 use crate::tokens::{is_capitalised, is_punct, is_screaming, is_word, visible};
 
@@ -22,6 +23,15 @@ pub struct Part {
     pub condition: Option<TokenStream>,
     /// The reason shown in events.
     pub label: String,
+}
+
+impl Filter {
+    pub fn parts(filter: Option<&Given<Self>>) -> &[Part] {
+        match filter {
+            Some(Given { value: Self::AnyOf(parts), .. }) => parts,
+            _ => &[],
+        }
+    }
 }
 
 impl Parse for Filter {

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Path, Result, Token};
 
-use super::{Attempts, Factor, Filter, Guard, Hook, Schedule, Time, names, values};
+use super::{Attempts, Factor, Filter, Guard, Hook, Part, Schedule, Time, names, values};
 
 /// An option's value, with its name as written, for errors to point at.
 pub struct Given<T> {
@@ -83,6 +83,27 @@ impl Options {
     /// Whether an attempt may have a timer or a place in a bulkhead to hold.
     pub fn limits_attempts(&self) -> bool {
         self.with.is_some() || self.bulkhead.is_some() || self.timeout().is_some()
+    }
+
+    /// Whether the policy names no expression, and so can be a constant.
+    pub fn is_policy_literal(&self) -> bool {
+        let times = [&self.base_delay, &self.max_delay, &self.max_elapsed, &self.max_retry_after];
+        let is_computed = self.policy.is_some()
+            || self.with.is_some()
+            || matches!(self.max_attempts, Some(Given { value: Attempts::Computed(_), .. }))
+            || matches!(self.factor, Some(Given { value: Factor::Computed(_), .. }))
+            || times.into_iter().flatten().any(|time| matches!(time.value, Time::Computed(_)));
+        !is_computed
+    }
+
+    /// The parts of `on` that name types, and not patterns.
+    pub fn types_in_on(&self) -> impl Iterator<Item = &Part> {
+        Filter::parts(self.on.as_ref()).iter().filter(|part| part.pattern.is_none())
+    }
+
+    /// Whether `on` may name `NotApplied`, under whatever name it is imported.
+    pub fn may_guard_a_write(&self) -> bool {
+        self.types_in_on().any(|part| !part.label.ends_with("TransientError"))
     }
 
     pub fn timeout(&self) -> Option<&Ident> {

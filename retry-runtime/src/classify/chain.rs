@@ -22,6 +22,15 @@ pub struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     #[inline]
+    pub(crate) fn new(
+        classifier: Option<&'a dyn Classify>,
+        link: Option<Link<'a>>,
+        source: Option<Link<'a>>,
+    ) -> Self {
+        Self { classifier, link, source }
+    }
+
+    #[inline]
     pub(crate) fn starting_at(link: Option<Link<'a>>) -> Self {
         Self { classifier: None, link, source: None }
     }
@@ -36,9 +45,14 @@ impl<'a> Chain<'a> {
         Self { classifier: Some(error), link: Some(error), source: None }
     }
 
+    /// Every error in it that is an `Error + 'static`, outermost first.
+    pub(crate) fn links(self) -> impl Iterator<Item = Link<'a>> {
+        Walk::new(self).filter_map(|step| step.link)
+    }
+
     /// The outermost error that is an `Error + 'static`.
     pub fn first_link(self) -> Option<Link<'a>> {
-        Walk::new(self).find_map(|step| step.link)
+        self.links().next()
     }
 
     /// The outermost class, with the outermost hint, which may sit deeper than the class does.

@@ -3,10 +3,10 @@
 use std::boxed::Box;
 use std::error::Error;
 use std::time::Duration;
-use std::{fmt, io};
+use std::{fmt, io, ptr};
 
 use super::stand_in::StandIn;
-use super::{Classify, Link, Registered, Verdict};
+use super::{Chain, Classify, Link, Registered, Verdict};
 
 struct Marked {
     error: Box<dyn Error + Send + Sync>,
@@ -155,3 +155,26 @@ macro_rules! marker {
 
 marker!(TransientError);
 marker!(PermanentError);
+
+impl<'a> Chain<'a> {
+    /// This chain of a report, under the outer of the markers that it holds as messages. Each such
+    /// message is in a link at its own address, which is the only sign of its depth. If that is not
+    /// found, `PermanentError` counts as the outer.
+    pub(crate) fn with_hidden_markers(
+        self,
+        permanent: Option<&'a PermanentError>,
+        transient: Option<&'a TransientError>,
+    ) -> Self {
+        let depth = |marker: Link<'_>| self.links().position(|link| ptr::addr_eq(link, marker));
+        match (permanent, transient) {
+            (Some(mark), Some(other))
+                if depth(mark).zip(depth(other)).is_none_or(|(a, b)| a < b) =>
+            {
+                Self::starting_at(Some(mark))
+            }
+            (_, Some(mark)) => Self::headed_by(&mark.marked().verdict, self.link),
+            (Some(mark), None) => Self::starting_at(Some(mark)),
+            (None, None) => self,
+        }
+    }
+}

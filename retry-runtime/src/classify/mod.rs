@@ -45,7 +45,6 @@ pub(crate) use clients::transport::TIMED_OUT;
 pub use markers::{PermanentError, TransientError};
 pub use register::{Foreign, Registered};
 pub use registry::Registration;
-pub(crate) use registry::chain_of_any;
 pub(crate) use verdict::Hint;
 pub use verdict::Verdict;
 

@@ -20,7 +20,7 @@ use super::{
     context::{self, Depth},
 };
 #[cfg(feature = "std")]
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 type InLink = fn(Link<'_>) -> Option<&dyn Classify>;
 #[cfg(feature = "std")]
@@ -82,8 +82,8 @@ impl Registration {
     }
 
     /// The lookups that `T`'s traits allow, each falling back to finding nothing.
-    pub const fn finder<T>() -> Rung<1, Unfindable<T>> {
-        Rung(Unfindable(PhantomData))
+    pub const fn finder<T>() -> Level<1, Unfindable<T>> {
+        Level(Unfindable(PhantomData))
     }
 }
 
@@ -100,8 +100,6 @@ const BUILT_IN: &[Registration] = &[
     Registration::of::<super::status_error::StatusError>(),
     #[cfg(feature = "http")]
     Registration::of::<super::write_error::WriteError>(),
-    #[cfg(feature = "http")]
-    Registration::of::<super::write_error::Judged>(),
 ];
 
 fn registrations() -> impl Iterator<Item = &'static Registration> {
@@ -135,31 +133,33 @@ pub(super) fn in_anyhow(error: &anyhow::Error) -> impl Iterator<Item = (Depth, C
     registrations().filter_map(|known| (known.in_anyhow)(error))
 }
 
-/// The chain of an error of which a generic function knows only that it is `'static`.
-pub(crate) fn chain_of_any(error: &dyn Any) -> Chain<'_> {
-    #[cfg(feature = "std")]
-    if let Some(error) = error.downcast_ref::<anyhow::Error>() {
-        return Chain::headed_by(error, None);
-    } else if let Some(boxed) = error.downcast_ref::<Box<dyn Error + Send + Sync>>() {
-        return Chain::starting_at(Some(boxed.as_ref()));
-    } else if let Some(boxed) = error.downcast_ref::<Box<dyn Error>>() {
-        return Chain::starting_at(Some(boxed.as_ref()));
+impl<'a> Chain<'a> {
+    /// For an error of which a generic function knows only that it is `'static`.
+    pub(crate) fn of_any(error: &'a dyn Any) -> Option<Self> {
+        #[cfg(feature = "std")]
+        if let Some(error) = error.downcast_ref::<anyhow::Error>() {
+            return Some(Self::headed_by(error, None));
+        } else if let Some(boxed) = error.downcast_ref::<Box<dyn Error + Send + Sync>>() {
+            return Some(Self::starting_at(Some(boxed.as_ref())));
+        } else if let Some(boxed) = error.downcast_ref::<Box<dyn Error>>() {
+            return Some(Self::starting_at(Some(boxed.as_ref())));
+        }
+        registrations().find_map(|known| (known.in_any)(error))
     }
-    registrations().find_map(|known| (known.in_any)(error)).unwrap_or_default()
 }
 
 #[cfg(feature = "std")]
 pub struct Unfindable<T>(PhantomData<T>);
 
 #[cfg(feature = "std")]
-impl<T: Classify + Error + 'static> Rung<1, Unfindable<T>> {
+impl<T: Classify + Error + 'static> Level<1, Unfindable<T>> {
     pub fn in_link<'a>(&self, link: Link<'a>) -> Option<&'a dyn Classify> {
         Some(pointers::downcast::<T>(link)?)
     }
 }
 
 #[cfg(feature = "std")]
-impl<T: Classify + Display + Debug + Send + Sync + 'static> Rung<1, Unfindable<T>> {
+impl<T: Classify + Display + Debug + Send + Sync + 'static> Level<1, Unfindable<T>> {
     pub fn in_anyhow<'a>(&self, error: &'a anyhow::Error) -> Option<(Depth, Chain<'a>)> {
         let (depth, found) = context::find::<T>(error)?;
         Some((depth, Chain::headed_by(found, None)))

@@ -19,8 +19,6 @@ pub struct WriteError {
     stand_in: Option<Box<Self>>,
 }
 
-pub(super) type Judged = WriteError;
-
 impl WriteError {
     /// `is_direct` says whether a redirect is ruled out.
     #[allow(dead_code, reason = "only some clients' features make one")]

@@ -1,36 +1,57 @@
-//! Whether an attempt may run: the time limits, the breaker and the bulkhead.
+//! The start of an attempt: its wait, its turn at the pacer, and whether the time limits, the breaker
+//! and the bulkhead let it run.
+
+use core::pin::Pin;
+use core::task::{Context, Poll, ready};
 
 use super::guards::Place;
 use super::{Call, Ending, Settings};
 use crate::clock::Moment;
 
 /// Permission to run one attempt.
+#[cfg_attr(not(feature = "std"), expect(dead_code))]
 pub(super) struct Ticket {
     /// When the attempt is to be cancelled.
-    #[cfg_attr(not(feature = "std"), expect(dead_code))]
     pub due: Moment,
-    #[cfg_attr(not(feature = "std"), expect(dead_code))]
     pub place: Place,
 }
 
-impl Call<'_> {
-    /// The whole of `begin` for a first attempt that has only a closed breaker to ask. False if there
-    /// is more to do.
-    #[inline]
-    pub(super) fn begin_at_once(&mut self) -> bool {
-        let has_limits = self.settings.needs_clock || self.settings.guards.has_bulkhead();
-        if cfg!(feature = "test-util") || has_limits || self.history.get().is_some() {
-            return false;
+/// Awaiting a call begins its next attempt, and gives whether that may run.
+impl Future for Call<'_> {
+    type Output = bool;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<bool> {
+        if self.is_running {
+            return Poll::Ready(true);
         }
-        self.admission = self.settings.guards.admit_first();
-        self.is_running = self.admission.is_granted();
-        self.is_running
+        self.poll_ticket(context).map(|ticket| ticket.is_some())
+    }
+}
+
+impl Call<'_> {
+    /// Begins the next attempt of a sync call, and gives whether that may run.
+    pub fn begin(&mut self) -> bool {
+        self.is_running || self.wait_for_ticket().is_some()
     }
 
-    /// Asks the time limits and the guards whether an attempt may run, once its wait is over. A
-    /// refusal is recorded as that attempt's failure.
+    #[inline(never)]
+    pub(super) fn wait_for_ticket(&mut self) -> Option<Ticket> {
+        self.wait_blocking();
+        self.wait_for_turn();
+        self.take_ticket()
+    }
+
     #[inline]
-    pub(super) fn begin(&mut self) -> Option<Ticket> {
+    pub(super) fn poll_ticket(&mut self, context: &mut Context<'_>) -> Poll<Option<Ticket>> {
+        ready!(self.poll_wait(context));
+        ready!(self.poll_turn(context));
+        Poll::Ready(self.take_ticket())
+    }
+
+    /// A refusal is recorded as the attempt's failure.
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "every guarded attempt takes one")]
+    fn take_ticket(&mut self) -> Option<Ticket> {
         let permission = self.ask_permission();
         #[cfg(feature = "test-util")]
         self.announce(permission.as_ref().ok());

@@ -10,7 +10,6 @@ use crate::clock::Moment;
 use crate::decision::StopReason;
 use crate::error::RetryError;
 use crate::observe;
-use crate::writes;
 
 pub struct Call<'a> {
     pub(super) settings: &'a Settings<'a>,
@@ -22,31 +21,27 @@ pub struct Call<'a> {
     pub(super) admission: Admission,
     /// Whether the current attempt has been allowed to run.
     pub(super) is_running: bool,
-    /// Whether a success has anyone to tell: a guard, or the history.
-    pub(super) reports_success: bool,
-    pub(super) nested_call_may_have_applied: bool,
+    /// Whether a nested call may have had its effect. `None` unless the body has run under watch.
+    pub(super) nested_write: Option<bool>,
 }
 
 impl Call<'static> {
     /// A call with neither guards nor time limits, whose first attempt needs no permission.
     #[inline]
     pub fn at<Marker>() -> Self {
-        Self::start(const { &Settings::at::<Marker>() }, Moment::ORIGIN, false)
+        Self::unguarded(const { &Settings::at::<Marker>() })
+    }
+
+    #[inline(never)]
+    fn unguarded(settings: &'static Settings<'static>) -> Self {
+        Self::start(settings, Moment::ORIGIN, false)
     }
 }
 
 impl<'a> Call<'a> {
-    #[inline]
     pub fn new(settings: &'a Settings<'a>) -> Self {
         let started = if settings.needs_clock { Moment::now() } else { Moment::ORIGIN };
         Self::start(settings, started, true)
-    }
-
-    /// For a call whose filter does not look like `NotApplied`, and which so does not watch for the
-    /// writes of nested calls. It assumes the worst, in case the filter is that under another name.
-    #[inline]
-    pub fn unwatched(self) -> Self {
-        Self { nested_call_may_have_applied: true, ..self }
     }
 
     #[inline]
@@ -60,8 +55,7 @@ impl<'a> Call<'a> {
             started,
             admission: Admission::NONE,
             is_running: !is_guarded,
-            reports_success: is_guarded,
-            nested_call_may_have_applied: false,
+            nested_write: None,
         }
     }
 
@@ -71,14 +65,7 @@ impl<'a> Call<'a> {
         self.settings.total_timeout.end(self.started)
     }
 
-    /// Takes the count of possible writes from before a stretch of the body's code.
-    #[inline]
-    pub(super) fn note_writes_since<const WATCHES: bool>(&mut self, before: u32) {
-        self.nested_call_may_have_applied |= WATCHES && writes::count() != before;
-    }
-
     pub(super) fn history(&mut self) -> &mut History {
-        self.reports_success = true;
         self.history
             .get_or_insert_with(|| History::new(self.settings, self.started, self.admission))
     }
@@ -104,7 +91,7 @@ impl<'a> Call<'a> {
 
     /// Takes back what [`next_attempt`](Self::next_attempt) gave, once the attempt has failed.
     pub fn attempt_failed(&mut self, attempt: Attempt) {
-        self.history().attempt = attempt;
+        self.failed().attempt = attempt;
     }
 
     /// What the hooks know as the attempt.
@@ -112,13 +99,14 @@ impl<'a> Call<'a> {
         &self.history.get().expect("hooks run only after a failure").attempt
     }
 
-    #[inline]
     pub fn succeed(&mut self) {
-        if self.reports_success {
+        // A call that asked no guard, and has not failed, has nobody to tell.
+        if self.admission.is_granted() || self.history.get().is_some() {
             self.report_success();
         }
     }
 
+    #[inline(never)]
     fn report_success(&mut self) {
         let guards = &self.settings.guards;
         match self.history.get_mut() {
@@ -138,9 +126,27 @@ impl<'a> Call<'a> {
         history.record(ending, ran_long);
     }
 
+    /// Records that the attempt gave an error, unless something else has ended it.
+    pub fn note_error(&mut self) {
+        if self.is_running {
+            self.fail(Ending::Error);
+        }
+    }
+
+    fn failed(&mut self) -> &mut History {
+        self.note_error();
+        self.history()
+    }
+
+    /// Takes a value that `until` did not accept.
+    pub fn not_ready<T>(&mut self, value: T) {
+        drop(value);
+        self.fail(Ending::NotReady);
+    }
+
     /// Keeps the text of the body's error, for a `RetryError` that may yet end the call.
     pub fn keep_text(&mut self, error: Option<&dyn Display>) {
-        self.history().keep_text(error);
+        self.failed().keep_text(error);
     }
 
     /// Names the request in the call's events from now on.
@@ -155,13 +161,13 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn own_error_kind(&self) -> Option<&'static RetryError> {
-        Some(self.own_error()?.kind())
+        Some(self.own_error().filter(|_| !self.is_running)?.kind())
     }
 
     /// Whether `when` has a say in the last failure.
     pub fn asks_when(&self, judgement: &Judgement) -> bool {
         let is_filtered = self.history.get().is_some_and(|it| it.ending.is_filtered());
-        is_filtered && judgement.allows_retry()
+        (self.is_running || is_filtered) && judgement.allows_retry()
     }
 
     /// Proposes a wait, or a reason to stop. True if it is a wait, and so `on_retry` is to run.
@@ -169,8 +175,12 @@ impl<'a> Call<'a> {
     pub fn decide(&mut self, plan: Plan<'_>, judgement: Judgement) -> bool {
         #[cfg(feature = "test-util")]
         let judgement = self.with_injected_hint(judgement);
-        let (settings, nested) = (self.settings, self.nested_call_may_have_applied);
-        self.history().decide(settings, plan, &judgement, nested && judgement.guards_a_write)
+        // A body that ran unwatched is under a filter that did not look like `NotApplied`. If it
+        // is that under another name, the worst is assumed.
+        let (settings, nested_write) = (self.settings, self.nested_write);
+        let history = self.failed();
+        let is_nested = nested_write.unwrap_or(history.ending.body_ran());
+        history.decide(settings, plan, &judgement, is_nested && judgement.guards_a_write)
     }
 
     /// Overrules a proposed retry.

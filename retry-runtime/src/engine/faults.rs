@@ -6,12 +6,12 @@ use std::task::{Context, Poll, ready};
 
 use super::begin::Ticket;
 use super::guards::Guards;
-use super::{Call, Copies, Ending, Judgement, Settings};
+use super::{Call, Copies, Ending, Judgement, Match, Settings};
 use crate::clock::Moment;
 use crate::clock::simulation::Simulation;
 use crate::decision::Decision;
 use crate::guards::{Budget, CircuitBreaker, Pacer};
-use crate::test_util::{Fault, InBody, Injector, RaceStage, Watched};
+use crate::test_util::{Fault, Injector, RaceStage, Watched};
 
 /// The settings to go on with, and whether the first attempt is to go through `begin`.
 ///
@@ -31,18 +31,6 @@ pub(super) fn prepare<'a>(
         .budget(budget.map(|it| injector.twin(it, Budget::has_settings_of)))
         .pacer(pacer.map(|it| injector.twin(it, Pacer::has_settings_of)));
     (Box::leak(Box::new(isolated)), true)
-}
-
-/// A sync body that is running.
-pub(super) struct Entered {
-    _in_body: Option<InBody>,
-    loses_reply: bool,
-}
-
-impl Entered {
-    pub fn deliver<T>(self, output: T) -> Option<T> {
-        (!self.loses_reply).then_some(output)
-    }
 }
 
 impl Call<'_> {
@@ -67,11 +55,9 @@ impl Call<'_> {
         }
     }
 
-    /// `None` if a fault keeps a sync body from running.
-    pub(super) fn enter_body(&mut self) -> Option<Entered> {
-        let Some(watched) = self.watched() else {
-            return Some(Entered { _in_body: None, loses_reply: false });
-        };
+    /// Runs a sync body, and gives `None` if a fault takes the place of its output.
+    pub(super) fn run_with_faults<T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
+        let Some(watched) = self.watched() else { return Some(body()) };
         match watched.blocking_fault() {
             Some(Fault::Refused | Fault::Throttled(_)) => None,
             Some(Fault::Hang) => {
@@ -79,7 +65,8 @@ impl Call<'_> {
                 None
             }
             fault => {
-                Some(Entered { _in_body: Some(watched.enter_body()), loses_reply: fault.is_some() })
+                let _in_body = watched.enter_body();
+                Some(body()).filter(|_| fault.is_none())
             }
         }
     }
@@ -101,7 +88,7 @@ impl Call<'_> {
     }
 
     /// Polls an async body, and gives `None` if a fault takes the place of its output.
-    pub(super) fn poll_body<Body: Future>(
+    pub(super) fn poll_with_faults<Body: Future>(
         &self,
         body: Pin<&mut Body>,
         context: &mut Context<'_>,
@@ -225,7 +212,7 @@ impl<C: Copies> Copies for Faulty<C> {
     fn judge(&mut self, call: &Call<'_>, error: &Self::Error) -> Judgement {
         match error {
             CopyError::Own(error) => self.copies.judge(call, error),
-            CopyError::Injected(fault) => Judgement::any(fault.verdict()),
+            CopyError::Injected(fault) => Judgement::on(fault.verdict(), &[Match::ANY]),
         }
     }
 }

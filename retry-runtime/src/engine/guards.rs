@@ -55,11 +55,6 @@ impl Guards<'_> {
         self.breaker.is_none_or(|breaker| held.permit.admit(breaker))
     }
 
-    #[inline]
-    pub fn has_bulkhead(&self) -> bool {
-        self.bulkhead.is_some()
-    }
-
     pub fn has_pacer(&self) -> bool {
         self.pacer.is_some()
     }

@@ -54,10 +54,6 @@ impl Guards<'_> {
         false
     }
 
-    pub fn has_bulkhead(&self) -> bool {
-        false
-    }
-
     pub fn take_place(&self) -> Option<Place> {
         Some(None)
     }

@@ -182,6 +182,7 @@ impl Slot {
     }
 
     #[cold]
+    #[inline(never)]
     fn clear(&mut self) {
         *self.0 = None;
     }
@@ -189,7 +190,7 @@ impl Slot {
 
 /// Written out, or every crate that retries would compile its own copy of the history's destructor.
 impl Drop for Slot {
-    #[inline]
+    #[inline(never)]
     fn drop(&mut self) {
         if self.0.is_some() {
             self.clear();

@@ -30,6 +30,8 @@ enum Test {
 }
 
 impl Match {
+    /// For `on = _`, or `when` alone.
+    pub const ANY: Self = Self { test: Test::Found(true), label: "error" };
     pub(crate) const TRANSIENT: Self = Self { test: Test::Transient, label: "error" };
     pub(crate) const NOT_APPLIED: Self = Self { test: Test::NotApplied, label: "error" };
 
@@ -53,24 +55,13 @@ impl Match {
 }
 
 impl Judgement {
-    /// Under `on = _`, or `when` alone.
-    #[inline]
-    pub(crate) fn any(verdict: Verdict) -> Self {
-        Self { verdict, objection: None, guards_a_write: false }
-    }
-
-    /// With neither `on` nor `when`.
-    #[inline]
-    pub(crate) fn unless_permanent(verdict: Verdict) -> Self {
-        let objection = verdict.is_permanent().then_some(StopReason::Permanent);
-        Self { objection, ..Self::any(verdict) }
-    }
-
-    /// Under `on`, with these parts.
+    /// Under `on`, with these parts. With none, only a permanent error is ruled out.
     pub(crate) fn on(verdict: Verdict, parts: &[Match]) -> Self {
         let has_class = parts.iter().any(|part| !matches!(part.test, Test::Found(_)));
         let (verdict, objection) = match parts.iter().find(|part| part.holds(&verdict)) {
             Some(part) => (verdict.because(verdict.reason().unwrap_or(part.label)), None),
+            None if parts.is_empty() && !verdict.is_permanent() => (verdict, None),
+            None if parts.is_empty() => (verdict, Some(StopReason::Permanent)),
             None if has_class && verdict.is_unknown() => (verdict, Some(StopReason::Unclassified)),
             None if has_class && verdict.is_permanent() => (verdict, Some(StopReason::Permanent)),
             None => (verdict, Some(StopReason::NoFilterMatched)),

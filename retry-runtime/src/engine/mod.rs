@@ -31,9 +31,7 @@
 )]
 
 mod attempt;
-mod awaiting;
 mod begin;
-mod blocking;
 mod call;
 mod decide;
 mod ending;
@@ -54,6 +52,7 @@ mod timeouts;
 #[cfg_attr(not(feature = "std"), path = "turn_absent.rs")]
 mod turn;
 mod waits;
+mod watch;
 
 pub use attempt::Attempt;
 pub use call::Call;

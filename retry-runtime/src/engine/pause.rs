@@ -38,9 +38,16 @@ impl Call<'_> {
     }
 
     /// Takes the wait that is due, if any, on this thread.
+    #[inline]
     pub(super) fn wait_blocking(&mut self) {
         let Some(history) = self.history.get_mut() else { return };
-        let Pause::Due(wait) = core::mem::replace(&mut history.pause, Pause::Over) else { return };
+        if let Pause::Due(wait) = core::mem::replace(&mut history.pause, Pause::Over) {
+            self.block_for(wait);
+        }
+    }
+
+    #[cold]
+    fn block_for(&self, wait: Duration) {
         if self.settings.guards.is_stopped() {
             return;
         }

@@ -12,6 +12,7 @@ use super::{Call, Ending, Judgement};
 use crate::guards::{Hedge, HedgedAttempt, Pacer};
 use crate::observe;
 use crate::timer::Timer;
+use crate::writes;
 
 /// What a race needs of the code that drives it.
 pub(crate) trait Copies {
@@ -158,7 +159,10 @@ impl Call<'_> {
         let (mut running, mut race) = (pin!(Running::IDLE), pin!(Race::new()));
         let tried = poll_fn(|context| {
             self.poll_attempt(running.as_mut(), context, |call, context| {
-                race.as_mut().poll(call, hedge, &mut copies, context)
+                let before = writes::count();
+                let polled = race.as_mut().poll(call, hedge, &mut copies, context);
+                call.note_writes_since(before);
+                polled
             })
         })
         .await;

@@ -42,7 +42,6 @@ impl Call<'_> {
         }
         poll_fn(|context| {
             // A test's fault takes the place of the first step.
-            #[cfg(feature = "test-util")]
             if is_first {
                 let work = |call: &mut Self, context: &mut std::task::Context<'_>| {
                     call.poll_body(work.as_mut(), context)

@@ -10,7 +10,6 @@ use super::{Call, Ending};
 use crate::clock::Moment;
 use crate::decision::StopReason;
 use crate::timer::Timer;
-use crate::writes;
 
 pin_project_lite::pin_project! {
     /// What an attempt holds while it runs: the timer for its timeout, and its place in the bulkhead.
@@ -47,18 +46,15 @@ impl<Body: Future> Future for LimitedAttempt<'_, '_, Body> {
     #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        #[cfg(feature = "test-util")]
-        return (this.call)
+        (this.call)
             .poll_attempt(this.running, context, |call, context| call.poll_body(this.body, context))
-            .map(Option::flatten);
-        #[cfg(not(feature = "test-util"))]
-        this.call.poll_attempt(this.running, context, |_, context| this.body.poll(context))
+            .map(Option::flatten)
     }
 }
 
 impl<'a> Call<'a> {
-    /// Like [`attempt`](Self::attempt), for a call that may have a timeout or a bulkhead. It gives
-    /// `None` if the attempt timed out, too.
+    /// Begins an async attempt and runs its body, under the timeouts and holding a place in the
+    /// bulkhead. `None` if it was refused or timed out, or a fault takes the place of its output.
     #[inline]
     pub fn attempt_limited<Body>(&mut self, body: Body) -> LimitedAttempt<'_, 'a, Body> {
         LimitedAttempt { body, running: Running::IDLE, call: self }
@@ -74,9 +70,8 @@ impl<'a> Call<'a> {
         if !self.is_running && !ready!(self.poll_start(running.as_mut(), context)) {
             return Poll::Ready(None);
         }
-        let (mut timer, before) = (running.project().timer, writes::count());
+        let mut timer = running.project().timer;
         let polled = timer.as_mut().race(context, |context| body(self, context));
-        self.note_writes_since::<true>(before);
         if matches!(polled, Poll::Ready(None)) {
             self.time_out(timer.due());
         }
@@ -85,9 +80,7 @@ impl<'a> Call<'a> {
 
     /// Ready with whether the attempt may run.
     fn poll_start(&mut self, running: Pin<&mut Running>, context: &mut Context<'_>) -> Poll<bool> {
-        ready!(self.poll_wait(context));
-        ready!(self.poll_turn(context));
-        let Some(ticket) = self.begin() else { return Poll::Ready(false) };
+        let Some(ticket) = ready!(self.poll_ticket(context)) else { return Poll::Ready(false) };
         let running = running.project();
         running.timer.start(ticket.due);
         *running.place = ticket.place;
@@ -116,7 +109,7 @@ impl<'a> Call<'a> {
         output
     }
 
-    pub(crate) fn hook_timed_out(&self) -> bool {
+    pub fn hook_timed_out(&self) -> bool {
         self.history.get().is_some_and(|history| history.hook_timed_out)
     }
 

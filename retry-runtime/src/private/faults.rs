@@ -5,11 +5,12 @@ use core::error::Error;
 use core::marker::PhantomData;
 use std::{boxed::Box, io, string::String};
 
-use super::inspect::{CommonError, Plain, Static};
+use super::inspect::CommonError;
+use super::lifetime::{Plain, Static};
 use super::outcome::{Parts, Returns};
 use crate::engine::Call;
 use crate::error::RetryError;
-use crate::rung::Rung;
+use crate::specialize::Level;
 use crate::test_util::{Fault, Offer};
 
 type Supplier<E> = fn(&Offer) -> Option<E>;
@@ -20,10 +21,10 @@ pub type Makers<E> = (Supplier<E>, Converter<E>);
 /// `ParseError<'a>` can be asked for as the `ParseError<'static>` that a test supplies.
 pub struct ErrorType<E, Written>(PhantomData<fn(E, Written)>);
 
-type Ladder<E, W> = Rung<3, Rung<2, Rung<1, ErrorType<E, W>>>>;
+type Levels<E, W> = Level<3, Level<2, Level<1, ErrorType<E, W>>>>;
 
-pub const fn ladder<E, W>() -> Ladder<E, W> {
-    Rung(Rung(Rung(ErrorType(PhantomData))))
+pub const fn levels<E, W>() -> Levels<E, W> {
+    Level(Level(Level(ErrorType(PhantomData))))
 }
 
 impl<O, P: Parts<O>> Returns<O, P> {
@@ -35,17 +36,17 @@ impl<O, P: Parts<O>> Returns<O, P> {
         })
     }
 
-    pub fn error_type<Written>(self) -> Ladder<P::Error, Written> {
-        ladder()
+    pub fn error_type<Written>(self) -> Levels<P::Error, Written> {
+        levels()
     }
 
-    /// For a `retrying!` whose error type may still be unknown, as `inspect_inferred` is.
-    pub fn inferred_error_type(self) -> Rung<4, Ladder<P::Error, Plain>> {
-        Rung(ladder())
+    /// For a `retrying!` whose error type may still be unknown, as `inspect` allows.
+    pub fn inferred_error_type(self) -> Level<4, Levels<P::Error, Plain>> {
+        Level(levels())
     }
 }
 
-impl<E> Rung<4, Ladder<E, Plain>>
+impl<E> Level<4, Levels<E, Plain>>
 where
     E: CommonError,
 {
@@ -58,26 +59,26 @@ where
     }
 }
 
-impl<E: From<io::Error>, W> Ladder<E, W> {
+impl<E: From<io::Error>, W> Levels<E, W> {
     pub fn converter(&self) -> Converter<E> {
         |fault| Some(fault.io_error().into())
     }
 }
 
-impl<E: From<RetryError>, W> Rung<2, Rung<1, ErrorType<E, W>>> {
+impl<E: From<RetryError>, W> Level<2, Level<1, ErrorType<E, W>>> {
     pub fn converter(&self) -> Converter<E> {
         |fault| Some(fault.retry_error().into())
     }
 }
 
-impl Rung<1, ErrorType<(), Plain>> {
+impl Level<1, ErrorType<(), Plain>> {
     pub fn converter(&self) -> Converter<()> {
         |_| Some(())
     }
 }
 
 /// A type parameter shows no conversion, but may turn out to be a common type.
-impl<E: Any> Rung<1, ErrorType<E, Static>> {
+impl<E: Any> Level<1, ErrorType<E, Static>> {
     pub fn converter(&self) -> Converter<E> {
         |fault| common_errors(fault).into_iter().find_map(|it| it.downcast().ok()).map(|it| *it)
     }
@@ -95,22 +96,22 @@ fn common_errors(fault: Fault) -> [Box<dyn Any>; 7] {
     ]
 }
 
-impl<E: Any> Ladder<E, Static> {
+impl<E: Any> Levels<E, Static> {
     pub fn supplier(&self) -> Supplier<E> {
         Offer::take
     }
 }
 
 /// Method lookup ignores `'static`, so a type parameter that the macro cannot see, such as an
-/// `impl`'s, would get this rung and then not compile. The auto traits keep it off: nearly every
+/// `impl`'s, would get this level and then not compile. The auto traits keep it off: nearly every
 /// concrete error has all three, and hardly any parameter is declared with them.
-impl<E: Any + Send + Sync + Unpin> Ladder<E, Plain> {
+impl<E: Any + Send + Sync + Unpin> Levels<E, Plain> {
     pub fn supplier(&self) -> Supplier<E> {
         Offer::take
     }
 }
 
-impl Rung<1, ErrorType<Box<dyn Error>, Plain>> {
+impl Level<1, ErrorType<Box<dyn Error>, Plain>> {
     pub fn supplier(&self) -> Supplier<Box<dyn Error>> {
         Offer::take
     }

@@ -2,7 +2,7 @@
 
 use core::error::Error;
 
-use super::sight::{SourcesOnly, Whole, Yes};
+use super::inspected::{SourcesOnly, Whole, Yes};
 use crate::classify::Foreign;
 
 #[diagnostic::on_unimplemented(
@@ -15,7 +15,7 @@ use crate::classify::Foreign;
 )]
 pub trait ShowsClass<E, Classifies, Tag = ()> {}
 #[diagnostic::do_not_recommend]
-impl<E, Sight> ShowsClass<E, Yes> for Sight {}
+impl<E, Visibility> ShowsClass<E, Yes> for Visibility {}
 #[diagnostic::do_not_recommend]
 impl<E> ShowsClass<E, ()> for Whole {}
 #[diagnostic::do_not_recommend]

@@ -82,3 +82,12 @@ where
 {
     guard
 }
+
+/// Both `guard` and `is_static`, in one call.
+#[inline]
+pub fn static_guard<'a, Guard, Route>(value: &'a impl Reaches<Guard, Route>) -> Option<&'a Guard>
+where
+    &'a Guard: 'static, // A `const` guard is new on every call, and never trips. Make it a `static`.
+{
+    value.reach()
+}

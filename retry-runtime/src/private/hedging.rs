@@ -6,7 +6,7 @@ use super::outcome::{Parts, Returns};
 use crate::classify::NotApplied;
 use crate::engine::{Attempt, Call, Copies, Ending, Judgement};
 use crate::guards::Hedge;
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 /// The parts that the macros give.
 struct Generated<'a, O, P, Make, Judge> {
@@ -60,8 +60,8 @@ impl<O, P: Parts<O>> Returns<O, P> {
 
     /// Used as `hedged_on::<T>().is_safe(())`, for each type in `on`.
     #[inline]
-    pub fn hedged_on<T>(self) -> Rung<1, Hedged<T>> {
-        Rung(Hedged(PhantomData))
+    pub fn hedged_on<T>(self) -> Level<1, Hedged<T>> {
+        Level(Hedged(PhantomData))
     }
 }
 
@@ -74,7 +74,7 @@ pub struct Hedged<T>(PhantomData<T>);
 )]
 pub trait MayBeHedged {}
 
-impl Rung<1, Hedged<NotApplied>> {
+impl Level<1, Hedged<NotApplied>> {
     pub fn is_safe(&self, _: impl MayBeHedged) {}
 }
 

@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 
 use super::outcome::Returns;
 use super::scopes::never;
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 /// While `Self` is unknown this decides nothing, and once it is known, it gives the code its type.
 #[diagnostic::on_unimplemented(
@@ -26,8 +26,8 @@ pub struct Types<Expected, Outcome>(PhantomData<fn() -> (Expected, Outcome)>);
 
 impl<O, P> Returns<O, P> {
     #[inline]
-    pub fn types<Expected>(self) -> Rung<1, Types<Expected, O>> {
-        Rung(Types(PhantomData))
+    pub fn types<Expected>(self) -> Level<1, Types<Expected, O>> {
+        Level(Types(PhantomData))
     }
 
     #[inline]
@@ -47,14 +47,14 @@ impl<O> Aim<O> {
     }
 }
 
-impl<T, E> Rung<1, Types<Result<T, E>, Result<T, E>>> {
+impl<T, E> Level<1, Types<Result<T, E>, Result<T, E>>> {
     #[inline]
     pub fn confirm(&self, outcome: Result<T, E>) -> Result<T, E> {
         outcome
     }
 }
 
-impl<T> Rung<1, Types<Option<T>, Option<T>>> {
+impl<T> Level<1, Types<Option<T>, Option<T>>> {
     #[inline]
     pub fn confirm(&self, outcome: Option<T>) -> Option<T> {
         outcome

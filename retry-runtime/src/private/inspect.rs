@@ -1,4 +1,5 @@
-//! From an error of any type to its [`Chain`].
+//! From an error of any type to its [`Chain`] of causes. Generated code has
+//! `inspect(&error, LIFETIME).causes()`, and the first `causes` below whose bounds hold is called.
 
 use core::error::Error;
 use core::marker::PhantomData;
@@ -6,31 +7,148 @@ use core::ops::Deref;
 #[cfg(feature = "std")]
 use std::{boxed::Box, process::Termination};
 
-use super::sight::{Blank, Opaque, Whole};
-pub use super::sight::{Inspected, SourcesOnly};
+use super::inspected::{Blank, Inspected, Opaque, SourcesOnly, Whole};
+use super::lifetime::{Lifetime, NotBorrowed, Plain};
 use crate::classify::{Chain, Classify, Foreign, Link};
-use crate::rung::ladder;
+use crate::specialize::levels;
 
-// What the macro can tell from the error type as it is written. Since method lookup ignores
-// lifetimes, a rung that needs `'static` is offered only where that is safe.
+/// `L` is the error's [`Lifetime`]. `Tag` is left to inference, which finds the one that `register!`
+/// used for the error type, or else `()`.
+#[inline]
+pub fn inspect<E, L, Tag>(error: &E, _: L) -> IfCommon<'_, E, L, MustRead, Tag> {
+    top_level(error)
+}
 
-/// Known to be `'static`: a bounded type parameter, or a field of a derived error.
-pub enum Static {}
-/// An ordinary type that is known to be `'static`.
-pub enum Owned {}
-/// Any other ordinary type. If it points to a `dyn Error`, that is `'static`.
-pub enum Plain {}
-/// A type parameter that may borrow, or a `dyn Error + 'a`.
-pub enum Borrowed {}
+/// For `on = _`, which retries an error that cannot be read.
+#[inline]
+pub fn inspect_if_readable<E, L, Tag>(error: &E, _: L) -> IfCommon<'_, E, L, (), Tag> {
+    top_level(error)
+}
 
-pub trait NotBorrowed {}
-impl NotBorrowed for Static {}
-impl NotBorrowed for Owned {}
-impl NotBorrowed for Plain {}
+/// Spares the compiler the search for an error that is written as anyhow's, which is a tenth of what
+/// a function adds to a build. Another crate's pointer may have been imported under that name.
+#[inline]
+pub fn inspect_anyhow<E: Deref<Target: DynError> + 'static>(error: &E) -> Inspected<'_, E, Whole> {
+    Inspected::new(error, |error| {
+        Chain::of_any(error).unwrap_or_else(|| Chain::starting_at(Some(E::deref(error).as_link())))
+    })
+}
 
-pub trait MayBorrow {}
-impl MayBorrow for Plain {}
-impl MayBorrow for Borrowed {}
+pub enum MustRead {}
+
+#[inline]
+fn top_level<E, L, R, Tag>(error: &E) -> IfCommon<'_, E, L, R, Tag> {
+    let rest = IfReport(IfOtherPointer(IfErrorStack(Otherwise { error, marks: PhantomData })));
+    IfCommon(IfRegistered(IfClassifiedError(IfClassified(IfPointer(IfError(rest)))), PhantomData))
+}
+
+levels!(['a, E, L, R, Tag] IfCommon, IfRegistered);
+
+/// The levels below this have no `Tag`, since an open type slows the search.
+pub struct IfRegistered<'a, E, L, R, Tag>(IfClassifiedError<'a, E, L, R>, PhantomData<Tag>);
+
+impl<'a, E, L, R> Deref for IfRegistered<'a, E, L, R, ()> {
+    type Target = IfClassifiedError<'a, E, L, R>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+levels!(
+    ['a, E, L, R] IfClassifiedError, IfClassified, IfPointer, IfError, IfReport, IfOtherPointer,
+    IfErrorStack, Otherwise
+);
+
+pub struct Otherwise<'a, E, L, R> {
+    error: &'a E,
+    marks: PhantomData<(L, R)>,
+}
+
+/// `anyhow::Error`, `io::Error` or a box. These come first since they are the most used, and since
+/// the error type of a `retrying!` in a closure may still be unknown, which fits the first level.
+impl<'a, E: CommonError, L: NotBorrowed, R> IfCommon<'a, E, L, R, ()> {
+    #[inline]
+    pub fn causes(&self) -> Inspected<'a, E, Whole> {
+        Inspected::new(self.error, E::chain)
+    }
+}
+
+/// Another crate's error that has a rule from `register!`.
+impl<'a, E: Foreign<Tag>, R, Tag> IfRegistered<'a, E, Plain, R, Tag> {
+    pub fn causes(&self) -> Inspected<'a, E, SourcesOnly> {
+        Inspected::new(self.0.error, |error| Chain::starting_at(Some(error)))
+    }
+}
+
+/// A derived error, or a client's.
+impl<'a, E: Classify + Error, L: Lifetime<E>, R> IfClassifiedError<'a, E, L, R> {
+    #[inline]
+    pub fn causes(&self) -> Inspected<'a, E, Whole> {
+        Inspected::new(self.error, |error| {
+            Chain::new(Some(error), L::as_link(error), error.source())
+        })
+    }
+}
+
+/// A value that has a verdict and is no `Error`, such as a status.
+impl<'a, E: Classify, L, R> IfClassified<'a, E, L, R> {
+    #[inline]
+    pub fn causes(&self) -> Inspected<'a, E, Whole> {
+        Inspected::new(self.error, |error| Chain::headed_by(error, None))
+    }
+}
+
+/// eyre's report, or any other pointer to a `dyn Error`.
+impl<'a, E: Deref<Target: DynError>, L: NotBorrowed, R> IfPointer<'a, E, L, R> {
+    pub fn causes(&self) -> Inspected<'a, E, Whole> {
+        Inspected::new(self.error, |error| Chain::starting_at(Some(E::deref(error).as_link())))
+    }
+}
+
+/// Any other `Error`.
+impl<'a, E: Error, L: Lifetime<E>, R> IfError<'a, E, L, R> {
+    #[inline]
+    pub fn causes(&self) -> Inspected<'a, E, L::Visibility> {
+        Inspected::new(self.error, |error| Chain::new(None, L::as_link(error), error.source()))
+    }
+}
+
+/// miette's report. Its `into_diagnostic` hides the root's type, so no filter can rely on this.
+impl<'a, E: AsRef<dyn Error + Send + Sync>, L: NotBorrowed, R> IfReport<'a, E, L, R> {
+    pub fn causes(&self) -> Inspected<'a, E, Opaque> {
+        Inspected::new(self.error, |error| Chain::starting_at(Some(E::as_ref(error))))
+    }
+}
+
+/// A `dyn Error + 'a`, or an object of a trait that extends `Error`.
+impl<'a, E: Deref<Target: Error>, L, R> IfOtherPointer<'a, E, L, R> {
+    pub fn causes(&self) -> Inspected<'a, E, Opaque> {
+        Inspected::new(self.error, |error| Chain::starting_at(E::deref(error).source()))
+    }
+}
+
+/// error-stack's report without its feature, which is known only by this pair of traits.
+#[cfg(feature = "std")]
+impl<'a, E: Termination + Into<Box<dyn Error>>, L> IfErrorStack<'a, E, L, MustRead> {
+    pub fn causes(&self) -> Inspected<'a, E, Whole>
+    where
+        E: Readable,
+    {
+        Inspected::new(self.error, |_| Chain::default())
+    }
+}
+
+/// Only a type parameter that is `'static` may yet turn out to be a known type.
+impl<'a, E, L: Lifetime<E>, R> Otherwise<'a, E, L, R> {
+    #[inline]
+    pub fn causes(&self) -> Inspected<'a, E, Blank> {
+        Inspected::new(self.error, |error| {
+            L::as_any(error).and_then(Chain::of_any).unwrap_or_default()
+        })
+    }
+}
 
 /// `dyn Error`, with any auto traits.
 pub trait DynError {
@@ -49,128 +167,6 @@ macro_rules! dyn_error {
 
 dyn_error!(dyn Error, dyn Error + Send, dyn Error + Send + Sync);
 
-pub struct AnyType<'a, E, W> {
-    error: &'a E,
-    written: PhantomData<W>,
-}
-
-/// The top of the ladder. `Tag` is left to inference, which finds the one that `register!` used for the
-/// error type, or else `()`. The rungs below have none, since an open type slows the search.
-pub struct Ruled<'a, E, W, Tag>(ClassifiedError<'a, E, W>, PhantomData<Tag>);
-
-impl<'a, E, W> Deref for Ruled<'a, E, W, ()> {
-    type Target = ClassifiedError<'a, E, W>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-ladder!(['a, E, W, Tag] Inferred, Ruled);
-ladder!(['a, E, W, Tag] Skippable, Ruled);
-ladder!(
-    ['a, E, W] ClassifiedError, Classified, Pointer, AnyError, Report, AnyPointer, ErrorStack, AnyType
-);
-
-#[inline]
-pub fn inspect<W, E, Tag>(error: &E) -> Ruled<'_, E, W, Tag> {
-    let unclassified = Report(AnyPointer(ErrorStack(AnyType { error, written: PhantomData })));
-    Ruled(ClassifiedError(Classified(Pointer(AnyError(unclassified)))), PhantomData)
-}
-
-impl<E, W, Tag> Ruled<'_, E, W, Tag> {
-    /// Settles `W`, where the macro leaves that to `named`.
-    #[inline]
-    pub fn written_as(self, _: PhantomData<W>) -> Self {
-        self
-    }
-}
-
-impl<E, W, Tag> Skippable<'_, E, W, Tag> {
-    #[inline]
-    pub fn written_as(self, _: PhantomData<W>) -> Self {
-        self
-    }
-}
-
-impl<'a, E: Foreign<Tag>, Tag> Ruled<'a, E, Plain, Tag> {
-    pub fn causes(&self) -> Inspected<'a, SourcesOnly> {
-        Inspected::new(Chain::starting_at(Some(self.0.error)))
-    }
-}
-
-impl<'a, E: Classify + Error, W: MayBorrow> ClassifiedError<'a, E, W> {
-    #[inline]
-    pub fn causes(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::headed_by(self.error, self.error.source()))
-    }
-}
-
-impl<'a, E: Classify + Error + 'static> ClassifiedError<'a, E, Static> {
-    pub fn causes(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::of_classified(self.error))
-    }
-}
-
-impl<'a, E: Classify + Error + 'static> ClassifiedError<'a, E, Owned> {
-    pub fn causes(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::of_classified(self.error))
-    }
-}
-
-impl<'a, E: Classify, W> Classified<'a, E, W> {
-    #[inline]
-    pub fn causes(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::headed_by(self.error, None))
-    }
-}
-
-impl<'a, E: Deref<Target: DynError>, W: NotBorrowed> Pointer<'a, E, W> {
-    pub fn causes(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::starting_at(Some(E::deref(self.error).as_link())))
-    }
-}
-
-impl<'a, E: Error + 'static> AnyError<'a, E, Static> {
-    pub fn causes(&self) -> Inspected<'a, Whole> {
-        Inspected::new(Chain::starting_at(Some(self.error)))
-    }
-}
-
-impl<'a, E: Error + 'static> AnyError<'a, E, Owned> {
-    pub fn causes(&self) -> Inspected<'a, SourcesOnly> {
-        Inspected::new(Chain::starting_at(Some(self.error)))
-    }
-}
-
-impl<'a, E: Error> AnyError<'a, E, Plain> {
-    #[inline]
-    pub fn causes(&self) -> Inspected<'a, SourcesOnly> {
-        Inspected::new(Chain::starting_at(self.error.source()))
-    }
-}
-
-impl<'a, E: Error> AnyError<'a, E, Borrowed> {
-    pub fn causes(&self) -> Inspected<'a, Opaque> {
-        Inspected::new(Chain::starting_at(self.error.source()))
-    }
-}
-
-/// miette's report. Its `into_diagnostic` hides the root's type, so no filter can rely on this.
-impl<'a, E: AsRef<dyn Error + Send + Sync>, W: NotBorrowed> Report<'a, E, W> {
-    pub fn causes(&self) -> Inspected<'a, Opaque> {
-        Inspected::new(Chain::starting_at(Some(E::as_ref(self.error))))
-    }
-}
-
-/// A `dyn Error + 'a`, or an object of a trait that extends `Error`.
-impl<'a, E: Deref<Target: Error>, W> AnyPointer<'a, E, W> {
-    pub fn causes(&self) -> Inspected<'a, Opaque> {
-        Inspected::new(Chain::starting_at(E::deref(self.error).source()))
-    }
-}
-
 #[diagnostic::on_unimplemented(
     message = "the errors inside `{Self}` cannot be read, so even a `PermanentError` would be retried",
     note = "for error-stack 0.8, turn on retry-runtime's feature `error-stack`",
@@ -178,63 +174,6 @@ impl<'a, E: Deref<Target: Error>, W> AnyPointer<'a, E, W> {
 )]
 #[cfg(feature = "std")]
 pub trait Readable {}
-
-/// Without its feature, error-stack's report is known only by this pair of traits.
-#[cfg(feature = "std")]
-impl<'a, E: Termination + Into<Box<dyn Error>>, W> ErrorStack<'a, E, W> {
-    pub fn causes(&self) -> Inspected<'a, Whole>
-    where
-        E: Readable,
-    {
-        Inspected::new(Chain::default())
-    }
-}
-
-impl<'a, E: 'static> AnyType<'a, E, Static> {
-    pub fn causes(&self) -> Inspected<'a, Blank> {
-        Inspected::new(crate::classify::chain_of_any(self.error))
-    }
-}
-
-impl<'a, E> AnyType<'a, E, Owned> {
-    #[inline]
-    pub fn causes(&self) -> Inspected<'a, Blank> {
-        Inspected::new(Chain::default())
-    }
-}
-
-impl<'a, E, W: MayBorrow> AnyType<'a, E, W> {
-    #[inline]
-    pub fn causes(&self) -> Inspected<'a, Blank> {
-        Inspected::new(Chain::default())
-    }
-}
-
-/// For `on = _`, which retries an error that cannot be read.
-#[inline]
-pub fn inspect_or_skip<W, E, Tag>(error: &E) -> Skippable<'_, E, W, Tag> {
-    Skippable(inspect(error))
-}
-
-#[cfg(all(feature = "std", not(feature = "error-stack")))]
-impl<'a, E: Termination + Into<Box<dyn Error>>, W> Skippable<'a, E, W, ()> {
-    pub fn causes(&self) -> Inspected<'a, Blank> {
-        Inspected::new(Chain::default())
-    }
-}
-
-/// For a `retrying!` that states no type. In a closure, its error type may still be unknown here, and
-/// an unknown type fits the first rung that it meets. So that rung serves all the common types.
-#[inline]
-pub fn inspect_inferred<W, E, Tag>(error: &E) -> Inferred<'_, E, W, Tag> {
-    Inferred(inspect(error))
-}
-
-impl<'a, E: CommonError, W> Inferred<'a, E, W, ()> {
-    pub fn causes(&self) -> Inspected<'a, Whole> {
-        Inspected::new(self.error.chain())
-    }
-}
 
 #[diagnostic::on_unimplemented(
     message = "`retrying!` cannot tell which error type this code gives",
@@ -261,8 +200,8 @@ macro_rules! common_errors {
 
             #[cfg(feature = "test-util")]
             fn makers() -> super::faults::Makers<Self> {
-                let ladder = super::faults::ladder::<Self, Static>;
-                (ladder().supplier(), ladder().converter())
+                let levels = super::faults::levels::<Self, super::Static>;
+                (levels().supplier(), levels().converter())
             }
         }
     )*)*};

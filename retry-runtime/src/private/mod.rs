@@ -12,34 +12,43 @@ mod guards;
 mod hedging;
 mod inference;
 mod inspect;
-mod named;
+mod inspected;
+mod lifetime;
+mod needs;
 mod outcome;
 mod replay;
+mod reports;
 mod schedule;
 mod scopes;
-mod sight;
 #[cfg_attr(not(feature = "std"), path = "site_absent.rs")]
 mod site;
-mod start;
 mod text;
 mod values;
+
+pub use core::option::Option::{None, Some};
+pub use core::result::Result::{Err, Ok};
+pub use core::time::Duration;
 
 #[cfg(feature = "std")]
 pub use inventory;
 
 pub use self::field::Field;
 pub use self::filter::{Sought, pattern};
-pub use self::guards::{guard, is_static};
-pub use self::inspect::{Borrowed, Plain, Static, inspect, inspect_inferred, inspect_or_skip};
-pub use self::named::named;
-pub use self::outcome::HoldsRetryError;
+pub use self::guards::{guard, is_static, static_guard};
+pub use self::inspect::{inspect, inspect_anyhow, inspect_if_readable};
+pub use self::lifetime::{Borrowed, Plain, Static, named};
+pub use self::outcome::{HoldsRetryError, returns};
 pub use self::replay::{Argument, Target, fields};
+pub use self::reports::{NoDowncast, if_report};
 pub use self::schedule::IntoSchedule;
 pub use self::scopes::{hook_output, hook_ran, never, once};
-pub use self::sight::{on, on_any, unless_permanent};
 pub use self::site::*;
-pub use self::start::{awaiting, blocking};
 pub use self::text::{Text, logged};
 pub use self::values::value;
-pub use crate::classify::{Chain, Foreign, Registration};
-pub use crate::engine::{Call, Plan, Settings};
+pub use crate::backoff::{Backoff, Policy};
+pub use crate::classify::{Chain, Foreign, Registration, Verdict};
+pub use crate::engine::{Call, Match, Plan, Settings};
+#[cfg(feature = "std")]
+pub use crate::guards::{Budget, Bulkhead, CircuitBreaker, Hedge, Pacer};
+#[cfg(feature = "std")]
+pub use crate::shared_settings::Retry;

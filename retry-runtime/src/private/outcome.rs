@@ -79,7 +79,7 @@ impl<T> Parts<Option<T>> for OptionParts {
     }
 }
 
-/// The return type `O`, by which the template takes an outcome apart and puts it together.
+/// The return type `O`, for code that does not spell it as a `Result`.
 pub struct Returns<O, P>(PhantomData<fn(P) -> O>);
 
 impl<O, P> Clone for Returns<O, P> {
@@ -90,15 +90,15 @@ impl<O, P> Clone for Returns<O, P> {
 
 impl<O, P> Copy for Returns<O, P> {}
 
-impl<O, P> Returns<O, P> {
-    pub(super) const NEW: Self = Self(PhantomData);
+#[inline]
+pub fn returns<O: Outcome<P>, P>() -> Returns<O, P> {
+    Returns(PhantomData)
 }
 
 impl<O, P: Parts<O>> Returns<O, P> {
-    /// Takes an attempt apart, and records it if it failed.
+    /// Makes a `Result` of an attempt's outcome, and records it if it failed.
     #[inline]
-    pub fn split(self, ran: Option<O>, call: &mut Call<'_>) -> Result<P::Value, P::Error> {
-        let Some(outcome) = ran else { never_refused() };
+    pub fn split(self, outcome: O, call: &mut Call<'_>) -> Result<P::Value, P::Error> {
         let result = P::split(outcome);
         if result.is_err() {
             call.fail(P::FAILURE);
@@ -106,63 +106,15 @@ impl<O, P: Parts<O>> Returns<O, P> {
         result
     }
 
-    /// Like `split`, for a call that can refuse or cancel an attempt. `hold` makes the error then.
     #[inline]
-    pub fn split_or(
-        self,
-        ran: Option<O>,
-        call: &mut Call<'_>,
-        hold: Hold<P::Error>,
-    ) -> Result<P::Value, P::Error> {
-        if ran.is_some() { self.split(ran, call) } else { Err(own_error(call, hold)) }
-    }
-
-    #[inline]
-    pub fn succeed(self, value: P::Value, call: &mut Call<'_>) -> O {
-        call.succeed();
-        P::join(Ok(value))
-    }
-
-    #[inline]
-    pub fn give_up(self, error: P::Error) -> O {
-        P::join(Err(error))
-    }
-
-    /// Takes a value that `until` did not accept, and gives the error that stands for it.
-    pub fn reject(self, value: P::Value, call: &mut Call<'_>, hold: Hold<P::Error>) -> P::Error {
-        drop(value);
-        call.fail(Ending::NotReady);
-        own_error(call, hold)
+    pub fn join(self, result: Result<P::Value, P::Error>) -> O {
+        P::join(result)
     }
 
     /// Takes what an `on_retry` that uses `?` gave, and gives the error to go on with.
     pub fn after_hook(self, checked: P::Checked, error: P::Error, call: &mut Call<'_>) -> P::Error {
         P::check(checked).inspect_err(|_| call.stop(StopReason::HookFailed)).err().unwrap_or(error)
     }
-
-    /// The error to go on with, after hooks that the total timeout may have cancelled.
-    #[cfg(feature = "std")]
-    pub fn after_timed_hooks(
-        self,
-        error: P::Error,
-        call: &Call<'_>,
-        hold: Hold<P::Error>,
-    ) -> P::Error {
-        if call.hook_timed_out() { own_error(call, hold) } else { error }
-    }
-}
-
-type Hold<E> = fn(RetryError) -> E;
-
-#[cold]
-#[inline(never)]
-fn own_error<E>(call: &Call<'_>, hold: Hold<E>) -> E {
-    hold(call.own_error().expect("the last attempt gave no error"))
-}
-
-#[cold]
-fn never_refused() -> ! {
-    unreachable!("no option of this call can refuse or cancel an attempt")
 }
 
 /// The error that hooks see when the function returns an `Option`.
@@ -188,12 +140,15 @@ impl From<RetryError> for NoValue {
     note = "if it is another crate's, such as `reqwest::Error`, return `anyhow::Result` or an error type of your own that wraps it, or use that client's own timeout"
 )]
 pub trait HoldsRetryError {
-    fn hold(error: RetryError) -> Self;
+    /// The error for an attempt that the body gave none for.
+    fn own_error(call: &Call<'_>) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
 impl<E: From<RetryError>> HoldsRetryError for E {
-    fn hold(error: RetryError) -> Self {
-        error.into()
+    #[cold]
+    #[inline(never)]
+    fn own_error(call: &Call<'_>) -> Self {
+        call.own_error().expect("the last attempt gave no error").into()
     }
 }

@@ -6,7 +6,7 @@ use core::time::Duration;
 
 use crate::backoff::{Backoff, Policy};
 use crate::engine::Plan;
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 /// Its methods have no bounds, so that a value of the wrong type is only one error.
 pub enum Schedule<Waits> {
@@ -29,8 +29,8 @@ impl<Waits> Schedule<Waits> {
 
     /// For a call that nothing else bounds.
     #[inline]
-    pub fn length(&self) -> Rung<2, Rung<1, &Self>> {
-        Rung(Rung(self))
+    pub fn length(&self) -> Level<2, Level<1, &Self>> {
+        Level(Level(self))
     }
 
     /// For a `Backoff`, which the policy counts, or a value that is refused as no schedule at all.
@@ -39,12 +39,12 @@ impl<Waits> Schedule<Waits> {
 }
 
 /// `take` bounds any iterator, though it has an exact size only if that one does.
-impl<Waits> Rung<2, Rung<1, &Schedule<Take<Waits>>>> {
+impl<Waits> Level<2, Level<1, &Schedule<Take<Waits>>>> {
     #[inline]
     pub fn is_known(&self) {}
 }
 
-impl<Waits: Iterator> Rung<1, &Schedule<Waits>> {
+impl<Waits: Iterator> Level<1, &Schedule<Waits>> {
     #[inline]
     pub fn is_known(&self)
     where

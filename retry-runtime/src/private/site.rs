@@ -15,18 +15,12 @@ impl ConstantSettings {
     #[expect(clippy::declare_interior_mutable_const, reason = "it is the first value of a static")]
     pub const NEW: Self = Self(OnceLock::new());
 
-    #[inline]
     pub fn get(&'static self, make: fn() -> Settings<'static>) -> &'static Settings<'static> {
         // They may hold a function's own guard, of which each virtual clock has its own.
         #[cfg(feature = "test-util")]
         if let Some(simulation) = Simulation::current() {
             return simulation.own(self, make);
         }
-        self.0.get().unwrap_or_else(|| self.make(make))
-    }
-
-    #[cold]
-    fn make(&self, make: fn() -> Settings<'static>) -> &Settings<'static> {
         self.0.get_or_init(make)
     }
 }

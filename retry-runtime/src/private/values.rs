@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use crate::backoff::Policy;
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 #[diagnostic::on_unimplemented(
     message = "`max_attempts` is a whole number, not a `{Self}`",
@@ -29,7 +29,7 @@ attempt_count!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 pub struct Value<T>(T);
 
-impl<T> Rung<1, Value<T>> {
+impl<T> Level<1, Value<T>> {
     #[inline]
     pub fn count(self) -> u32
     where
@@ -40,14 +40,14 @@ impl<T> Rung<1, Value<T>> {
 }
 
 #[inline]
-pub fn value<T>(value: T) -> Rung<1, Value<T>> {
-    Rung(Value(value))
+pub fn value<T>(value: T) -> Level<1, Value<T>> {
+    Level(Value(value))
 }
 
-/// A value whose type is still unknown, such as `delay.into()`, fits this rung, and so is a `Duration`.
-impl Rung<1, Value<Duration>> {
+/// A value whose type is still unknown, such as `delay.into()`, fits this level, and so is a `Duration`.
+impl Level<1, Value<Duration>> {
     #[inline]
-    #[expect(clippy::unnecessary_wraps, reason = "the same method as on the rung below")]
+    #[expect(clippy::unnecessary_wraps, reason = "the same method as on the level below")]
     pub fn or_unset(&self) -> Option<Duration> {
         Some(self.0.0)
     }

@@ -21,6 +21,8 @@ pub struct StreamCheck {
     pub fields: Vec<TokenTree>,
     pub subject: Subject,
     pub evidence: Evidence,
+    /// The `#[cfg(..)]`s under which the place exists.
+    pub conditions: TokenStream,
 }
 
 /// The type to check.
@@ -47,23 +49,19 @@ pub enum Evidence {
 
 impl StreamCheck {
     /// For an argument, and for the fields of it that the body changes.
-    pub fn of_argument(
-        binding: &Binding<'_>,
-        used: Use,
-        mentions: &[Mention],
-        body: &Group,
-    ) -> Vec<Self> {
+    pub fn of_argument(binding: &Binding<'_>, used: Use, mentions: &[Mention]) -> Vec<Self> {
         if !may_be_stream(binding) {
             return Vec::new();
         }
         let own: Vec<_> = mentions.iter().filter(|it| it.variable == binding.name).collect();
         let whole = whole::check(binding, used, worst_change(&own)).map(|(subject, evidence)| {
-            Self { variable: binding.name.clone(), fields: Vec::new(), subject, evidence }
+            let (variable, conditions) = (binding.name.clone(), TokenStream::new());
+            Self { variable, fields: Vec::new(), subject, evidence, conditions }
         });
         // An owned argument that is `mut` is cloned, with its fields.
         let is_cloned = binding.kind == Kind::Other && binding.declared_mut.is_some();
         let least = if binding.kind == Kind::Other { Change::Unknown } else { Change::Takes };
-        let changed = first_changes(&own, body, |it| {
+        let changed = first_changes(&own, |it| {
             !it.fields.is_empty()
                 && it.change >= least
                 && !is_cloned
@@ -85,7 +83,7 @@ impl StreamCheck {
         let has_loop =
             || any_word(body, &|word| word == "for" || word == "while" || word == "loop");
         let mentions: Vec<_> = mentions.iter().collect();
-        let appended = first_changes(&mentions, body, |it| {
+        let appended = first_changes(&mentions, |it| {
             it.change == Change::Appends || (it.change == Change::Pushes && has_loop())
         });
         appended.into_iter().map(|it| Self::at(it, Subject::Itself, Evidence::IfBuffer)).collect()
@@ -97,6 +95,7 @@ impl StreamCheck {
             fields: mention.fields.clone(),
             subject,
             evidence,
+            conditions: mention.conditions.clone(),
         }
     }
 }
@@ -106,25 +105,20 @@ impl StreamCheck {
 /// The checks come before the code, so each place must be one that can be named there.
 fn first_changes<'a>(
     mentions: &[&'a Mention],
-    body: &Group,
     counts: impl Fn(&Mention) -> bool,
 ) -> Vec<&'a Mention> {
     let is_first = |at: usize, mention: &Mention| {
         !mentions[..at].iter().any(|earlier| {
             let is_reset = matches!(earlier.change, Change::Overwrites | Change::Resets);
             (earlier.may_declare && earlier.variable == mention.variable)
-                || (earlier.is_same_place(mention) && (is_reset || counts(earlier)))
+                || (earlier.is_same_place(mention)
+                    && (is_reset || (counts(earlier) && earlier.conditions.is_empty())))
         })
     };
     let changes = mentions.iter().enumerate().filter(|&(at, mention)| {
         mention.change != Change::Resets && counts(mention) && is_first(at, mention)
     });
-    let mut changes: Vec<_> = changes.map(|(_, mention)| *mention).collect();
-    // A field may be configured out, or belong to a union.
-    if !changes.is_empty() && any_word(body, &|word| word == "cfg" || word == "unsafe") {
-        changes.clear();
-    }
-    changes
+    changes.map(|(_, mention)| *mention).collect()
 }
 
 /// What the body may do to the argument as a whole. A use that is not known to be harmless counts

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{Repeatable, refused};
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 /// `owner.field.__retry_reference()` reborrows a field that is a reference, and borrows any other.
 /// Unlike `&mut owner.field`, it does not need `owner` to be `mut`.
@@ -22,15 +22,15 @@ pub trait Wrapper {}
 impl<T> Wrapper for Option<T> {}
 impl<T, E> Wrapper for Result<T, E> {}
 
-type IfReference<T> = Rung<3, IfClone<T>>;
-type IfClone<T> = Rung<2, IfWrapper<T>>;
-type IfWrapper<T> = Rung<1, Field<T>>;
+type IfReference<T> = Level<3, IfClone<T>>;
+type IfClone<T> = Level<2, IfWrapper<T>>;
+type IfWrapper<T> = Level<1, Field<T>>;
 pub struct Field<T: ?Sized>(PhantomData<fn(&T)>);
 
 /// Used as `field(&owner.name).moved(owner.name.__retry_reference())`.
 #[inline]
 pub fn field<T: ?Sized>(_: &T) -> IfReference<T> {
-    Rung(Rung(Rung(Field(PhantomData))))
+    Level(Level(Level(Field(PhantomData))))
 }
 
 impl<T: Reference> IfReference<T> {
@@ -71,15 +71,15 @@ impl<T: ?Sized> Field<T> {
     }
 }
 
-type IfFieldIsCopy<T, Field> = Rung<2, IfOwnerIsClone<T, Field>>;
-type IfOwnerIsClone<T, Field> = Rung<1, Owner<T, Field>>;
+type IfFieldIsCopy<T, Field> = Level<2, IfOwnerIsClone<T, Field>>;
+type IfOwnerIsClone<T, Field> = Level<1, Owner<T, Field>>;
 pub struct Owner<T, Field: ?Sized>(PhantomData<fn(&T, &Field)>);
 
 /// Used as `owner(&owner, &owner.name).matched(&owner).name`, for a pattern that may only copy
-/// parts of the field. Whichever rung answers, that is still a place, and binds the same types.
+/// parts of the field. Whichever level answers, that is still a place, and binds the same types.
 #[inline]
 pub fn owner<T, Field: ?Sized>(_: &T, _: &Field) -> IfFieldIsCopy<T, Field> {
-    Rung(Rung(Owner(PhantomData)))
+    Level(Level(Owner(PhantomData)))
 }
 
 impl<T, Field: Copy> IfFieldIsCopy<T, Field> {

@@ -14,7 +14,7 @@ use core::ops::Deref;
 use core::pin::Pin;
 
 pub use self::streams::Target;
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 #[diagnostic::on_unimplemented(
     message = "each attempt needs its own copy of this, and `{Self}` is not `Clone`",
@@ -69,8 +69,8 @@ impl<'a, T: Reborrow<'a>> Reborrow<'a> for Option<T> {
     }
 }
 
-type ByReborrow<T, Outer, const KEEP: bool> = Rung<2, ByClone<T, Outer, KEEP>>;
-type ByClone<T, Outer, const KEEP: bool> = Rung<1, Argument<T, Outer, KEEP>>;
+type ByReborrow<T, Outer, const KEEP: bool> = Level<2, ByClone<T, Outer, KEEP>>;
+type ByClone<T, Outer, const KEEP: bool> = Level<1, Argument<T, Outer, KEEP>>;
 
 /// An argument of type `T`. To lend a generic one, generated code implements a local trait for
 /// this. `Outer` holds the other type parameters that its bounds name, and `KEEP` says whether a
@@ -82,12 +82,12 @@ impl<T, Outer, const KEEP: bool> Argument<T, Outer, KEEP> {
     /// Used as `Argument::of(&argument).again(&mut argument)`.
     #[inline]
     pub fn of(_: &T) -> ByReborrow<T, Outer, KEEP> {
-        Self::ladder()
+        Self::levels()
     }
 
     #[inline]
-    pub fn ladder() -> ByReborrow<T, Outer, KEEP> {
-        Rung(Rung(Self(Refused(PhantomData), PhantomData)))
+    pub fn levels() -> ByReborrow<T, Outer, KEEP> {
+        Level(Level(Self(Refused(PhantomData), PhantomData)))
     }
 }
 
@@ -127,7 +127,7 @@ impl<'a, T: Reborrow<'a>, Outer, const KEEP: bool> ByReborrow<T, Outer, KEEP> {
     }
 
     pub fn target(&self) -> streams::IfCollection<T::Target> {
-        Target::ladder()
+        Target::levels()
     }
 }
 
@@ -180,7 +180,7 @@ impl<T, const KEEP: bool> Refused<T, KEEP> {
 
     /// It is not a `&mut`, so there is nothing behind it to check.
     pub fn target(self) -> streams::IfCollection<()> {
-        Target::ladder()
+        Target::levels()
     }
 }
 

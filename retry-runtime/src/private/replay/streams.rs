@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 #[cfg(feature = "std")]
 use std::{boxed::Box, collections::VecDeque, string::String, vec::Vec};
 
-use crate::rung::Rung;
+use crate::specialize::Level;
 
 #[diagnostic::on_unimplemented(
     message = "a failed attempt would leave this `{Self}` part-way, and the next would go on from there",
@@ -92,7 +92,7 @@ impl<T: ?Sized + Growable> Growable for &mut T {}
 
 /// What an argument refers to.
 pub struct Target<T: ?Sized>(PhantomData<fn(&T)>);
-pub type IfCollection<T> = Rung<1, Target<T>>;
+pub type IfCollection<T> = Level<1, Target<T>>;
 
 /// Each method is named for what the body does, and gives the part of the collection to check.
 impl<T: ?Sized + Collection> IfCollection<T> {
@@ -111,11 +111,11 @@ impl<T: ?Sized + Collection> IfCollection<T> {
 
 impl<T: ?Sized> Target<T> {
     pub fn of(_: &T) -> IfCollection<T> {
-        Self::ladder()
+        Self::levels()
     }
 
-    pub fn ladder() -> IfCollection<T> {
-        Rung(Self(PhantomData))
+    pub fn levels() -> IfCollection<T> {
+        Level(Self(PhantomData))
     }
 
     // The macro knows only the methods of collections, so any use of another type may change it.
@@ -142,23 +142,23 @@ impl<T: ?Sized> Target<T> {
     }
 }
 
-// Each trait needs a rung of its own, since one type can implement several of them.
-type IfGrowable<T> = Rung<7, IfRead<T>>;
-type IfRead<T> = Rung<6, IfWrite<T>>;
-type IfWrite<T> = Rung<5, IfAsyncRead<T>>;
-type IfAsyncRead<T> = Rung<4, IfAsyncWrite<T>>;
-type IfAsyncWrite<T> = Rung<3, IfTextWrite<T>>;
-type IfTextWrite<T> = Rung<2, IfIterator<T>>;
-type IfIterator<T> = Rung<1, Otherwise<T>>;
+// Each trait needs a level of its own, since one type can implement several of them.
+type IfGrowable<T> = Level<7, IfRead<T>>;
+type IfRead<T> = Level<6, IfWrite<T>>;
+type IfWrite<T> = Level<5, IfAsyncRead<T>>;
+type IfAsyncRead<T> = Level<4, IfAsyncWrite<T>>;
+type IfAsyncWrite<T> = Level<3, IfTextWrite<T>>;
+type IfTextWrite<T> = Level<2, IfIterator<T>>;
+type IfIterator<T> = Level<1, Otherwise<T>>;
 pub struct Otherwise<T: ?Sized>(PhantomData<fn(&T)>);
 
 fn kinds<T: ?Sized>() -> IfGrowable<T> {
-    Rung(Rung(Rung(Rung(Rung(Rung(Rung(Otherwise(PhantomData))))))))
+    Level(Level(Level(Level(Level(Level(Level(Otherwise(PhantomData))))))))
 }
 
 macro_rules! kinds {
-    ($method:ident: $($rung:ident if $bound:path => $kind:ident),*) => {$(
-        impl<T: ?Sized + $bound> $rung<T> {
+    ($method:ident: $($level:ident if $bound:path => $kind:ident),*) => {$(
+        impl<T: ?Sized + $bound> $level<T> {
             pub fn $method(&self) -> $kind<T> {
                 $kind(PhantomData)
             }

@@ -9,13 +9,13 @@
 //! The never-taken `return` gives `?` and coercions a type to aim at. The body keeps its own
 //! braces, and so its errors' positions, and the label spares them an `unused_braces` warning.
 
+mod capture;
 mod fields;
-mod handover;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 
-use crate::analyse::{Opening, alias_self};
+use crate::analyse::{Prologue, alias_self};
 
 /// A piece of the user's code.
 pub struct Scope<'a> {
@@ -31,21 +31,21 @@ pub struct Scope<'a> {
 }
 
 /// The statements that run once, before the first attempt.
-pub fn preparation(opening: &Opening) -> TokenStream {
-    opening.handovers.iter().filter_map(handover::conversion).collect()
+pub fn preparation(prologue: &Prologue) -> TokenStream {
+    prologue.captures.iter().filter_map(capture::conversion).collect()
 }
 
 /// A closure with no parameters, or an `async` block.
-pub fn render(opening: &Opening, scope: Scope<'_>) -> TokenStream {
+pub fn render(prologue: &Prologue, scope: Scope<'_>) -> TokenStream {
     let Scope { parameters, mut block, output, is_async, span } = scope;
-    let mut statements = fields::imports(opening);
-    for variable in &opening.handovers {
-        statements.extend(handover::checks(variable));
-        statements.extend(handover::rebinding(variable));
+    let mut statements = fields::imports(prologue);
+    for variable in &prologue.captures {
+        statements.extend(capture::checks(variable));
+        statements.extend(capture::rebinding(variable));
         block = fields::with_clones(block, variable);
     }
     statements.extend(parameters);
-    if opening.handovers.iter().any(|variable| variable.way.is_some() && variable.name == "self") {
+    if prologue.captures.iter().any(|variable| variable.way.is_some() && variable.name == "self") {
         block = alias_self(block);
     }
     let output = output.cloned().unwrap_or_else(|| code!(_));
@@ -56,7 +56,7 @@ pub fn render(opening: &Opening, scope: Scope<'_>) -> TokenStream {
         // What is captured is decided before unreachable code is removed, and borrows are checked
         // after. So a `&mut` here makes the capture unique, and needs no `mut` on the variable,
         // which would let the body change it.
-        let holds: TokenStream = opening.handovers.iter().filter_map(handover::hold).collect();
+        let holds: TokenStream = prologue.captures.iter().filter_map(capture::hold).collect();
         let allow = (!holds.is_empty()).then(|| code!(#[allow(unreachable_code)]));
         code_at!(span=> #allow if false { return __retry::never::<#output>(); #holds })
     });

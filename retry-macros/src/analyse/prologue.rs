@@ -30,12 +30,12 @@ pub struct ScopeFacts<'a> {
 /// The statements that open a scope. The default has none, and the scope then borrows what it
 /// uses, as any closure does.
 #[derive(Default)]
-pub struct Opening {
-    pub handovers: Vec<Handover>,
+pub struct Prologue {
+    pub captures: Vec<Capture>,
 }
 
 /// Everything that is generated for one variable at the start of a scope.
-pub struct Handover {
+pub struct Capture {
     pub name: Ident,
     pub attributes: TokenStream,
     /// What it is converted to, once, before the first attempt, so that it can be cloned.
@@ -58,7 +58,7 @@ pub enum MutCapture {
     Referent,
 }
 
-impl Opening {
+impl Prologue {
     pub fn of_attempt(
         body: &Group,
         bindings: &mut Bindings<'_>,
@@ -73,7 +73,7 @@ impl Opening {
         } else {
             mentions::find(body.stream(), &|word| suspects.contains(&word.to_string()))
         };
-        let mut opening = Self::default();
+        let mut prologue = Self::default();
         for binding in &mut bindings.0 {
             let used = usage.of(&binding.name);
             refusals::check_borrow_by_result(binding, used)?;
@@ -99,18 +99,18 @@ impl Opening {
                 .written
                 .filter(|_| is_copied)
                 .and_then(WrittenType::conversion_target);
-            let mut stream_checks = StreamCheck::of_argument(binding, used, &mentions, body);
+            let mut stream_checks = StreamCheck::of_argument(binding, used, &mentions);
             stream_checks.retain(|_| !is_kept && is_named());
-            let handover = Handover {
+            let capture = Capture {
                 conversion: target.map(ToTokens::to_token_stream),
                 declared_mut: binding.declared_mut,
                 stream_checks,
-                ..Handover::new(binding, way, &usage, facts)
+                ..Capture::new(binding, way, &usage, facts)
             };
-            refusals::check_release(binding, used, &handover)?;
-            opening.add(handover);
+            refusals::check_release(binding, used, &capture)?;
+            prologue.add(capture);
         }
-        Ok(opening)
+        Ok(prologue)
     }
 
     /// For the code of a `retrying!`, which uses its variables in place, and so needs only checks.
@@ -118,7 +118,7 @@ impl Opening {
         let mentions = mentions::find(body.stream(), &|it| it != "self" && !is_capitalised(it));
         refusals::check_kept_captures(kept, &mentions)?;
         let checks = StreamCheck::of_captures(&mentions, body).into_iter();
-        let handovers = checks.filter(|it| !kept.contains(&it.variable)).map(|check| Handover {
+        let captures = checks.filter(|it| !kept.contains(&it.variable)).map(|check| Capture {
             name: check.variable.clone(),
             attributes: TokenStream::new(),
             conversion: None,
@@ -128,7 +128,7 @@ impl Opening {
             stream_checks: vec![check],
             field_moves: Vec::new(),
         });
-        Ok(Self { handovers: handovers.collect() })
+        Ok(Self { captures: captures.collect() })
     }
 
     /// The hook that `runs_last` may use the arguments up.
@@ -140,7 +140,7 @@ impl Opening {
         facts: ScopeFacts<'_>,
     ) -> Result<Self> {
         let usage = Usage::of_closure(parameters, body, &bindings.0);
-        let mut opening = Self::default();
+        let mut prologue = Self::default();
         for binding in &mut bindings.0 {
             let used = usage.of(&binding.name);
             let way = if runs_last || !used.consumed || binding.kind == Kind::Copied {
@@ -152,25 +152,25 @@ impl Opening {
                 let may_add_mut = binding.is_mutable() || binding.kind == Kind::WrappedMutRef;
                 rebinding::fresh(binding, used, may_add_mut)
             };
-            let mut handover = Handover::new(binding, way, &usage, facts);
+            let mut capture = Capture::new(binding, way, &usage, facts);
             if runs_last {
-                handover.field_moves.clear();
+                capture.field_moves.clear();
             }
-            refusals::check_release(binding, used, &handover)?;
-            opening.add(handover);
+            refusals::check_release(binding, used, &capture)?;
+            prologue.add(capture);
         }
-        Ok(opening)
+        Ok(prologue)
     }
 
-    fn add(&mut self, handover: Handover) {
-        let Handover { way, hold, stream_checks, field_moves, .. } = &handover;
+    fn add(&mut self, capture: Capture) {
+        let Capture { way, hold, stream_checks, field_moves, .. } = &capture;
         if way.is_some() || hold.is_some() || !stream_checks.is_empty() || !field_moves.is_empty() {
-            self.handovers.push(handover);
+            self.captures.push(capture);
         }
     }
 }
 
-impl Handover {
+impl Capture {
     fn new(
         binding: &Binding<'_>,
         way: Option<Rebinding>,

@@ -2,11 +2,11 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 
-use crate::analyse::{FieldMove, Handover, MoveKind, Opening};
+use crate::analyse::{Capture, FieldMove, MoveKind, Prologue};
 use crate::tokens::refill;
 
-pub fn imports(opening: &Opening) -> TokenStream {
-    if opening.handovers.iter().all(|variable| variable.field_moves.is_empty()) {
+pub fn imports(prologue: &Prologue) -> TokenStream {
+    if prologue.captures.iter().all(|variable| variable.field_moves.is_empty()) {
         return TokenStream::new();
     }
     code!(
@@ -14,7 +14,7 @@ pub fn imports(opening: &Opening) -> TokenStream {
     )
 }
 
-pub fn with_clones(tokens: TokenStream, variable: &Handover) -> TokenStream {
+pub fn with_clones(tokens: TokenStream, variable: &Capture) -> TokenStream {
     if variable.field_moves.is_empty() {
         return tokens;
     }

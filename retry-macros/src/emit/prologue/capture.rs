@@ -3,31 +3,32 @@
 use proc_macro2::{Ident, Span, TokenStream};
 
 use crate::analyse::{
-    Change, Evidence, Handover, Lending, MutCapture, Rebinding, SELF_ALIAS, StreamCheck, Subject,
+    Capture, Change, Evidence, Lending, MutCapture, Rebinding, SELF_ALIAS, StreamCheck, Subject,
 };
 
-pub fn hold(Handover { name, attributes, hold, .. }: &Handover) -> Option<TokenStream> {
+pub fn hold(Capture { name, attributes, hold, .. }: &Capture) -> Option<TokenStream> {
     hold.map(|hold| match hold {
         MutCapture::Variable => code!(#attributes let _ = &mut #name;),
         MutCapture::Referent => code!(#attributes let _ = &mut *#name;),
     })
 }
 
-pub fn conversion(Handover { name, attributes, conversion, .. }: &Handover) -> Option<TokenStream> {
+pub fn conversion(Capture { name, attributes, conversion, .. }: &Capture) -> Option<TokenStream> {
     let target = conversion.as_ref()?;
     Some(code_at!(name.span()=>
-        #attributes let mut #name = __retry::Argument::<#target, (), false>::ladder().converted(#name);
+        #attributes let mut #name = __retry::Argument::<#target, (), false>::levels().converted(#name);
     ))
 }
 
 /// Code that is there only for rustc to refuse.
-pub fn checks(variable: &Handover) -> Option<TokenStream> {
-    let Handover { attributes, stream_checks, .. } = variable;
+pub fn checks(variable: &Capture) -> Option<TokenStream> {
+    let Capture { attributes, stream_checks, .. } = variable;
     let checks = stream_checks.iter().map(stream_check);
     (!stream_checks.is_empty()).then(|| code!(#attributes if false { #(#checks)* }))
 }
 
-fn stream_check(StreamCheck { variable, fields, subject, evidence }: &StreamCheck) -> TokenStream {
+fn stream_check(check: &StreamCheck) -> TokenStream {
+    let StreamCheck { variable, fields, subject, evidence, conditions } = check;
     let (span, place) = (variable.span(), code!(#variable #(#fields)*));
     let target = match subject {
         Subject::Itself => code_at!(span=> __retry::Target::of(&#place)),
@@ -35,7 +36,7 @@ fn stream_check(StreamCheck { variable, fields, subject, evidence }: &StreamChec
         Subject::WrappedReferent => {
             code_at!(span=> __retry::Argument::<_, (), false>::of(&#place).target())
         }
-        Subject::SharedHandle(handle) => code_at!(span=> __retry::Target::<&#handle>::ladder()),
+        Subject::SharedHandle(handle) => code_at!(span=> __retry::Target::<&#handle>::levels()),
     };
     let kind = match evidence {
         Evidence::KnownStream => code!(known_stream()),
@@ -45,11 +46,11 @@ fn stream_check(StreamCheck { variable, fields, subject, evidence }: &StreamChec
         Evidence::ByType(Change::Elements) => code!(elements_changed().kind()),
         Evidence::ByType(_) => code!(changed().kind()),
     };
-    code_at!(span=> #target.#kind.refuse();)
+    code_at!(span=> #conditions #target.#kind.refuse();)
 }
 
-pub fn rebinding(variable: &Handover) -> Option<TokenStream> {
-    let Handover { name, way, declared_mut, attributes, .. } = variable;
+pub fn rebinding(variable: &Capture) -> Option<TokenStream> {
+    let Capture { name, way, declared_mut, attributes, .. } = variable;
     let (way, span) = (way.as_ref()?, name.span());
     let value = match way {
         Rebinding::Copied => code!(#name),
