@@ -1,7 +1,5 @@
 //! Refusals that are not about the rate.
 
-use std::cell::Cell;
-
 use super::*;
 
 #[tokio::test(start_paused = true)]
@@ -54,17 +52,31 @@ async fn a_later_success_ends_a_hints_pause_and_lone_hints_then_hold_only_their_
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_lone_caller_outlasts_a_minute_for_a_key_that_is_always_refused_only_once() {
+async fn a_lone_call_of_three_attempts_does_not_wait_out_a_minute() {
+    #[retry(pacer = pacer, backoff = "none")]
+    async fn refused(pacer: &Pacer) -> Result<(), Failure> {
+        Err(Failure::Throttled(None))
+    }
+    let (pacer, start) = (Pacer::new(), Instant::now());
+    shut(&pacer).await;
+    assert!(refused(&pacer).await.is_err());
+    assert!(start.elapsed() < secs(30), "{:?}", start.elapsed());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_key_that_is_always_refused_holds_up_a_lone_caller_only_once() {
     #[retry(pacer = pacer, max_attempts = 5, backoff = "none")]
-    async fn call(pacer: &Pacer, key: u32, sent: &Cell<u32>) -> Result<(), Failure> {
-        sent.set(sent.get() + 1);
+    async fn call(pacer: &Pacer, key: u32, hint: Option<Duration>) -> Result<(), Failure> {
         sleep(millis(10)).await;
-        if key % 100 == 50 { Err(Failure::Throttled(None)) } else { Ok(()) }
+        if key % 100 == 50 { Err(Failure::Throttled(hint)) } else { Ok(()) }
     }
-    let (pacer, start, sent) = (Pacer::new(), Instant::now(), Cell::new(0));
-    for key in 0..2000 {
-        assert_eq!(call(&pacer, key, &sent).await.is_ok(), key % 100 != 50);
+    for hint in [None, Some(millis(100))] {
+        let (pacer, mut start) = (Pacer::new(), Instant::now());
+        for key in 0..2100 {
+            start = if key == 100 { Instant::now() } else { start };
+            assert_eq!(call(&pacer, key, hint).await.is_ok(), key % 100 != 50);
+        }
+        let with_no_pacer = millis(10) * 2080 + hint.unwrap_or_default() * 80;
+        assert!(start.elapsed() < with_no_pacer + secs(1), "{hint:?}: {:?}", start.elapsed());
     }
-    assert_eq!(sent.get(), 2000 + 20 * 4);
-    assert!((secs(80)..secs(95)).contains(&start.elapsed()), "{:?}", start.elapsed());
 }

@@ -8,7 +8,7 @@ use super::settings::Setting;
 use super::{CLIENTS, Client, Run, quantile, run, share};
 
 /// The rule was designed on lower seeds, so these are new to it.
-const SEEDS: Range<u64> = 20_000..21_000;
+const SEEDS: Range<u64> = 30_000..31_000;
 const SERVICES: usize = 100;
 
 type Variation = fn(Setting) -> Setting;

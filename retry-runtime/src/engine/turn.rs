@@ -236,11 +236,19 @@ impl History {
         let Some(pacer) = settings.guards.pacer else { return };
         let (is_throttled, hint) = (verdict.is_throttled(), verdict.retry_after());
         let (ending, failures, is_quiet) = (self.ending, self.streak, settings.is_quiet);
+        let is_last = self.attempt.max_attempts == Some(failures);
         let is_out_of_time = self.pacing.in_flight.is_some() && self.waits.limit().has_passed();
         self.report(settings, |sent| match ending {
             Ending::Error if is_throttled || hint.is_some() => {
-                let refusal =
-                    Refusal { sent, at: Moment::now(), is_throttled, hint, failures, is_quiet };
+                let refusal = Refusal {
+                    sent,
+                    at: Moment::now(),
+                    is_throttled,
+                    hint,
+                    failures,
+                    is_last,
+                    is_quiet,
+                };
                 pacer.refused(settings.name, refusal);
             }
             _ if is_out_of_time => pacer.ran_out_of_time(sent, Moment::now()),

@@ -39,8 +39,9 @@ pub(crate) struct Refusal {
     pub at: Moment,
     pub is_throttled: bool,
     pub hint: Option<Duration>,
-    /// How many attempts in a row the call has failed, with this one.
+    /// How many attempts in a row the call has failed, with this one, and whether that is all.
     pub failures: u32,
+    pub is_last: bool,
     /// Whether the call's events are all at DEBUG.
     pub is_quiet: bool,
 }

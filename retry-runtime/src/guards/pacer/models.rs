@@ -64,12 +64,9 @@ fn with_a_waiter() -> (Pacer, Caller) {
 }
 
 fn throttle(pacer: &Pacer, seconds: u64) {
-    let hint = Some(Duration::from_secs(seconds));
-    let sent = Sent::unpaced(at(0), 1);
-    pacer.refused(
-        NAME,
-        Refusal { sent, at: at(0), is_throttled: true, hint, failures: 1, is_quiet: true },
-    );
+    let (sent, hint) = (Sent::unpaced(at(0), 1), Some(Duration::from_secs(seconds)));
+    let (at, failures, is_throttled, is_last, is_quiet) = (at(0), 1, true, false, true);
+    pacer.refused(NAME, Refusal { sent, at, is_throttled, hint, failures, is_last, is_quiet });
 }
 
 #[test]

@@ -18,10 +18,16 @@ const LONGEST_GUESS: Duration = Duration::from_secs(8);
 pub(super) const LONGEST_PAUSE: Duration = Duration::from_secs(24 * 3600);
 /// A server that refuses for so long, as for an unpaid bill, is taken to ask for as long again.
 const OUTAGE: Duration = Duration::from_secs(300);
+/// Refusals in flight come at least this often in a reply's time. The rate is too high until they are
+/// all in, so each holds the pause for the next.
+const REFUSALS_IN_A_REPLY: u32 = 4;
+/// In replies, how long the first attempt after a pause is given to be refused.
+const PROBE_REPLIES: u32 = 2;
 
 /// The refusals since an attempt was last accepted.
 pub(super) struct Run {
     refusals: u32,
+    /// Whether they are all of one call, which has given up.
     is_of_one_call: bool,
     since: Moment,
     /// How long the server is known to refuse.
@@ -36,7 +42,7 @@ pub(super) struct Pause {
     since: Moment,
     hinted: Duration,
     pub until: Moment,
-    /// How long it goes on after the next attempt, to give that one time to be refused.
+    /// How long it goes on after the next attempt.
     probe_time: Option<Duration>,
 }
 
@@ -57,13 +63,13 @@ impl Run {
         self.pause.filter(|pause| now < pause.until).and(self.hint.max(outage))
     }
 
-    /// With no hint, a call that keeps failing spreads its attempts over the longest window.
+    /// With no hint, a call that keeps failing spreads its attempts, over a whole window if it has five.
     pub fn spares(&self, request: Request, now: Moment) -> bool {
-        let is_shut = self.pause.is_some() || request.failures >= RUN;
         let ends = self.since.after(match (request.failures, request.is_last) {
-            (2, false) => PRECISION,
+            (RUN.., true) => LONGEST_WINDOW,
+            (2.., true) if self.pause.is_some() => LONGEST_GUESS,
             (3.., false) => LONGEST_GUESS,
-            (2.., true) if is_shut => LONGEST_WINDOW,
+            (2, false) => PRECISION,
             _ => return false,
         });
         self.hint.is_none() && now < ends && ends < request.limit
@@ -77,40 +83,38 @@ impl Run {
 
     /// Says whether the success ends the run. One that was sent before it only breaks the count.
     pub fn accepted(&mut self, sent: Sent) -> bool {
-        self.refusals *= u32::from(self.pause.is_some());
+        self.refusals = if self.pause.is_some() { self.refusals } else { 0 };
         self.pause.map_or(sent.began >= self.since, |pause| sent.began > pause.since)
     }
 
     /// Whether the success that ended it shows that the refusals were meant only for their own calls.
     pub fn is_disproved_by(&self, sent: Sent) -> bool {
-        let is_early = self.pause.is_some_and(|pause| sent.began < pause.since.after(pause.hinted));
-        is_early || (self.is_of_one_call && self.length >= LONGEST_WINDOW)
+        self.pause.is_some_and(|it| self.is_of_one_call || sent.began < it.since.after(it.hinted))
     }
 
     /// `least` is the shortest pause to guess.
     pub fn add(&mut self, refusal: Refusal, least: Duration, trusts_hints: bool) {
-        let Refusal { sent, at, failures, .. } = refusal;
+        let Refusal { sent, at, failures, is_last, .. } = refusal;
         let hint = refusal.hint.map(|hint| hint.min(LONGEST_PAUSE));
         let (so_far, reply) = (sent.began.since(self.since), at.since(sent.began));
         self.refusals = self.refusals.saturating_add(1);
-        self.is_of_one_call = self.refusals == failures;
+        self.is_of_one_call = is_last && self.refusals == failures;
         let hinted = hint.unwrap_or_default().saturating_sub(PRECISION);
         self.length = self.length.max(so_far + hinted);
 
         let long_hint = hint.filter(|hint| *hint > PRECISION);
         let guess = sent.began.after(so_far.max(least).min(LONGEST_GUESS));
-        // The rate is too high until the refusals in flight are in, so each holds on for the next.
-        let until = long_hint.map_or(guess.max(at.after(reply / 4)), |hint| at.after(hint));
+        let guess = guess.max(at.after(reply / REFUSALS_IN_A_REPLY));
+        let until = long_hint.map_or(guess, |hint| at.after(hint));
         if self.pause.is_some_and(|pause| pause.until >= until) {
             return;
         }
         self.hint = hint;
         if self.pause.is_some() || self.refusals >= RUN || (long_hint.is_some() && trusts_hints) {
-            let (since, hinted) =
-                self.pause.map_or((sent.began, hinted), |it| (it.since, it.hinted));
             let probes = long_hint.is_none() && self.length < OUTAGE;
-            let probe_time = probes.then(|| LONGEST_GUESS.min(2 * reply));
-            self.pause = Some(Pause { since, hinted, until, probe_time });
+            let probe_time = probes.then(|| LONGEST_GUESS.min(PROBE_REPLIES * reply));
+            let first = Pause { since: sent.began, hinted, until, probe_time };
+            self.pause = Some(Pause { until, probe_time, ..self.pause.unwrap_or(first) });
         }
     }
 }

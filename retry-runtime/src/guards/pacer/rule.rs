@@ -131,7 +131,7 @@ impl Rule {
                 round.past.seconds += if is_disproved { 0.0 } else { pause };
                 // A pause that no overshoot explains may be an outage, so growth takes no longer for it.
                 if !round.has_overshot {
-                    round.scale = (round.scale * before / round.past.seconds).max(2.0 * round.unit);
+                    round.scale *= before / round.past.seconds;
                 }
             }
         }
@@ -141,7 +141,8 @@ impl Rule {
             let time = (REPLIES_TO_GROW * now.since(sent.began).as_secs_f64()).max(1.0);
             let fastest = round.growth + f64::from(sent.cost) / (time * round.measured());
             round.earned += f64::from(sent.cost);
-            round.growth = (round.earned / round.scale).powi(2).exp_m1().min(fastest);
+            let scale = round.scale.max(ROUNDS_TO_GROW * round.unit);
+            round.growth = (round.earned / scale).powi(2).exp_m1().min(fastest);
         }
     }
 
@@ -202,7 +203,6 @@ impl Rule {
             (Tally { accepted, seconds: seconds.max(1.0) }, 0.0)
         };
         (self.excess, self.cuts) = (0.0, self.cuts.saturating_add(1));
-        let scale = scale.max(ROUNDS_TO_GROW * unit);
         self.round = Some(Round { past, unit, has_overshot, scale, ..Round::default() });
     }
 }

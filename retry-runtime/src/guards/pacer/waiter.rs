@@ -84,8 +84,8 @@ impl Waiter {
 
         if let Some(until) = state.next_look(key, self.position, request, now) {
             state.tolerated_hint = state.tolerated_hint.min(request.longest_hint);
-            let (until, is_first) =
-                (until.min(latest), state.queue.first.is_none_or(|it| it == key));
+            let until = until.min(latest);
+            let is_first = state.queue.first.is_none_or(|first| first == key);
             let replaced = state.queue.replace_waker(key, waker, until);
             unlock(state, replaced, was_first && !is_first);
             return Turn::Wait { until, is_first };
@@ -152,14 +152,10 @@ impl State {
             // Twice the expected wait, so that few waiters ever wake for nothing.
             #[expect(clippy::cast_precision_loss, reason = "an estimate")]
             _ => {
-                let (waiting, rate) =
-                    (queue.len() as f64, schedule.rate().unwrap_or(f64::INFINITY));
+                let (waiting, rate) = (queue.len() as f64, schedule.rate().unwrap_or(f64::MAX));
                 let each = (queue.cost as f64 / waiting / rate).max(SHORTEST_TURN);
-                Some(
-                    due.max(now)
-                        .after(seconds(2.0 * waiting.min(position as f64) * each))
-                        .after(GRACE),
-                )
+                let wait = seconds(2.0 * waiting.min(position as f64) * each);
+                Some(due.max(now).after(wait).after(GRACE))
             }
         }
     }
