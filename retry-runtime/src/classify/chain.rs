@@ -2,9 +2,12 @@
 
 use core::error::Error;
 use core::fmt::{Debug, Display};
+use core::ptr;
 
-use super::walk::Walk;
-use super::{Classify, Verdict, last_walk, pointers};
+#[cfg(feature = "std")]
+use super::hidden_reqwest;
+use super::walk::{Visit, Walk};
+use super::{Classify, Verdict, pointers, registry};
 
 /// One error in a chain of causes.
 pub type Link<'a> = &'a (dyn Error + 'static);
@@ -57,30 +60,33 @@ impl<'a> Chain<'a> {
 
     /// The outermost class, with the outermost hint, which may sit deeper than the class does.
     pub fn verdict(self) -> Verdict {
-        if self.link.is_some() || self.source.is_some() {
-            return self.verdict_with_causes();
-        }
-        let Some(error) = self.classifier else { return Verdict::unknown() };
-        let mut holds_more = false;
-        error.contents(&mut |inner| holds_more |= !inner.is_empty());
-        if holds_more { self.verdict_with_causes() } else { error.own_verdict() }
-    }
-
-    fn verdict_with_causes(self) -> Verdict {
         let (mut walk, mut verdict) = (Walk::new(self), Verdict::unknown());
-        let mut walked: Option<last_walk::Walked> = None;
-        while let Some(step) = walk.next() {
-            let found;
-            if let Some(known) = walked.take().and_then(|walked| walked.verdict_on(step.link?)) {
-                found = known;
-                walk.skip_causes();
-            } else {
-                (found, walked) = last_walk::during(|| step.own_verdict());
-            }
+        set_last_answer(None);
+        while let Some(Visit { link, classifier, .. }) = walk.next() {
+            let found = match set_last_answer(None).zip(link) {
+                Some((answer, link)) if ptr::eq(answer.error, link) => {
+                    walk.skip_causes();
+                    answer.verdict
+                }
+                // A user's rule for the type comes before the type's own verdict.
+                _ => (link.map_or(Verdict::unknown(), registry::ruling))
+                    .or(classifier.map_or(Verdict::unknown(), Classify::own_verdict)),
+            };
             #[cfg(feature = "std")]
-            let found = super::hidden_reqwest::doubt(found, step.link, self);
+            let found = if found.is_not_applied() {
+                hidden_reqwest::doubt(found, link, self)
+            } else {
+                found
+            };
             verdict = verdict.or(found);
         }
+        verdict
+    }
+
+    /// The same, for a chain that begins with `error`, when the user's code asks. See [`Answer`].
+    pub(super) fn answer_for(self, error: Link<'_>) -> Verdict {
+        let verdict = self.verdict();
+        set_last_answer(Some(Answer { error: pointers::stood_for(error), verdict }));
         verdict
     }
 
@@ -125,4 +131,26 @@ impl<'a> Chain<'a> {
         let is_anyhow = self.classifier.and_then(Classify::as_any).is_some();
         is_anyhow || self.link.is_some() || self.source.is_some()
     }
+}
+
+/// A hand-written `classify` often asks for the verdict on its own source. If the walk then asked that
+/// source again, each such error in a chain would double the work. So the last answer is kept.
+struct Answer {
+    /// With its vtable, since an error and its first field share an address.
+    error: *const dyn Error,
+    verdict: Verdict,
+}
+
+/// Gives the one before. Without `std` no user's type is registered, and so none is needed.
+#[cfg_attr(not(feature = "std"), expect(unused_variables, clippy::needless_pass_by_value))]
+fn set_last_answer(answer: Option<Answer>) -> Option<Answer> {
+    #[cfg(feature = "std")]
+    {
+        use core::cell::Cell;
+
+        std::thread_local!(static LAST: Cell<Option<Answer>> = const { Cell::new(None) });
+        LAST.replace(answer)
+    }
+    #[cfg(not(feature = "std"))]
+    None
 }

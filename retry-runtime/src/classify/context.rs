@@ -8,14 +8,14 @@ use std::fmt::{Debug, Display};
 use std::ptr;
 use std::vec::Vec;
 
-use super::{Chain, Classify, Link, PermanentError, Registered, Verdict, last_walk, registry};
+use super::{Chain, Classify, Link, PermanentError, Registered, Verdict, registry};
 
 impl Registered for anyhow::Error {}
 
 /// The verdict on the whole chain, context included.
 impl Classify for anyhow::Error {
     fn classify(&self) -> Verdict {
-        last_walk::remember(self.as_ref(), Chain::headed_by(self, None).verdict())
+        Chain::headed_by(self, None).answer_for(self.as_ref())
     }
 
     fn wrapped(&self) -> Option<Link<'_>> {

@@ -1,4 +1,13 @@
 //! Which errors are worth retrying.
+//!
+//! An error of any type becomes a [`Chain`], in `private/inspect.rs`. [`Chain::verdict`] then asks each
+//! error in it, outermost first, and is the place to start reading.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `walk`, `pointers`, `context` | The order of the causes; those behind a pointer; those inside `anyhow` |
+//! | `registry`, `register` | Finding the verdict of an error whose type is erased; how a user adds one |
+//! | `io`, `status`, `hints`, `clients`, `markers` | The verdicts themselves |
 
 mod chain;
 mod clients;
@@ -14,17 +23,16 @@ pub(crate) mod hints;
 pub(crate) mod injected;
 #[cfg(feature = "std")]
 mod io;
-mod last_walk;
 #[cfg(feature = "std")]
 mod markers;
 mod pointers;
 mod register;
 mod registry;
+#[cfg(feature = "std")]
 mod stand_in;
 mod status;
 #[cfg(feature = "http")]
 pub(crate) mod status_error;
-mod trail;
 mod verdict;
 mod walk;
 #[cfg(feature = "http")]

@@ -5,7 +5,10 @@ use core::error::Error;
 #[cfg(feature = "std")]
 use std::{boxed::Box, sync::Arc};
 
-use super::{Chain, Classify, Link, Registered, Verdict, stand_in};
+use super::{Chain, Classify, Link, Registered, Verdict};
+#[cfg(feature = "std")]
+use super::{PermanentError, TransientError, stand_in::StandIn};
+use crate::error::RetryErrorStandIn;
 
 /// A `#[source]` field of type `Box<T>` or `Arc<T>` is a link of the pointer's type.
 pub(super) fn downcast<T: Error + 'static>(link: Link<'_>) -> Option<&T> {
@@ -20,12 +23,14 @@ pub(super) fn downcast<T: Error + 'static>(link: Link<'_>) -> Option<&T> {
 /// The error that a shared pointer or a stand-in stands for, or else the link itself.
 pub(super) fn stood_for(link: Link<'_>) -> Link<'_> {
     #[cfg(feature = "std")]
-    let link = core::iter::successors(Some(link), |link| {
-        Some(link.downcast_ref::<Arc<dyn Error + Send + Sync>>()?.as_ref())
-    })
-    .last()
-    .unwrap_or(link);
-    stand_in::original(link).unwrap_or(link)
+    if let Some(shared) = link.downcast_ref::<Arc<dyn Error + Send + Sync>>() {
+        return stood_for(shared.as_ref());
+    } else if let Some(StandIn(marker)) = link.downcast_ref::<StandIn<PermanentError>>() {
+        return marker;
+    } else if let Some(StandIn(marker)) = link.downcast_ref::<StandIn<TransientError>>() {
+        return marker;
+    }
+    link.downcast_ref::<RetryErrorStandIn>().map_or(link, |stand_in| &stand_in.0)
 }
 
 macro_rules! classify_through {

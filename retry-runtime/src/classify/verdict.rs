@@ -3,7 +3,7 @@
 use core::error::Error;
 use core::time::Duration;
 
-use super::{Chain, Classify, Registered, last_walk};
+use super::{Chain, Classify, Registered};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 enum Class {
@@ -84,7 +84,7 @@ impl Verdict {
 
     /// The verdict on `error` and its causes, where the outermost opinion wins.
     pub fn of(error: &(dyn Error + 'static)) -> Self {
-        last_walk::remember(error, Chain::starting_at(Some(error)).verdict())
+        Chain::starting_at(Some(error)).answer_for(error)
     }
 
     /// Adds the server's hint: the next attempt waits at least this long. `None` changes nothing.
