@@ -56,7 +56,7 @@ impl Circuit {
             return;
         }
         match (&mut self.phase, health) {
-            (Phase::Closed, Some(Health::Answering)) => self.tally.add_successes(1),
+            (Phase::Closed, Some(Health::Answering)) => self.tally.add_success(),
             (Phase::Closed, Some(Health::Failing)) if self.tally.trips_on_failure() => self.trip(),
             // A probe that outlived its lease still counts. Otherwise a dependency that is slower
             // than the cool-down could never close the circuit.
@@ -99,11 +99,7 @@ impl Circuit {
         }
     }
 
-    pub fn successes_that_matter(&self) -> u32 {
-        if matches!(self.phase, Phase::Closed) { self.tally.successes_that_matter() } else { 0 }
-    }
-
-    pub fn add_successes(&mut self, count: u32) {
-        self.tally.add_successes(count);
+    pub fn counts_successes(&self) -> bool {
+        matches!(self.phase, Phase::Closed) && self.tally.counts_successes()
     }
 }

@@ -5,7 +5,6 @@ mod circuit;
 mod permit;
 mod recovery;
 mod shared;
-mod summary;
 mod tally;
 
 use std::fmt;
@@ -14,7 +13,6 @@ use std::time::Duration;
 
 pub use permit::{Admission, Permit};
 use shared::Shared;
-use summary::Summary;
 
 use super::per_key::{Concern, Keyed};
 pub use crate::observe::breakers::BreakerState;
@@ -45,8 +43,6 @@ pub struct CircuitBreaker {
     pub(crate) rule: Rule,
     name: Option<&'static str>,
     shared: OnceLock<Arc<Shared>>,
-    /// Stands in for `shared` until that is needed.
-    unused: Summary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +61,7 @@ pub(crate) enum Health {
 
 impl CircuitBreaker {
     const fn new(rule: Rule) -> Self {
-        Self { rule, name: None, shared: OnceLock::new(), unused: Summary::of_unused(&rule) }
+        Self { rule, name: None, shared: OnceLock::new() }
     }
 
     /// Opens after `failures` failed calls in a row. 0 acts as 1.
@@ -77,11 +73,10 @@ impl CircuitBreaker {
     /// Opens when a failure brings the failed share of the last `window` calls up to `rate`, once
     /// `min_calls` have been seen.
     ///
-    /// `rate` is clamped to `0.0..=1.0`, with NaN as 1, `window` to about a billion, and
-    /// `min_calls` to `1..=window`.
+    /// `rate` is clamped to `0.0..=1.0`, with NaN as 1, and `min_calls` to `1..=window`.
     #[must_use]
     pub const fn failure_rate(rate: f64, window: u32, min_calls: u32, cool_down: Duration) -> Self {
-        let window = clamp(window, Summary::MOST_SUCCESSES);
+        let window = clamp(window, u32::MAX);
         Self::new(Rule::FailureRate {
             rate: rate.min(1.0).max(0.0),
             window,

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::circuit::Pass;
-use super::shared::Shared;
-use super::summary::Summary;
-use super::{CircuitBreaker, Health};
+use super::shared::{Shared, Summary};
+use super::{CircuitBreaker, Health, Rule};
 use crate::name::Name;
 
 /// Whether the breaker let a call in, and in which epoch. It is all that a healthy call keeps, and is
@@ -43,9 +42,12 @@ impl Drop for Report {
 }
 
 impl CircuitBreaker {
+    /// With no state yet, only a run of failures can do without counting the successes before it.
     #[inline]
     fn summary(&self) -> Summary {
-        self.shared.get().map_or(self.unused, |shared| shared.summary())
+        let counts_successes = !matches!(self.rule, Rule::Consecutive { .. });
+        let unused = Summary { epoch: 0, admits_all: true, counts_successes };
+        self.shared.get().map_or(unused, |shared| shared.summary())
     }
 }
 
@@ -57,7 +59,7 @@ impl Admission {
     #[inline]
     pub(crate) fn offered_by(breaker: &CircuitBreaker) -> Self {
         let summary = breaker.summary();
-        Self { epoch: summary.epoch(), is_granted: summary.admits_all() }
+        Self { epoch: summary.epoch, is_granted: summary.admits_all }
     }
 
     #[inline]
@@ -68,12 +70,9 @@ impl Admission {
     /// Reports a success, unless that would change nothing.
     #[inline]
     pub(crate) fn report_success(self, breaker: &CircuitBreaker) {
-        #[cold]
-        fn count(breaker: &CircuitBreaker, admission: Admission) {
-            breaker.shared().succeeded(admission.epoch);
-        }
-        if !breaker.summary().is_quiet() {
-            count(breaker, self);
+        if breaker.summary().counts_successes {
+            let pass = Pass { epoch: self.epoch, probe: None };
+            breaker.shared().settle(pass, Some(Health::Answering));
         }
     }
 }

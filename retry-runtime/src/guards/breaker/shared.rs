@@ -5,7 +5,6 @@ use std::sync::{OnceLock, PoisonError};
 
 use super::adaptive::Throttle;
 use super::circuit::{Circuit, Pass};
-use super::summary::Summary;
 use super::tally::Tally;
 use super::{BreakerState, Health, Rule};
 use crate::guards::sync::atomic::{AtomicU64, Ordering};
@@ -28,14 +27,24 @@ macro_rules! either {
     };
 }
 
+/// All that a healthy call needs of a breaker. It is kept in one atomic word.
+#[derive(Clone, Copy)]
+pub(super) struct Summary {
+    /// It wraps, so a result would be mistaken for a current one if it were 2³² changes late.
+    pub epoch: u32,
+    /// Whether any call may run, without asking under the lock.
+    pub admits_all: bool,
+    /// Whether a success would change anything, and so must be reported.
+    pub counts_successes: bool,
+}
+
 impl Machine {
-    fn summary(&self) -> Summary {
-        let is_closed = either!(self, inner => inner.recorded_state()) == BreakerState::Closed;
-        let successes_that_matter = match self {
-            Self::Circuit(circuit) => Some(circuit.successes_that_matter()),
-            Self::Throttle(_) => None,
-        };
-        Summary::new(either!(self, inner => inner.epoch), is_closed, successes_that_matter)
+    fn summary(&self) -> u64 {
+        let admits_all = either!(self, inner => inner.recorded_state()) == BreakerState::Closed;
+        let counts_successes =
+            !matches!(self, Self::Circuit(circuit) if !circuit.counts_successes());
+        let epoch = either!(self, inner => inner.epoch);
+        u64::from(epoch) << 32 | u64::from(admits_all) << 1 | u64::from(counts_successes)
     }
 }
 
@@ -59,7 +68,7 @@ impl Shared {
             }
         };
         Self {
-            summary: AtomicU64::new(machine.summary().0),
+            summary: AtomicU64::new(machine.summary()),
             machine: Mutex::new(machine),
             name: name.map_or_else(OnceLock::new, |name| Name::Given(name).into()),
         }
@@ -67,7 +76,12 @@ impl Shared {
 
     #[inline]
     pub fn summary(&self) -> Summary {
-        Summary(self.summary.load(Ordering::Acquire))
+        let word = self.summary.load(Ordering::Acquire);
+        Summary {
+            epoch: (word >> 32) as u32,
+            admits_all: word & 2 != 0,
+            counts_successes: word & 1 != 0,
+        }
     }
 
     pub fn admit(&self) -> Option<Pass> {
@@ -76,22 +90,6 @@ impl Shared {
 
     pub fn settle(&self, pass: Pass, health: Option<Health>) {
         self.update(|machine| either!(machine, inner => inner.settle(pass, health)));
-    }
-
-    /// The success of a call that was admitted in `epoch`, and is not a probe.
-    #[inline]
-    pub fn succeeded(&self, epoch: u32) {
-        let count_down = |word| {
-            let summary = Summary(word);
-            let counts = !summary.needs_lock()
-                && summary.epoch() == epoch
-                && summary.successes_that_matter() > 0;
-            counts.then(|| word - 1)
-        };
-        let counted = self.summary.fetch_update(Ordering::AcqRel, Ordering::Acquire, count_down);
-        if counted.is_err_and(|word| Summary(word).needs_lock()) {
-            self.settle(Pass { epoch, probe: None }, Some(Health::Answering));
-        }
     }
 
     pub fn reset(&self) {
@@ -114,15 +112,10 @@ impl Shared {
     #[inline]
     fn update<R>(&self, change: impl FnOnce(&mut Machine) -> R) -> R {
         let mut machine = self.lock();
-        let summary = Summary(self.summary.fetch_or(Summary::NEEDS_LOCK.into(), Ordering::AcqRel));
-        if let Machine::Circuit(circuit) = &mut *machine {
-            circuit
-                .add_successes(circuit.successes_that_matter() - summary.successes_that_matter());
-        }
         let before = either!(&*machine, inner => inner.recorded_state());
         let result = change(&mut machine);
         let after = either!(&*machine, inner => inner.recorded_state());
-        self.summary.store(machine.summary().0, Ordering::Release);
+        self.summary.store(machine.summary(), Ordering::Release);
         drop(machine);
         if after != before {
             breakers::changed(self.settled_name(), before, after);

@@ -36,21 +36,19 @@ impl Tally {
         }
     }
 
-    pub fn add_successes(&mut self, count: u32) {
+    pub fn add_success(&mut self) {
         match self {
-            Self::Run { .. } if count == 0 => {}
             Self::Run { failures, .. } => *failures = 0,
-            Self::Window(window) => window.slide(count),
+            Self::Window(window) => window.slide(),
         }
     }
 
-    /// After this many successes in a row, more of them change nothing.
-    pub fn successes_that_matter(&self) -> u32 {
+    /// False once there have been so many successes in a row that one more changes nothing.
+    pub fn counts_successes(&self) -> bool {
         match self {
-            Self::Run { failures, .. } => (*failures).min(1),
+            Self::Run { failures, .. } => *failures > 0,
             Self::Window(window) => {
-                let since_failure = window.calls - window.failed.back().unwrap_or(&0);
-                window.length.saturating_sub(since_failure.try_into().unwrap_or(u32::MAX))
+                window.calls < window.length.into() || !window.failed.is_empty()
             }
         }
     }
@@ -67,16 +65,16 @@ impl Tally {
 }
 
 impl Window {
-    fn slide(&mut self, calls: u32) {
-        self.calls += u64::from(calls);
-        let expired =
-            self.failed.partition_point(|call| call + u64::from(self.length) <= self.calls);
-        self.failed.drain(..expired);
+    fn slide(&mut self) {
+        self.calls += 1;
+        if self.failed.front().is_some_and(|call| call + u64::from(self.length) <= self.calls) {
+            self.failed.pop_front();
+        }
     }
 
     #[expect(clippy::cast_precision_loss, reason = "both counts fit in 32 bits")]
     fn trips_on_failure(&mut self) -> bool {
-        self.slide(1);
+        self.slide();
         self.failed.push_back(self.calls);
         let seen = self.calls.min(self.length.into());
         seen >= u64::from(self.min_calls) && self.failed.len() as f64 / seen as f64 >= self.rate
