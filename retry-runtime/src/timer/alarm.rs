@@ -4,26 +4,17 @@
 //! thread, so their waits never end there.
 
 use std::boxed::Box;
+use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::{Poll, Waker};
-use std::vec::Vec;
-
-use slab::Slab;
 
 use crate::clock::{Instant, Moment};
-
-/// Most alarms are timeouts that never ring, so they are kept unsorted, where adding and removing
-/// one is cheap. The thread reads them all, and then rests this long for each before it does so again.
-const REST_NANOS_AN_ALARM: u64 = 100;
-
-/// The room that is kept for alarms once a burst is over.
-const KEPT_CAPACITY: usize = 1024;
 
 pub struct Alarm(Option<Entry>);
 
 struct Entry {
     keeper: &'static Keeper,
-    key: usize,
+    key: (Moment, u64),
 }
 
 struct Keeper {
@@ -35,10 +26,11 @@ struct Keeper {
 }
 
 struct Alarms {
-    /// When each is due, and until it has rung, whom to wake.
-    all: Slab<(Moment, Option<Waker>)>,
-    /// When the thread next looks by itself. `None` until it has started.
-    looks_at: Option<Moment>,
+    /// Those that have yet to ring, by when they are due and the order in which they were made.
+    waiting: BTreeMap<(Moment, u64), Waker>,
+    made: u64,
+    /// When the thread next looks by itself.
+    looks_at: Moment,
 }
 
 impl Alarm {
@@ -50,7 +42,7 @@ impl Alarm {
     pub fn poll(&mut self, due: impl FnOnce() -> Moment, waker: &Waker) -> Option<Poll<()>> {
         let mut waker = waker.clone();
         match self.0.as_ref().filter(|entry| !entry.keeper.is_inherited()) {
-            Some(Entry { keeper, key }) => match &mut keeper.lock().all[*key].1 {
+            Some(Entry { keeper, key }) => match keeper.lock().waiting.get_mut(key) {
                 Some(known) => std::mem::swap(known, &mut waker),
                 None => return Some(Poll::Ready(())),
             },
@@ -75,7 +67,7 @@ impl Alarm {
 impl Drop for Entry {
     fn drop(&mut self) {
         if !self.keeper.is_inherited() {
-            let alarm = self.keeper.lock().all.remove(self.key);
+            let alarm = self.keeper.lock().waiting.remove(&self.key);
             drop(alarm);
         }
     }
@@ -84,7 +76,11 @@ impl Drop for Entry {
 impl Keeper {
     fn new() -> Self {
         Self {
-            alarms: Mutex::new(Alarms { all: Slab::new(), looks_at: None }),
+            alarms: Mutex::new(Alarms {
+                waiting: BTreeMap::new(),
+                made: 0,
+                looks_at: Moment::NEVER,
+            }),
             changed: Condvar::new(),
             fork: forkguard::new(),
             after_fork: OnceLock::new(),
@@ -112,59 +108,40 @@ impl Keeper {
     /// `None` if the thread cannot be started.
     fn add(&'static self, due: Moment, waker: Waker) -> Option<Entry> {
         let mut alarms = self.lock();
-        if alarms.looks_at.is_none_or(|next| next > due) {
-            self.alert_thread(alarms.looks_at.is_some())?;
-            alarms.looks_at = Some(due);
+        if alarms.made == 0 {
+            let thread = std::thread::Builder::new().name("retry-timer".into());
+            thread.spawn(|| self.keep_time()).ok()?;
         }
-        Some(Entry { keeper: self, key: alarms.all.insert((due, Some(waker))) })
-    }
-
-    #[cold]
-    fn alert_thread(&'static self, has_started: bool) -> Option<()> {
-        if !has_started {
-            std::thread::Builder::new()
-                .name("retry-timer".into())
-                .spawn(|| self.keep_time())
-                .ok()?;
+        alarms.made += 1;
+        let key = (due, alarms.made);
+        alarms.waiting.insert(key, waker);
+        if due < alarms.looks_at {
+            alarms.looks_at = due;
+            self.changed.notify_one();
         }
-        self.changed.notify_one();
-        Some(())
+        Some(Entry { keeper: self, key })
     }
 
     fn keep_time(&self) -> ! {
         loop {
             let mut alarms = self.lock();
-            while let Some(next) = alarms.looks_at.filter(|next| *next > now()) {
-                let waited = self.changed.wait_timeout(alarms, next.since(now()));
-                alarms = waited.unwrap_or_else(PoisonError::into_inner).0;
+            while alarms.looks_at > now() {
+                let left = alarms.looks_at.since(now());
+                alarms = self
+                    .changed
+                    .wait_timeout(alarms, left)
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .0;
             }
-            let (due, read) = (alarms.take_due(), alarms.all.capacity() as u64);
+            let later = alarms.waiting.split_off(&(now(), u64::MAX));
+            alarms.looks_at = later.keys().next().map_or(Moment::NEVER, |(due, _)| *due);
+            let due = std::mem::replace(&mut alarms.waiting, later);
             drop(alarms);
-            for waker in due {
+            for waker in due.into_values() {
                 // One executor's panic must not stop every other task's timer.
                 let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| waker.wake()));
             }
-            std::thread::sleep(std::time::Duration::from_nanos(read * REST_NANOS_AN_ALARM));
         }
-    }
-}
-
-impl Alarms {
-    /// Gives the wakers of the alarms that are due, and notes when the next one is.
-    fn take_due(&mut self) -> Vec<Waker> {
-        let (now, mut next, mut wakers) = (now(), Moment::NEVER, Vec::new());
-        for (_, (due, waker)) in &mut self.all {
-            if *due <= now {
-                wakers.extend(waker.take());
-            } else {
-                next = next.min(*due);
-            }
-        }
-        if self.all.capacity() > KEPT_CAPACITY.max(4 * self.all.len()) {
-            self.all.shrink_to_fit();
-        }
-        self.looks_at = Some(next);
-        wakers
     }
 }
 
