@@ -9,7 +9,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         return Err(unquoted(text.trim(), ""));
     }
     // In lower case, since humantime reads `M` as a month.
-    sum_of_terms(text.to_lowercase().trim()).map_err(|error| {
+    parse(text.to_lowercase().trim()).map_err(|error| {
         let problem = match error {
             DurationError::UnknownUnit { unit, .. } if unit.is_empty() => {
                 "its last number has no unit".to_owned()
@@ -26,23 +26,15 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     })
 }
 
-/// humantime's own sum panics one nanosecond past `Duration::MAX`, which no single term can reach.
-/// Policy files are read the same way, in the runtime's `config/duration.rs`.
-fn sum_of_terms(text: &str) -> Result<Duration, DurationError> {
-    let mut in_unit = false;
-    let begins_term =
-        |next: char| std::mem::replace(&mut in_unit, next.is_alphabetic()) && !in_unit;
-    let (mut sum, mut start) = (Duration::ZERO, 0);
-    for end in text.match_indices(begins_term).map(|(at, _)| at).chain([text.len()]) {
-        let term = humantime::parse_duration(&text[start..end])?;
-        (sum, start) = (sum.checked_add(term).ok_or(DurationError::NumberOverflow)?, end);
-    }
-    Ok(sum)
+/// humantime panics on a sum of one nanosecond past `Duration::MAX`. A macro always unwinds.
+fn parse(text: &str) -> Result<Duration, DurationError> {
+    std::panic::catch_unwind(|| humantime::parse_duration(text))
+        .unwrap_or(Err(DurationError::NumberOverflow))
 }
 
 /// What to say of a number that was written without quotes, or without a unit.
 pub fn unquoted(number: &str, unit: &str) -> String {
-    if sum_of_terms(&format!("1{unit}")).is_ok() {
+    if parse(&format!("1{unit}")).is_ok() {
         format!("write the duration in quotes: \"{number}{unit}\"")
     } else {
         format!("this duration has no unit; write \"{number}ms\" or \"{number}s\"")

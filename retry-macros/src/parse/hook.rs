@@ -26,7 +26,12 @@ impl Hook {
         matches!(self, Self::Closure(closure) if any_word(&closure.body, &|word| word == name))
     }
 
-    pub fn parse(input: ParseStream<'_>, parameters: &[&str]) -> Result<Self> {
+    /// The parser of a hook with these parameters.
+    pub fn taking(parameters: &[&str]) -> impl FnOnce(ParseStream<'_>) -> Result<Self> {
+        move |input| Self::parse(input, parameters)
+    }
+
+    fn parse(input: ParseStream<'_>, parameters: &[&str]) -> Result<Self> {
         let shape = format!("|{}| ..", parameters.join(", "));
         let closure = match expression(input)? {
             Expr::Closure(closure) => closure,

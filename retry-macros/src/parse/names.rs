@@ -1,47 +1,10 @@
-//! The options' names, and what to say about one that is wrong.
+//! What to say about an option's name that is wrong.
 
 use proc_macro2::Ident;
 use syn::Error;
 
 use crate::suggest::nearest;
 use crate::tokens::is_screaming;
-
-/// Each option, with an example of its value.
-const OPTIONS: &[(&str, &str)] = &[
-    ("max_attempts", "5"),
-    ("backoff", "\"full_jitter\""),
-    ("base_delay", "\"100ms\""),
-    ("max_delay", "\"20s\""),
-    ("factor", "2"),
-    ("max_elapsed", "\"30s\""),
-    ("max_retry_after", "\"60s\""),
-    ("reset_after", "\"1m\""),
-    ("policy", "POLICY"),
-    ("with", "RETRY"),
-    ("on", "TransientError"),
-    ("except", "MyError::NotFound"),
-    ("when", "|error| .."),
-    ("classify", "|error| .."),
-    ("until", "|value| .."),
-    ("attempt_timeout", "\"2s\""),
-    ("total_timeout", "\"10s\""),
-    ("breaker", "BREAKER"),
-    ("budget", "BUDGET"),
-    ("bulkhead", "BULKHEAD"),
-    ("pacer", "PACER"),
-    ("cost", "tokens"),
-    ("hedge", "HEDGE"),
-    ("on_retry", "|error, attempt| .."),
-    ("on_give_up", "|error, attempt| .."),
-    ("fallback", "|error| .."),
-    ("attempt", "attempt"),
-    ("keep", "offset"),
-    ("name", "\"fetch\""),
-    ("quiet", "true"),
-    ("log_error", "true"),
-    ("sleep", "my_timer"),
-    ("crate", "my_retry"),
-];
 
 /// What other retry libraries call things, and the advice for each.
 const FOREIGN: &[(&[&str], &str)] = &[
@@ -106,14 +69,13 @@ const FOREIGN: &[(&[&str], &str)] = &[
     ),
 ];
 
-pub fn unknown(key: &Ident) -> Error {
+pub fn unknown(key: &Ident, options: &[&'static str]) -> Error {
     let word = key.to_string();
-    let names = || OPTIONS.iter().map(|(name, _)| *name);
     let advice_on = |word: &str| {
         FOREIGN.iter().find(|(names, _)| names.contains(&word)).map(|(_, advice)| *advice)
     };
     let foreign_names = FOREIGN.iter().flat_map(|(names, _)| names.iter().copied());
-    let help = match nearest(&word.to_lowercase(), names().chain(foreign_names)) {
+    let help = match nearest(&word.to_lowercase(), options.iter().copied().chain(foreign_names)) {
         // `retrying!(POLICY, ..)`
         Some(name) if name == word.to_lowercase() && is_screaming(key) => {
             format!("did you mean `{name} = {word}`?")
@@ -122,12 +84,7 @@ pub fn unknown(key: &Ident) -> Error {
             Some(advice) => format!("did you mean {advice}"),
             None => format!("did you mean `{name}`?"),
         },
-        None => format!("the options are {}", names().collect::<Vec<_>>().join(", ")),
+        None => format!("the options are {}", options.join(", ")),
     };
     Error::new(key.span(), format!("unknown option `{word}`; {help}"))
-}
-
-pub fn missing_value(key: &Ident) -> Error {
-    let example = OPTIONS.iter().find(|(name, _)| key == name).map_or("..", |(_, example)| example);
-    Error::new(key.span(), format!("`{key}` needs a value, as in `{key} = {example}`"))
 }

@@ -21,41 +21,66 @@ pub fn key<T>(setting: &Setting<T>) -> Option<&Ident> {
     setting.as_ref().map(|given| &given.key)
 }
 
-#[derive(Default)]
-pub struct Options {
-    pub max_attempts: Setting<Attempts>,
-    pub backoff: Setting<Schedule>,
-    pub base_delay: Setting<Time>,
-    pub max_delay: Setting<Time>,
-    pub factor: Setting<Factor>,
-    pub max_elapsed: Setting<Time>,
-    pub max_retry_after: Setting<Time>,
-    pub reset_after: Setting<Time>,
-    pub policy: Setting<Expr>,
-    pub with: Setting<Guard>,
-    pub on: Setting<Filter>,
-    pub except: Setting<Filter>,
-    pub when: Setting<Hook>,
-    pub classify: Setting<Hook>,
-    pub until: Setting<Hook>,
-    pub attempt_timeout: Setting<Time>,
-    pub total_timeout: Setting<Time>,
-    pub breaker: Setting<Guard>,
-    pub budget: Setting<Guard>,
-    pub bulkhead: Setting<Guard>,
-    pub pacer: Setting<Guard>,
-    pub cost: Setting<Expr>,
-    pub hedge: Setting<Guard>,
-    pub quiet: Setting<Expr>,
-    pub on_retry: Setting<Hook>,
-    pub on_give_up: Setting<Hook>,
-    pub fallback: Setting<Hook>,
-    pub attempt: Setting<Ident>,
-    pub keep: Setting<Vec<Ident>>,
-    pub name: Setting<Expr>,
-    pub log_error: Setting<Expr>,
-    pub sleep: Setting<Hook>,
-    pub runtime: Setting<Path>,
+/// Each line is an option's name and type, how its value is read, an example of one, and the value
+/// that it has when it stands alone, if it may.
+macro_rules! options {
+    ($($name:ident: $ty:ty = $parse:expr, $example:literal $(, or $alone:expr)?;)*) => {
+        #[derive(Default)]
+        pub struct Options {
+            $(pub $name: Setting<$ty>,)*
+            /// The value of `crate`.
+            pub runtime: Setting<Path>,
+        }
+
+        impl Options {
+            fn parse_value(&mut self, key: Ident, input: ParseStream<'_>) -> Result<()> {
+                match key.to_string().as_str() {
+                    $(stringify!($name) => {
+                        let alone = None $(.or(Some($alone)))?;
+                        Entry { key, input, example: $example }.set(&mut self.$name, $parse, alone)
+                    })*
+                    "crate" => Entry { key, input, example: "my_retry" }
+                        .set(&mut self.runtime, values::crate_path, None),
+                    _ => Err(names::unknown(&key, &[$(stringify!($name),)* "crate"])),
+                }
+            }
+        }
+    };
+}
+
+options! {
+    max_attempts: Attempts = Attempts::parse, "5";
+    backoff: Schedule = Schedule::parse, "\"full_jitter\"";
+    base_delay: Time = Time::parse, "\"100ms\"";
+    max_delay: Time = Time::parse, "\"20s\"";
+    factor: Factor = Factor::parse, "2";
+    max_elapsed: Time = Time::parse, "\"30s\"";
+    max_retry_after: Time = Time::parse, "\"60s\"";
+    reset_after: Time = Time::parse, "\"1m\"";
+    policy: Expr = values::expression, "POLICY";
+    with: Guard = Guard::parse, "RETRY";
+    on: Filter = Filter::parse, "TransientError";
+    except: Filter = Filter::parse, "MyError::NotFound";
+    when: Hook = Hook::taking(&["error"]), "|error| ..";
+    classify: Hook = Hook::taking(&["error"]), "|error| ..";
+    until: Hook = Hook::taking(&["value"]), "|value| ..";
+    attempt_timeout: Time = Time::parse, "\"2s\"";
+    total_timeout: Time = Time::parse, "\"10s\"";
+    breaker: Guard = Guard::parse, "BREAKER";
+    budget: Guard = Guard::parse, "BUDGET", or Guard::Own;
+    bulkhead: Guard = Guard::parse, "BULKHEAD";
+    pacer: Guard = Guard::parse, "PACER", or Guard::Own;
+    cost: Expr = values::expression, "tokens";
+    hedge: Guard = Guard::parse, "HEDGE";
+    on_retry: Hook = Hook::taking(&["error", "attempt"]), "|error, attempt| ..";
+    on_give_up: Hook = Hook::taking(&["error", "attempt"]), "|error, attempt| ..";
+    fallback: Hook = Hook::taking(&["error"]), "|error| ..";
+    attempt: Ident = values::attempt_name, "attempt";
+    keep: Vec<Ident> = values::argument_names, "offset";
+    name: Expr = values::expression, "\"fetch\"";
+    quiet: Expr = values::expression, "true", or syn::parse_quote!(true);
+    log_error: Expr = values::expression, "true", or syn::parse_quote!(true);
+    sleep: Hook = Hook::taking(&["wait"]), "my_timer";
 }
 
 impl Parse for Options {
@@ -152,56 +177,13 @@ impl Options {
         }
         Ok(())
     }
-
-    fn parse_value(&mut self, key: Ident, input: ParseStream<'_>) -> Result<()> {
-        let entry = Entry { key, input };
-        match entry.key.to_string().as_str() {
-            "max_attempts" => entry.set(&mut self.max_attempts, Attempts::parse),
-            "backoff" => entry.set(&mut self.backoff, Schedule::parse),
-            "base_delay" => entry.set(&mut self.base_delay, Time::parse),
-            "max_delay" => entry.set(&mut self.max_delay, Time::parse),
-            "factor" => entry.set(&mut self.factor, Factor::parse),
-            "max_elapsed" => entry.set(&mut self.max_elapsed, Time::parse),
-            "max_retry_after" => entry.set(&mut self.max_retry_after, Time::parse),
-            "reset_after" => entry.set(&mut self.reset_after, Time::parse),
-            "policy" => entry.set(&mut self.policy, values::expression),
-            "with" => entry.set(&mut self.with, Guard::parse),
-            "on" => entry.set(&mut self.on, Filter::parse),
-            "except" => entry.set(&mut self.except, Filter::parse),
-            "when" => entry.set(&mut self.when, |input| Hook::parse(input, &["error"])),
-            "classify" => entry.set(&mut self.classify, |input| Hook::parse(input, &["error"])),
-            "until" => entry.set(&mut self.until, |input| Hook::parse(input, &["value"])),
-            "attempt_timeout" => entry.set(&mut self.attempt_timeout, Time::parse),
-            "total_timeout" => entry.set(&mut self.total_timeout, Time::parse),
-            "breaker" => entry.set(&mut self.breaker, Guard::parse),
-            "budget" => entry.set_or(&mut self.budget, Guard::parse, Guard::Own),
-            "bulkhead" => entry.set(&mut self.bulkhead, Guard::parse),
-            "pacer" => entry.set_or(&mut self.pacer, Guard::parse, Guard::Own),
-            "cost" => entry.set(&mut self.cost, values::expression),
-            "hedge" => entry.set(&mut self.hedge, Guard::parse),
-            "quiet" => entry.set_flag(&mut self.quiet),
-            "on_retry" => {
-                entry.set(&mut self.on_retry, |input| Hook::parse(input, &["error", "attempt"]))
-            }
-            "on_give_up" => {
-                entry.set(&mut self.on_give_up, |input| Hook::parse(input, &["error", "attempt"]))
-            }
-            "fallback" => entry.set(&mut self.fallback, |input| Hook::parse(input, &["error"])),
-            "attempt" => entry.set(&mut self.attempt, values::attempt_name),
-            "keep" => entry.set(&mut self.keep, values::argument_names),
-            "name" => entry.set(&mut self.name, values::expression),
-            "log_error" => entry.set_flag(&mut self.log_error),
-            "sleep" => entry.set(&mut self.sleep, |input| Hook::parse(input, &["wait"])),
-            "crate" => entry.set(&mut self.runtime, values::crate_path),
-            _ => Err(names::unknown(&entry.key)),
-        }
-    }
 }
 
 /// An option whose name has been read.
 struct Entry<'a> {
     key: Ident,
     input: ParseStream<'a>,
+    example: &'a str,
 }
 
 impl Entry<'_> {
@@ -209,44 +191,27 @@ impl Entry<'_> {
         self,
         slot: &mut Setting<T>,
         parse: impl FnOnce(ParseStream<'_>) -> Result<T>,
+        alone: Option<T>,
     ) -> Result<()> {
-        self.ensure_first(slot.is_none())?;
-        let has_equals = self.input.parse::<Token![=]>().is_ok();
-        if !has_equals || self.input.is_empty() || self.input.peek(Token![,]) {
-            return Err(names::missing_value(&self.key));
+        let Self { key, input, example } = self;
+        if slot.is_some() {
+            let fix = match key.to_string().as_str() {
+                "on" | "except" => "join the filters with `|`",
+                "keep" => "list the arguments together: `keep = (a, b)`",
+                _ => "remove one",
+            };
+            return Err(Error::new(key.span(), format!("`{key}` is given twice; {fix}")));
         }
-        *slot = Some(Given { value: parse(self.input)?, key: self.key });
-        Ok(())
-    }
-
-    /// An option that may stand alone, and then has the value `bare`.
-    fn set_or<T>(
-        self,
-        slot: &mut Setting<T>,
-        parse: impl FnOnce(ParseStream<'_>) -> Result<T>,
-        bare: T,
-    ) -> Result<()> {
-        if self.input.peek(Token![=]) {
-            return self.set(slot, parse);
-        }
-        self.ensure_first(slot.is_none())?;
-        *slot = Some(Given { value: bare, key: self.key });
-        Ok(())
-    }
-
-    fn set_flag(self, slot: &mut Setting<Expr>) -> Result<()> {
-        self.set_or(slot, values::expression, syn::parse_quote!(true))
-    }
-
-    fn ensure_first(&self, is_first: bool) -> Result<()> {
-        if is_first {
-            return Ok(());
-        }
-        let fix = match self.key.to_string().as_str() {
-            "on" | "except" => "join the filters with `|`",
-            "keep" => "list the arguments together: `keep = (a, b)`",
-            _ => "remove one",
+        let has_equals = input.parse::<Token![=]>().is_ok();
+        let value = match alone {
+            Some(value) if !has_equals => value,
+            _ if has_equals && !input.is_empty() && !input.peek(Token![,]) => parse(input)?,
+            _ => {
+                let problem = format!("`{key}` needs a value, as in `{key} = {example}`");
+                return Err(Error::new(key.span(), problem));
+            }
         };
-        Err(Error::new(self.key.span(), format!("`{}` is given twice; {fix}", self.key)))
+        *slot = Some(Given { key, value });
+        Ok(())
     }
 }

@@ -32,95 +32,51 @@ pub enum Backoff {
     DecorrelatedJitter,
 }
 
-/// The numbers that a schedule is computed from, with `base <= cap` and `factor >= 1`.
-#[derive(Clone, Debug)]
-pub(crate) struct Curve {
-    base: Duration,
-    cap: Duration,
-    base_nanos: f64,
-    cap_nanos: f64,
-    factor: f64,
-}
-
 /// Takes one nanosecond past `Duration::MAX`. Stopping growth here keeps `0 * infinity` out.
 const ENOUGH_GROWTH: f64 = 1e29;
 
 impl Backoff {
-    /// The `n`-th wait. `draw` gives a number in `0.0..1.0`, and only jittered schedules call it.
+    /// The `n`-th wait, for a `factor` of at least 1. `draw` gives a number in `0.0..1.0`, and only
+    /// jittered schedules call it.
     pub(crate) fn wait(
         self,
-        curve: &Curve,
+        (base_delay, max_delay, factor): (Duration, Duration, f64),
         n: u32,
         previous: Duration,
         draw: impl FnOnce() -> f64,
     ) -> Duration {
-        let (base, cap) = (curve.base_nanos, curve.cap_nanos);
-        let ceiling = || at_most(cap, base * power(curve.factor, n));
-        let is_jittered = matches!(
-            self,
-            Self::ExponentialJitter
-                | Self::FullJitter
-                | Self::EqualJitter
-                | Self::DecorrelatedJitter
-        );
-        let share = if is_jittered { draw() } else { 0.0 };
+        let base_delay = base_delay.min(max_delay);
+        let (base, cap) = (to_nanos(base_delay), to_nanos(max_delay));
+        let capped =
+            |nanos| if nanos >= cap { max_delay } else { from_nanos(nanos).min(max_delay) };
+        let ceiling = cap.min(base * power(factor, n));
         // The cap bounds the range before the draw. Capping the draw would put many clients on
         // exactly `max_delay`, and they would return together.
         let (low, high) = match self {
             Self::None => return Duration::ZERO,
-            Self::Fixed => return curve.base,
-            Self::Linear => return curve.base.saturating_mul(n.saturating_add(1)).min(curve.cap),
-            Self::Fibonacci => return curve.capped(base * fibonacci(n)),
-            Self::Exponential => return curve.capped(ceiling()),
-            Self::ExponentialJitter => (0.9 * ceiling(), cap.min(1.1 * ceiling())),
-            Self::FullJitter => (0.0, ceiling()),
-            Self::EqualJitter => (ceiling() / 2.0, ceiling()),
+            Self::Fixed => return base_delay,
+            Self::Linear => return base_delay.saturating_mul(n.saturating_add(1)).min(max_delay),
+            Self::Fibonacci => return capped(base * fibonacci(n)),
+            Self::Exponential => return capped(ceiling),
+            Self::ExponentialJitter => (0.9 * ceiling, cap.min(1.1 * ceiling)),
+            Self::FullJitter => (0.0, ceiling),
+            Self::EqualJitter => (ceiling / 2.0, ceiling),
             Self::DecorrelatedJitter => {
-                (at_most(0.9 * cap, base), cap.min(3.0 * base.max(to_nanos(previous))))
+                (base.min(0.9 * cap), cap.min(3.0 * base.max(to_nanos(previous))))
             }
         };
-        curve.capped(low + (high - low) * share)
+        capped(low + (high - low) * draw())
     }
 }
 
-impl Curve {
-    #[inline]
-    pub fn new(base: Duration, cap: Duration, factor: f64) -> Self {
-        let base = base.min(cap);
-        Self { base, cap, base_nanos: to_nanos(base), cap_nanos: to_nanos(cap), factor }
-    }
-
-    #[inline]
-    fn capped(&self, nanos: f64) -> Duration {
-        if nanos >= self.cap_nanos { self.cap } else { from_nanos(nanos, self.cap) }
-    }
-}
-
-#[inline]
 #[expect(clippy::cast_precision_loss, reason = "exact below 104 days")]
-pub(crate) fn to_nanos(duration: Duration) -> f64 {
+fn to_nanos(duration: Duration) -> f64 {
     duration.as_secs() as f64 * 1e9 + f64::from(duration.subsec_nanos())
 }
 
-/// `nanos` must not be above `cap`. A large one is inexact, and could round to be.
-#[inline]
-#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the range is checked")]
-pub(crate) fn from_nanos(nanos: f64, cap: Duration) -> Duration {
-    #[cold]
-    fn inexact(nanos: f64, cap: Duration) -> Duration {
-        Duration::try_from_secs_f64(nanos / 1e9).map_or(cap, |duration| duration.min(cap))
-    }
-    if nanos < 4e15 {
-        Duration::from_nanos((nanos + 0.5) as i64 as u64)
-    } else {
-        inexact(nanos, cap)
-    }
-}
-
-/// `f64::min` without its cost of checking for NaN, which cannot arise here.
-#[inline]
-fn at_most(cap: f64, value: f64) -> f64 {
-    if value < cap { value } else { cap }
+/// A large one is inexact, and could round to be above the cap.
+fn from_nanos(nanos: f64) -> Duration {
+    Duration::try_from_secs_f64(nanos / 1e9).unwrap_or(Duration::MAX)
 }
 
 /// `f64::powi` needs `std`.

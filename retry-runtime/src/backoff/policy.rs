@@ -3,7 +3,7 @@
 use core::num::NonZeroU32;
 use core::time::Duration;
 
-use crate::backoff::curve::{Backoff, Curve};
+use crate::backoff::curve::Backoff;
 use crate::backoff::delays::Delays;
 use crate::backoff::random::Jitter;
 
@@ -142,8 +142,8 @@ impl Policy {
 
     /// The `n`-th wait, counted from 0. `previous` is the one before it, or zero.
     pub(crate) fn wait(&self, n: u32, previous: Duration, jitter: &mut Jitter) -> Duration {
-        let curve = Curve::new(self.base_delay, self.get_max_delay(), self.factor);
-        self.backoff.wait(&curve, n, previous, || jitter.draw())
+        let curve = (self.base_delay, self.get_max_delay(), self.factor);
+        self.backoff.wait(curve, n, previous, || jitter.draw())
     }
 }
 

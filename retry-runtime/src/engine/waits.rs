@@ -4,7 +4,6 @@ use core::time::Duration;
 
 use super::Settings;
 use crate::backoff::Policy;
-use crate::backoff::curve::{from_nanos, to_nanos};
 use crate::backoff::random::Jitter;
 use crate::classify::Hint;
 use crate::clock::{self, Moment};
@@ -135,7 +134,7 @@ impl Waits {
         let limit = self.limit();
         let left = if limit == Moment::NEVER { Duration::MAX } else { limit.since(self.reckon()) };
         let room = (floor / 10).min(MOST_SPREAD).min(left.saturating_sub(floor));
-        floor.saturating_add(from_nanos(to_nanos(room) * self.jitter.draw(), room))
+        floor.saturating_add(room.mul_f64(self.jitter.draw()))
     }
 
     /// Whether the wait fits the time limits. With no time left even a zero wait does not.
