@@ -156,8 +156,10 @@ pub fn cases() -> Vec<Case> {
             .instructions_over("reqwest GET: reqwest-retry", 0.0),
         through_reqwest(POST, None, Method::POST, |client| client),
         post("reqwest POST: reqwest-retry", |client| client.with(reqwest_retry())),
-        through_reqwest("reqwest POST: `HttpRetry`", Some(POST), Method::POST, |client| client.with(proving))
-            .instructions_over("reqwest POST: reqwest-retry", 0.0),
+        through_reqwest("reqwest POST: `HttpRetry`", Some(POST), Method::POST, |client| {
+            client.with(proving)
+        })
+        .instructions_over("reqwest POST: reqwest-retry", 0.0),
         through_tower(TOWER, None, stub),
         through_tower("tower: `tower::retry`", bare, tower_retry(None, stub)),
         through_tower(

@@ -82,7 +82,8 @@ impl Returns {
 
 /// Whether `ty`, an error or an alias of `Result`, may be a report of eyre or miette.
 pub fn may_be_report(ty: &Type) -> bool {
-    let is_other = is_in(ty, "anyhow") || is_in(ty, "io") || types::is_named(ty, &["Box"]);
+    let is_other =
+        is_in(ty, "anyhow") || is_in(ty, "io") || types::is_named(ty, &["Box", "Option", "String"]);
     types::last_segment(ty).is_some() && !is_other
 }
 
