@@ -5,10 +5,8 @@ use std::time::Duration;
 use std::vec::Vec;
 use std::{format, vec};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::keys::Keys;
-use super::table::{Schema, Table};
+use super::table::{Table, schema};
 use super::value::{Setting, Value};
 use crate::guards::{CircuitBreaker, Rule};
 
@@ -18,38 +16,19 @@ const RULES: &[(&str, Build)] =
     &[("consecutive", consecutive), ("failure_rate", failure_rate), ("adaptive", adaptive)];
 const DEFAULT_MIN_CALLS: u32 = 20;
 
-pub(super) static BREAKER: Schema<CircuitBreaker> = Schema {
-    type_name: "CircuitBreaker",
-    keys: Keys::new(&[
-        "rule",
-        "failures",
-        "cool_down",
-        "rate",
-        "window",
-        "min_calls",
-        "multiplier",
-    ]),
-    build: breaker,
-};
-
-/// Reads `rule`, and the parameters of that rule's constructor.
-///
-/// | `rule` | Keys, with their defaults |
-/// |---|---|
-/// | `"consecutive"`, the default | `failures = 5`, `cool_down = "30s"` |
-/// | `"failure_rate"` | `rate = 0.5`, `window = 100`, `min_calls = 20`, `cool_down = "30s"` |
-/// | `"adaptive"` | `multiplier = 2`, `window = "2m"`, `min_calls = 20` |
-impl<'de> Deserialize<'de> for CircuitBreaker {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        BREAKER.read(deserializer)
-    }
-}
-
-/// Writes the rule and its parameters, and neither the name nor the state.
-impl Serialize for CircuitBreaker {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        BREAKER.write(settings(self), serializer)
-    }
+schema! {
+    BREAKER: CircuitBreaker =
+        Keys::new(&["rule", "failures", "cool_down", "rate", "window", "min_calls", "multiplier"]);
+    /// Reads `rule`, and the parameters of that rule's constructor.
+    ///
+    /// | `rule` | Keys, with their defaults |
+    /// |---|---|
+    /// | `"consecutive"`, the default | `failures = 5`, `cool_down = "30s"` |
+    /// | `"failure_rate"` | `rate = 0.5`, `window = 100`, `min_calls = 20`, `cool_down = "30s"` |
+    /// | `"adaptive"` | `multiplier = 2`, `window = "2m"`, `min_calls = 20` |
+    read: breaker;
+    /// Writes the rule and its parameters, and neither the name nor the state.
+    write: settings;
 }
 
 pub(super) fn settings(breaker: &CircuitBreaker) -> Vec<Setting> {

@@ -5,37 +5,17 @@ use std::time::Duration;
 use std::vec::Vec;
 use std::{format, vec};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::keys::Keys;
-use super::table::{Schema, Table};
+use super::table::{Table, schema};
 use super::value::{Problem, Setting, Value};
 use crate::guards::{Budget, Bulkhead, Pacer};
 
-pub(super) static BUDGET: Schema<Budget> = Schema {
-    type_name: "Budget",
-    keys: Keys::new(&["capacity", "ratio", "refill_every"]),
-    build: budget,
-};
-
-pub(super) static BULKHEAD: Schema<Bulkhead> =
-    Schema { type_name: "Bulkhead", keys: Keys::new(&["limit"]), build: bulkhead };
-
-pub(super) static PACER: Schema<Pacer> =
-    Schema { type_name: "Pacer", keys: Keys::new(&["at_most", "period", "burst"]), build: pacer };
-
-/// Reads `capacity` (10 by default), `ratio` (0.1) and `refill_every` (`"10s"`; or `"never"`).
-impl<'de> Deserialize<'de> for Budget {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        BUDGET.read(deserializer)
-    }
-}
-
-/// Writes the settings, and not the tokens left.
-impl Serialize for Budget {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        BUDGET.write(budget_settings(self), serializer)
-    }
+schema! {
+    BUDGET: Budget = Keys::new(&["capacity", "ratio", "refill_every"]);
+    /// Reads `capacity` (10 by default), `ratio` (0.1) and `refill_every` (`"10s"`; or `"never"`).
+    read: budget;
+    /// Writes the settings, and not the tokens left.
+    write: budget_settings;
 }
 
 pub(super) fn budget_settings(budget: &Budget) -> Vec<Setting> {
@@ -69,17 +49,11 @@ fn period(value: &Value) -> Result<Duration, Problem> {
     value.positive_duration().map_err(|problem| format!("{problem}, or \"never\"").into())
 }
 
-/// Reads `limit`, which has no default.
-impl<'de> Deserialize<'de> for Bulkhead {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        BULKHEAD.read(deserializer)
-    }
-}
-
-impl Serialize for Bulkhead {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        BULKHEAD.write(bulkhead_settings(self), serializer)
-    }
+schema! {
+    BULKHEAD: Bulkhead = Keys::new(&["limit"]);
+    /// Reads `limit`, which has no default.
+    read: bulkhead;
+    write: bulkhead_settings;
 }
 
 pub(super) fn bulkhead_settings(bulkhead: &Bulkhead) -> Vec<Setting> {
@@ -91,18 +65,12 @@ fn bulkhead(table: &mut Table) -> Result<Bulkhead, String> {
     Ok(Bulkhead::new(limit.try_into().unwrap_or(usize::MAX)))
 }
 
-/// Reads `at_most` and `period`, which go together, and `burst`. An empty table is a pacer with no ceiling.
-impl<'de> Deserialize<'de> for Pacer {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        PACER.read(deserializer)
-    }
-}
-
-/// Writes the ceiling, and not the rate that has been learned.
-impl Serialize for Pacer {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        PACER.write(pacer_settings(self), serializer)
-    }
+schema! {
+    PACER: Pacer = Keys::new(&["at_most", "period", "burst"]);
+    /// Reads `at_most` and `period`, which go together, and `burst`. An empty table is a pacer with no ceiling.
+    read: pacer;
+    /// Writes the ceiling, and not the rate that has been learned.
+    write: pacer_settings;
 }
 
 pub(super) fn pacer_settings(pacer: &Pacer) -> Vec<Setting> {

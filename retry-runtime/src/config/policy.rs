@@ -8,39 +8,29 @@ use std::{format, vec};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::keys::Keys;
-use super::table::{Schema, Table};
+use super::table::{Table, schema};
 use super::value::{Problem, Setting, Value};
 use crate::backoff::policy::UNLIMITED;
 use crate::backoff::{Backoff, Policy};
 
-static POLICY: Schema<Policy> = Schema {
-    type_name: "Policy",
-    keys: Keys::new(&[
-        "max_attempts",
-        "backoff",
-        "base_delay",
-        "max_delay",
-        "factor",
-        "max_elapsed",
-        "max_retry_after",
-    ]),
-    build,
-};
-
-/// Reads the keys `max_attempts`, `backoff`, `base_delay`, `max_delay`, `factor`, `max_elapsed` and
-/// `max_retry_after`, with values as in the attribute. An omitted key takes its default.
-impl<'de> Deserialize<'de> for Policy {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        POLICY.read(deserializer)
-    }
+/// A policy's keys, and those given.
+macro_rules! keys {
+    ($($more:literal),*) => {
+        super::keys::Keys::new(&[
+            "max_attempts", "backoff", "base_delay", "max_delay", "factor", "max_elapsed",
+            "max_retry_after", $($more),*
+        ])
+    };
 }
+pub(super) use keys;
 
-/// Leaves out `max_attempts`, `max_delay` and `max_elapsed` unless they were set.
-impl Serialize for Policy {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        POLICY.write(settings(self), serializer)
-    }
+schema! {
+    POLICY: Policy = keys!();
+    /// Reads the keys `max_attempts`, `backoff`, `base_delay`, `max_delay`, `factor`, `max_elapsed` and
+    /// `max_retry_after`, with values as in the attribute. An omitted key takes its default.
+    read: build;
+    /// Leaves out `max_attempts`, `max_delay` and `max_elapsed` unless they were set.
+    write: settings;
 }
 
 pub(super) fn settings(policy: &Policy) -> Vec<Setting> {

@@ -1,15 +1,14 @@
 //! A [`Retry`] as one table: a policy's keys, the timeouts, and a table for each guard.
 
 use std::string::String;
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::vec::Vec;
 
 use super::breaker::{self, BREAKER};
 use super::guards::{self, BUDGET, BULKHEAD, PACER};
 use super::keys::Keys;
 use super::policy;
-use super::table::{Schema, Table};
-use super::value::Value;
+use super::table::{Table, schema};
+use super::value::{Setting, Value};
 use crate::shared_settings::Retry;
 
 static GUARDS: [(&str, &Keys); 4] = [
@@ -19,50 +18,29 @@ static GUARDS: [(&str, &Keys); 4] = [
     ("pacer", &PACER.keys),
 ];
 
-static RETRY: Schema<Retry> = Schema {
-    type_name: "Retry",
-    keys: Keys::new(&[
-        "max_attempts",
-        "backoff",
-        "base_delay",
-        "max_delay",
-        "factor",
-        "max_elapsed",
-        "max_retry_after",
-        "attempt_timeout",
-        "total_timeout",
-        "breaker",
-        "budget",
-        "bulkhead",
-        "pacer",
-    ])
-    .with_tables(&GUARDS),
-    build,
-};
-
-/// Reads a [`Policy`](crate::Policy)'s keys, `attempt_timeout`, `total_timeout`, and a table for each
-/// of `breaker`, `budget`, `bulkhead` and `pacer`. A guard that is left out is not used.
-impl<'de> Deserialize<'de> for Retry {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        RETRY.read(deserializer)
-    }
+schema! {
+    RETRY: Retry =
+        policy::keys!("attempt_timeout", "total_timeout", "breaker", "budget", "bulkhead", "pacer")
+            .with_tables(&GUARDS);
+    /// Reads a [`Policy`](crate::Policy)'s keys, `attempt_timeout`, `total_timeout`, and a table for each
+    /// of `breaker`, `budget`, `bulkhead` and `pacer`. A guard that is left out is not used.
+    read: build;
+    /// Writes the settings that it has now, but for the name and `quiet`.
+    write: settings;
 }
 
-/// Writes the settings that it has now, but for the name and `quiet`.
-impl Serialize for Retry {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let current = &self.snapshot().settings;
-        let mut settings = policy::settings(&current.policy);
-        settings.extend([
-            ("attempt_timeout", current.attempt_timeout.into()),
-            ("total_timeout", current.total_timeout.into()),
-            ("breaker", current.breaker.as_ref().map(breaker::settings).into()),
-            ("budget", current.budget.as_ref().map(guards::budget_settings).into()),
-            ("bulkhead", current.bulkhead.as_ref().map(guards::bulkhead_settings).into()),
-            ("pacer", current.pacer.as_ref().map(guards::pacer_settings).into()),
-        ]);
-        RETRY.write(settings, serializer)
-    }
+fn settings(retry: &Retry) -> Vec<Setting> {
+    let current = &retry.snapshot().settings;
+    let mut settings = policy::settings(&current.policy);
+    settings.extend([
+        ("attempt_timeout", current.attempt_timeout.into()),
+        ("total_timeout", current.total_timeout.into()),
+        ("breaker", current.breaker.as_ref().map(breaker::settings).into()),
+        ("budget", current.budget.as_ref().map(guards::budget_settings).into()),
+        ("bulkhead", current.bulkhead.as_ref().map(guards::bulkhead_settings).into()),
+        ("pacer", current.pacer.as_ref().map(guards::pacer_settings).into()),
+    ]);
+    settings
 }
 
 fn build(table: &mut Table) -> Result<Retry, String> {

@@ -20,6 +20,33 @@ pub(super) struct Schema<T> {
     pub build: fn(&mut Table) -> Result<T, String>,
 }
 
+/// Declares a type's [`Schema`], and implements serde's traits by it. `write` gives its settings.
+macro_rules! schema {
+    (
+        $name:ident: $type:ident = $keys:expr;
+        $(#[$read_doc:meta])* read: $build:expr;
+        $(#[$write_doc:meta])* write: $settings:expr;
+    ) => {
+        pub(super) static $name: super::table::Schema<$type> =
+            super::table::Schema { type_name: stringify!($type), keys: $keys, build: $build };
+
+        $(#[$read_doc])*
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $name.read(deserializer)
+            }
+        }
+
+        $(#[$write_doc])*
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                $name.write($settings(self), serializer)
+            }
+        }
+    };
+}
+pub(super) use schema;
+
 impl Table {
     /// Removes and reads a setting. An error names the key and the value.
     pub fn take<T>(
