@@ -82,9 +82,7 @@ impl StatusError {
     /// The outermost `StatusError` among `error` and its causes, however the request was sent and
     /// whatever wraps it. For an `anyhow::Error`, pass `error.as_ref()`.
     pub fn find<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a Self> {
-        let found = super::walk::Walk::new(Chain::starting_at(Some(error)))
-            .filter_map(|it| it.link)
-            .find_map(pointers::downcast::<Self>)?;
+        let found = Chain::starting_at(Some(error)).links().find_map(pointers::downcast::<Self>)?;
         Some(if let Role::StandIn { copy } = &found.role { copy.as_ref() } else { found })
     }
 

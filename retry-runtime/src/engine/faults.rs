@@ -2,11 +2,12 @@
 
 use std::boxed::Box;
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
 use super::begin::Ticket;
 use super::guards::Guards;
-use super::{Call, Copies, Ending, Judgement, Match, Settings};
+use super::{Call, Ending, Judgement, Settings};
+use crate::classify::Verdict;
 use crate::clock::Moment;
 use crate::clock::simulation::Simulation;
 use crate::decision::Decision;
@@ -93,7 +94,18 @@ impl Call<'_> {
         body: Pin<&mut Body>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Body::Output>> {
-        poll_copy(self.address(), 0, body, context).map(Result::ok)
+        self.poll_copy(0, body, context).map(Result::ok)
+    }
+
+    /// The same for either copy of a race, with the verdict on the fault.
+    pub(super) fn poll_copy<Body: Future>(
+        &self,
+        copy: usize,
+        body: Pin<&mut Body>,
+        context: &mut Context<'_>,
+    ) -> Poll<Result<Body::Output, Verdict>> {
+        let Some(watched) = self.watched() else { return body.poll(context).map(Ok) };
+        watched.poll_copy(copy, body, context).map_err(Fault::verdict)
     }
 
     pub(super) fn note_race(&self, second_is_due: Option<Moment>, has_both: bool) {
@@ -120,99 +132,6 @@ impl Call<'_> {
     pub(super) fn note_decision(&self, decision: &Decision) {
         if let (Err(reason), Some(watched)) = (decision.next, self.watched()) {
             watched.gave_up(reason);
-        }
-    }
-
-    pub(super) fn with_faults<C>(&self, copies: C) -> Faulty<C> {
-        Faulty { copies, address: self.address(), made: 0 }
-    }
-}
-
-fn poll_copy<Body: Future>(
-    address: usize,
-    copy: usize,
-    mut body: Pin<&mut Body>,
-    context: &mut Context<'_>,
-) -> Poll<Result<Body::Output, Fault>> {
-    let Some(watched) = Watched::at(address) else { return body.poll(context).map(Ok) };
-    let mut output = None;
-    let mut poll = |context: &mut Context<'_>| {
-        body.as_mut().poll(context).map(|finished| output = Some(finished))
-    };
-    Poll::Ready(match ready!(watched.poll_copy(copy, context, &mut poll)) {
-        Some(fault) => Err(fault),
-        None => Ok(output.expect("with no fault, the body has ended")),
-    })
-}
-
-/// The copies of a race, each of which may have a fault of its own.
-pub(super) struct Faulty<C> {
-    copies: C,
-    address: usize,
-    made: usize,
-}
-
-pub(super) enum CopyError<E> {
-    Own(E),
-    Injected(Fault),
-}
-
-/// `None` if a fault decided the race.
-pub(super) fn unless_injected<T, E>(tried: Result<T, CopyError<E>>) -> Option<Result<T, E>> {
-    match tried {
-        Ok(value) => Some(Ok(value)),
-        Err(CopyError::Own(error)) => Some(Err(error)),
-        Err(CopyError::Injected(_)) => None,
-    }
-}
-
-pin_project_lite::pin_project! {
-    pub(super) struct FaultyCopy<Body> {
-        #[pin]
-        body: Body,
-        address: usize,
-        copy: usize,
-    }
-}
-
-impl<Body: Future> Future for FaultyCopy<Body> {
-    type Output = Result<Body::Output, Fault>;
-
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let this = self.project();
-        poll_copy(*this.address, *this.copy, this.body, context)
-    }
-}
-
-impl<C: Copies> Copies for Faulty<C> {
-    type Copy = FaultyCopy<C::Copy>;
-    type Value = C::Value;
-    type Error = CopyError<C::Error>;
-    const FAILURE: Ending = C::FAILURE;
-
-    fn make(&mut self) -> Self::Copy {
-        let copy = self.made;
-        self.made += 1;
-        FaultyCopy { body: self.copies.make(), address: self.address, copy }
-    }
-
-    fn receive(&mut self, output: <Self::Copy as Future>::Output) -> Result<C::Value, Self::Error> {
-        self.copies.receive(output.map_err(CopyError::Injected)?).map_err(CopyError::Own)
-    }
-
-    fn can_overlap(&self) -> bool {
-        self.copies.can_overlap()
-    }
-
-    fn is_applied(&self) -> bool {
-        self.copies.is_applied()
-    }
-
-    /// A fault ends only its own copy, and gets an error only if it decides the attempt.
-    fn judge(&mut self, call: &Call<'_>, error: &Self::Error) -> Judgement {
-        match error {
-            CopyError::Own(error) => self.copies.judge(call, error),
-            CopyError::Injected(fault) => Judgement::on(fault.verdict(), &[Match::ANY]),
         }
     }
 }

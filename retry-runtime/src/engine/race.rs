@@ -8,39 +8,30 @@ use std::task::{Context, Poll, ready};
 use super::guards::Place;
 use super::history::Exposure;
 use super::timeouts::Running;
-use super::{Call, Ending, Judgement};
+use super::{Attempt, Call, Ending, Judgement, Match};
+use crate::classify::Verdict;
 use crate::guards::{Hedge, HedgedAttempt, Pacer};
 use crate::observe;
 use crate::timer::Timer;
 use crate::writes;
 
 /// What a race needs of the code that drives it.
-pub(crate) trait Copies {
-    type Copy: Future;
-    type Value;
-    type Error;
-    /// How an attempt ends that gives an `Error`.
-    const FAILURE: Ending;
-
-    fn make(&mut self) -> Self::Copy;
-
-    fn receive(&mut self, output: <Self::Copy as Future>::Output) -> Tried<Self>;
-
-    /// Whether a second copy can be made while the first runs.
-    fn can_overlap(&self) -> bool {
-        true
-    }
-
-    /// Whether a copy has said that it has had its effect.
-    fn is_applied(&self) -> bool {
-        false
-    }
-
-    /// Asked about the error of one copy while the other still runs.
-    fn judge(&mut self, call: &Call<'_>, error: &Self::Error) -> Judgement;
+pub(crate) struct Copies<'a, Make, Split, CanOverlap, Judge> {
+    pub make: Make,
+    /// Turns a copy's output into a `Result`.
+    pub split: Split,
+    /// Says whether a second copy can be made while the first runs.
+    pub can_overlap: CanOverlap,
+    /// Is asked about the error of one copy while the other still runs.
+    pub judge: Judge,
+    /// Through which a copy can say that it has had its effect.
+    pub attempt: Option<&'a Attempt>,
+    /// How an attempt ends that gives an error.
+    pub failure: Ending,
 }
 
-type Tried<C> = Result<<C as Copies>::Value, <C as Copies>::Error>;
+/// A copy's result, or the verdict on a test's fault that took its place.
+type Ended<T, E> = Result<Result<T, E>, Verdict>;
 
 pin_project_lite::pin_project! {
     /// The copies of one attempt. With no hedge there is only ever one.
@@ -54,6 +45,12 @@ pin_project_lite::pin_project! {
     }
 }
 
+impl<Body> Race<Body> {
+    const fn new() -> Self {
+        Self { first: None, second_is_due: Timer::NEVER, stage: Stage::Unpolled, hedged: None }
+    }
+}
+
 /// The second copy is boxed, since few attempts get that far.
 enum Stage<Body> {
     Unpolled,
@@ -63,19 +60,40 @@ enum Stage<Body> {
     SecondAlone(Pin<Box<Body>>),
 }
 
-impl<Body: Future> Race<Body> {
-    const fn new() -> Self {
-        Self { first: None, second_is_due: Timer::NEVER, stage: Stage::Unpolled, hedged: None }
-    }
-
-    fn poll<C: Copies<Copy = Body>>(
-        self: Pin<&mut Self>,
+impl<Make, Split, CanOverlap, Judge, Body, T, E> Copies<'_, Make, Split, CanOverlap, Judge>
+where
+    Make: Fn() -> Body,
+    Body: Future,
+    Split: Fn(Body::Output) -> Result<T, E>,
+    CanOverlap: Fn() -> bool,
+    Judge: FnMut(&Call<'_>, &E) -> Judgement,
+{
+    /// Like `Call::attempt_limited`, with a second copy if the first is slow and there is a hedge.
+    pub async fn race(
+        mut self,
         call: &mut Call<'_>,
         hedge: Option<&Hedge>,
-        copies: &mut C,
+    ) -> Option<Result<T, E>> {
+        let (mut running, mut race) = (pin!(Running::IDLE), pin!(Race::new()));
+        let attempt = poll_fn(|context| {
+            call.poll_attempt(running.as_mut(), context, |call, context| {
+                let before = writes::count();
+                let polled = self.poll(race.as_mut(), call, hedge, context);
+                call.note_writes_since(before);
+                polled
+            })
+        });
+        attempt.await?.ok()
+    }
+
+    fn poll(
+        &mut self,
+        race: Pin<&mut Race<Body>>,
+        call: &mut Call<'_>,
+        hedge: Option<&Hedge>,
         context: &mut Context<'_>,
-    ) -> Poll<Tried<C>> {
-        let mut this = self.project();
+    ) -> Poll<Ended<T, E>> {
+        let mut this = race.project();
         if matches!(this.stage, Stage::Unpolled) {
             *this.hedged = hedge.map(|hedge| hedge.begin_attempt(call.is_at_first_attempt()));
             let due = this.hedged.as_ref().and_then(HedgedAttempt::second_is_due);
@@ -83,7 +101,7 @@ impl<Body: Future> Race<Body> {
                 this.second_is_due.as_mut().start(due);
                 Stage::BeforeSecond
             });
-            this.first.set(Some(copies.make()));
+            this.first.set(Some((self.make)()));
         }
         loop {
             #[cfg(feature = "test-util")]
@@ -91,42 +109,40 @@ impl<Body: Future> Race<Body> {
                 matches!(this.stage, Stage::BeforeSecond).then(|| this.second_is_due.due()),
                 matches!(this.stage, Stage::Both { .. }),
             );
-            let mut first = |context: &mut Context<'_>, copies: &mut C| {
+            let mut first = |context: &mut Context<'_>| {
                 let Some(copy) = this.first.as_mut().as_pin_mut() else { return Poll::Pending };
-                let tried = copies.receive(ready!(copy.poll(context)));
-                if let (Err(_), Some(hedged)) = (&tried, this.hedged.as_mut()) {
+                let ended = ready!(call.poll_copy(0, copy, context)).map(&self.split);
+                if let (Err(_) | Ok(Err(_)), Some(hedged)) = (&ended, this.hedged.as_mut()) {
                     hedged.first_copy_failed();
                 }
-                Poll::Ready(tried)
+                Poll::Ready(ended)
             };
             *this.stage = match this.stage {
                 Stage::BeforeSecond => {
                     let timer = this.second_is_due.as_mut();
-                    if let Some(tried) = ready!(timer.race(context, |it| first(it, copies))) {
-                        return Poll::Ready(tried);
+                    if let Some(ended) = ready!(timer.race(context, first)) {
+                        return Poll::Ready(ended);
                     }
-                    let may_copy = copies.can_overlap() && !copies.is_applied();
+                    let may_copy = (self.can_overlap)() && !self.is_applied();
                     let hedged = this.hedged.as_ref().filter(|_| may_copy);
                     match hedged.and_then(|hedged| call.begin_copy(hedged)) {
                         Some(place) => {
-                            Stage::Both { second: Box::pin(copies.make()), _place: place }
+                            Stage::Both { second: Box::pin((self.make)()), _place: place }
                         }
                         None => Stage::FirstAlone,
                     }
                 }
                 Stage::Both { second, .. } => {
-                    let (is_first, polled) = match first(context, copies) {
-                        Poll::Pending if !copies.is_applied() => {
-                            (false, second.as_mut().poll(context).map(|it| copies.receive(it)))
+                    let (is_first, polled) = match first(context) {
+                        Poll::Pending if !self.is_applied() => {
+                            (false, call.poll_copy(1, second.as_mut(), context).map_ok(&self.split))
                         }
                         polled => (true, polled),
                     };
                     // The copy that has had its effect goes on alone, lest the other have it too.
-                    let keeps_first = match (polled, copies.is_applied()) {
+                    let keeps_first = match (polled, self.is_applied()) {
                         (Poll::Pending, true) => is_first,
-                        (Poll::Ready(Err(error)), false) if call.outlasts(&error, copies) => {
-                            !is_first
-                        }
+                        (Poll::Ready(ended), false) if self.is_outlasted(&ended, call) => !is_first,
                         (polled, _) => return polled,
                     };
                     // Whichever copy is left goes on in the attempt's own place.
@@ -138,37 +154,53 @@ impl<Body: Future> Race<Body> {
                         _ => Stage::FirstAlone,
                     }
                 }
-                Stage::Unpolled | Stage::FirstAlone => return first(context, copies),
+                Stage::Unpolled | Stage::FirstAlone => return first(context),
                 Stage::SecondAlone(second) => {
-                    return second.as_mut().poll(context).map(|it| copies.receive(it));
+                    return call.poll_copy(1, second.as_mut(), context).map_ok(&self.split);
                 }
             };
         }
     }
+
+    fn is_applied(&self) -> bool {
+        self.attempt.is_some_and(Attempt::is_applied)
+    }
+
+    /// Whether the other copy is to go on after this one.
+    fn is_outlasted(&mut self, ended: &Ended<T, E>, call: &mut Call<'_>) -> bool {
+        let failure = match ended {
+            Ok(Ok(_)) => return false,
+            Ok(Err(error)) => Ok(error),
+            Err(fault) => Err(*fault),
+        };
+        call.history().ending = self.failure;
+        let judgement = match failure {
+            Ok(error) => (self.judge)(call, error),
+            // A fault ends only its own copy, and gets an error only if it decides the attempt.
+            Err(fault) => Judgement::on(fault, &[Match::ANY]),
+        };
+        let (settings, history) = (call.settings, call.history());
+        if !judgement.is_final() {
+            history.tell_pacer(settings, &judgement.verdict);
+        }
+        history.hint_of_copy = judgement.verdict.hint;
+        if judgement.leaves_outcome_unknown() {
+            history.exposure = Exposure::Unknown;
+        }
+        !judgement.is_final()
+    }
 }
 
 impl Call<'_> {
-    /// Like `attempt_limited`, with a second copy if the first is slow and there is a hedge.
-    pub(crate) async fn hedged_attempt<C: Copies>(
-        &mut self,
-        hedge: Option<&Hedge>,
-        #[cfg_attr(feature = "test-util", expect(unused_mut))] mut copies: C,
-    ) -> Option<Tried<C>> {
-        #[cfg(feature = "test-util")]
-        let mut copies = self.with_faults(copies);
-        let (mut running, mut race) = (pin!(Running::IDLE), pin!(Race::new()));
-        let tried = poll_fn(|context| {
-            self.poll_attempt(running.as_mut(), context, |call, context| {
-                let before = writes::count();
-                let polled = race.as_mut().poll(call, hedge, &mut copies, context);
-                call.note_writes_since(before);
-                polled
-            })
-        })
-        .await;
-        #[cfg(feature = "test-util")]
-        let tried = tried.and_then(super::faults::unless_injected);
-        tried
+    #[cfg(not(feature = "test-util"))]
+    #[expect(clippy::unused_self, reason = "the same interface as with `test-util`")]
+    fn poll_copy<Body: Future>(
+        &self,
+        _copy: usize,
+        body: Pin<&mut Body>,
+        context: &mut Context<'_>,
+    ) -> Poll<Result<Body::Output, Verdict>> {
+        body.poll(context).map(Ok)
     }
 
     fn is_at_first_attempt(&self) -> bool {
@@ -192,20 +224,5 @@ impl Call<'_> {
         let place = guards.take_place().filter(|_| hedged.take_copy())?;
         observe::hedged(self.settings.name);
         Some(place)
-    }
-
-    /// Whether the other copy is to go on after this error.
-    fn outlasts<C: Copies>(&mut self, error: &C::Error, copies: &mut C) -> bool {
-        self.history().ending = C::FAILURE;
-        let judgement = copies.judge(self, error);
-        let (settings, history) = (self.settings, self.history());
-        if !judgement.is_final() {
-            history.tell_pacer(settings, &judgement.verdict);
-        }
-        history.hint_of_copy = judgement.verdict.hint;
-        if judgement.leaves_outcome_unknown() {
-            history.exposure = Exposure::Unknown;
-        }
-        !judgement.is_final()
     }
 }

@@ -3,6 +3,9 @@
 use http::header::{IF_MATCH, IF_NONE_MATCH, IF_UNMODIFIED_SINCE};
 use http::{HeaderMap, HeaderName, Method};
 
+use crate::classify::Verdict;
+use crate::engine::{Judgement, Match};
+
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
 #[derive(Clone, Copy)]
@@ -11,7 +14,7 @@ pub(super) struct Safety {
     #[cfg_attr(not(feature = "_middleware"), expect(dead_code, reason = "only a hedge asks"))]
     pub is_idempotent: bool,
     /// It is idempotent, or has a key.
-    pub allows_repeat: bool,
+    allows_repeat: bool,
 }
 
 impl Safety {
@@ -19,6 +22,11 @@ impl Safety {
         let is_idempotent = method.is_safe()
             || (is_any_method_idempotent || method.is_idempotent()) && !is_conditional(headers);
         Self { is_idempotent, allows_repeat: is_idempotent || has_key(headers) }
+    }
+
+    pub fn judge(self, verdict: Verdict) -> Judgement {
+        let filter = if self.allows_repeat { Match::TRANSIENT } else { Match::NOT_APPLIED };
+        Judgement::on(verdict, &[filter])
     }
 }
 

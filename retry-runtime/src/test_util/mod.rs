@@ -24,7 +24,7 @@ pub(crate) use record::RaceStage;
 pub use report::Report;
 pub(crate) use script::Offer;
 pub use sweep::{sweep, sweep_async};
-pub(crate) use watched::{InBody, Watched};
+pub(crate) use watched::Watched;
 
 use crate::clock::simulation::Simulation;
 

@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::format;
+use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use super::Fault;
@@ -107,25 +108,24 @@ impl Watched {
         })
     }
 
-    /// Polls one copy of an async attempt. `body` says when it has ended, and keeps its output,
-    /// which is to be dropped if this gives a fault.
-    pub fn poll_copy(
+    /// Polls one copy of an async attempt, whose fault may take the place of its output.
+    pub fn poll_copy<Body: Future>(
         &self,
         copy: usize,
+        mut body: Pin<&mut Body>,
         context: &mut Context<'_>,
-        body: &mut dyn FnMut(&mut Context<'_>) -> Poll<()>,
-    ) -> Poll<Option<Fault>> {
+    ) -> Poll<Result<Body::Output, Fault>> {
         let (course, race) = (self.course(copy), self.record(|call| call.attempt.race));
         let fault = match course {
             Course::Unstarted | Course::Runs | Course::LosesReply => {
                 let in_body = self.enter_body();
-                ready!(body(context));
+                let output = ready!(body.as_mut().poll(context));
                 drop(in_body);
                 if !matches!(course, Course::LosesReply) {
-                    return Poll::Ready(None);
+                    return Poll::Ready(Ok(output));
                 }
                 self.record(|it| it.attempt.copies[copy] = Course::WithholdsReply(Hang::default()));
-                return self.poll_copy(copy, context, body);
+                return self.poll_copy(copy, body, context);
             }
             Course::Hangs(hang) => return self.stall(&hang, context),
             Course::WithholdsReply(hang) if matches!(race, RaceStage::SecondIsDue(_)) => {
@@ -135,7 +135,7 @@ impl Watched {
             Course::Fails(fault) => fault,
         };
         self.record(|call| call.attempt.injected = Some(fault));
-        Poll::Ready(Some(fault))
+        Poll::Ready(Err(fault))
     }
 
     fn stall<T>(&self, hang: &Hang, context: &Context<'_>) -> Poll<T> {

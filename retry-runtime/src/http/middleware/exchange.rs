@@ -1,13 +1,15 @@
 //! One request and its retries: the loop around the engine that both kinds of client share.
 
 use std::boxed::Box;
+use std::convert::identity;
 
 use super::drain;
 use super::request::{Failure, Request};
 use super::transport::{Outcome, Transport};
 use crate::clock::Moment;
 use crate::decision::StopReason;
-use crate::engine::{Call, Copies, Ending, Judgement, Match, Plan, Settings};
+use crate::engine::{Call, Copies, Ending, Plan, Settings};
+use crate::guards::Hedge;
 use crate::name::Name;
 
 pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
@@ -49,7 +51,7 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
         // The block keeps `tried` out of the future's state during the wait.
         let mut failure = {
             let tried = match hedge {
-                Some(_) => Box::pin(call.hedged_attempt(hedge, Sender(request, send))).await,
+                Some(_) => Box::pin(race(request, send, &mut call, hedge)).await,
                 None => call.attempt_limited(send()).await,
             };
             #[cfg(feature = "test-util")]
@@ -62,7 +64,6 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
                     return Ok(response);
                 }
                 Some(Err(failure)) => {
-                    call.fail(Ending::Error);
                     call.keep_text(Some(&failure));
                     failure
                 }
@@ -72,7 +73,7 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
         request.attempt_failed(&failure);
         call.set_target(|| request.target());
 
-        if call.decide(Plan::new(&policy), judge(request, &failure)) {
+        if call.decide(Plan::new(&policy), request.safety().judge(failure.verdict)) {
             if !request.transport.reclaim_body() {
                 call.stop(StopReason::BodyNotKept);
             } else if let Some(hook) = &config.on_retry {
@@ -92,38 +93,15 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
     }
 }
 
-fn judge<T: Transport>(request: &Request<T>, failure: &Failure<T>) -> Judgement {
-    let filter = if request.safety().allows_repeat { Match::TRANSIENT } else { Match::NOT_APPLIED };
-    Judgement::on(failure.verdict, &[filter])
-}
-
-type Tried<T> = Result<<T as Transport>::Response, Failure<T>>;
-
-struct Sender<'a, T, Send>(&'a Request<T>, Send);
-
-impl<T: Transport, Send, Sending> Copies for Sender<'_, T, Send>
-where
-    Send: Fn() -> Sending,
-    Sending: Future<Output = Tried<T>>,
-{
-    type Copy = Sending;
-    type Value = T::Response;
-    type Error = Failure<T>;
-    const FAILURE: Ending = Ending::Error;
-
-    fn make(&mut self) -> Sending {
-        (self.1)()
-    }
-
-    fn receive(&mut self, tried: Tried<T>) -> Tried<T> {
-        tried
-    }
-
-    fn can_overlap(&self) -> bool {
-        self.0.transport.has_whole_body()
-    }
-
-    fn judge(&mut self, _: &Call<'_>, failure: &Failure<T>) -> Judgement {
-        judge(self.0, failure)
-    }
+/// One attempt, which gets a second copy if it is slow.
+async fn race<T: Transport, Sending: Future<Output = Result<T::Response, Failure<T>>>>(
+    request: &Request<T>,
+    make: impl Fn() -> Sending,
+    call: &mut Call<'_>,
+    hedge: Option<&Hedge>,
+) -> Option<Sending::Output> {
+    let can_overlap = || request.transport.has_whole_body();
+    let judge = |_: &Call<'_>, failure: &Failure<T>| request.safety().judge(failure.verdict);
+    let (split, attempt, failure) = (identity, None, Ending::Error);
+    Copies { make, split, can_overlap, judge, attempt, failure }.race(call, hedge).await
 }

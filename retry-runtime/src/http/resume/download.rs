@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use super::error::{DownloadError, Failure};
 use super::transfer::{Output, Request, Transfer};
-use crate::engine::{Call, Ending, Judgement, Match, Plan, Settings, Steps};
+use crate::engine::{Call, Ending, Plan, Settings, Steps};
 use crate::http::safety::Safety;
 use crate::name::Name;
 use crate::shared_settings::Snapshot;
@@ -21,7 +21,6 @@ pub(super) async fn run(
     let settings =
         Settings::new(Name::Given("download")).with(&retry).max_elapsed_of(policy).hints_of(policy);
     let safety = Safety::of(&request.method, &request.headers, false);
-    let filter = if safety.allows_repeat { Match::TRANSIENT } else { Match::NOT_APPLIED };
 
     let mut call = Call::new(&settings);
     #[cfg(feature = "test-util")]
@@ -42,7 +41,7 @@ pub(super) async fn run(
         let error = DownloadError::new(failure, transfer.received);
         call.set_target(|| transfer.target());
         call.keep_text(Some(&error));
-        if call.decide(Plan::new(&policy), Judgement::on(verdict, &[filter])) {
+        if call.decide(Plan::new(&policy), safety.judge(verdict)) {
             if let Some(reason) = transfer.reason_to_stop {
                 call.stop(reason);
             }
