@@ -29,7 +29,7 @@ pub(super) fn timeout(method: &Method, headers: &HeaderMap) -> Option<Duration> 
         return None;
     }
     // A request has few headers, and passing over them costs less than hashing this name.
-    let text = headers.iter().find(|(name, _)| **name == TIMEOUT)?.1.to_str().ok()?;
+    let text = headers.get(headers.keys().find(|name| **name == TIMEOUT)?)?.to_str().ok()?;
     UNITS.iter().find_map(|(letter, unit)| {
         let count: u32 = text.strip_suffix(*letter)?.parse().ok()?;
         (count <= LARGEST_COUNT).then(|| *unit * count)

@@ -96,6 +96,7 @@ struct Reqwest<'a> {
 
 impl Reqwest<'_> {
     /// By hand, since `try_clone` would add over a third to the cost of the middleware.
+    #[inline]
     fn copy(&self, amend: impl Fn(&mut HeaderMap)) -> reqwest::Request {
         let mut request = reqwest::Request::new(self.method().clone(), self.original.url().clone());
         *request.headers_mut() = self.headers().clone();
@@ -130,6 +131,7 @@ impl Transport for Reqwest<'_> {
         self.original.url().as_str().parse().unwrap_or_default()
     }
 
+    #[inline]
     fn extension<E: Copy + Send + Sync + 'static>(&self) -> Option<E> {
         lock(&self.extensions).get().copied()
     }
@@ -149,7 +151,7 @@ impl Transport for Reqwest<'_> {
         })
     }
 
-    fn redirect_count(&self) -> u64 {
+    fn redirect_count(&self) -> usize {
         self.redirects.map_or(0, Redirects::count)
     }
 
@@ -157,7 +159,7 @@ impl Transport for Reqwest<'_> {
         &self,
         verdict: Verdict,
         outcome: &Outcome<Self>,
-        before: u64,
+        before: usize,
     ) -> Verdict {
         // One that is left unproven draws the warning that names `for_client`.
         let Some(redirects) = self.redirects else { return verdict.unproven() };

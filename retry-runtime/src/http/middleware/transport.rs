@@ -23,12 +23,12 @@ pub(super) trait Transport {
     /// under way. Learning its connection has a cost, which is worth paying only if it `may_time_out`.
     async fn send(&self, amend: impl Fn(&mut HeaderMap), may_time_out: bool) -> Reply<Self>;
     /// To be read before a copy is sent, for `allow_for_redirects`.
-    fn redirect_count(&self) -> u64 {
+    fn redirect_count(&self) -> usize {
         0
     }
     /// Takes back a "not applied" unless `outcome` is known to answer the request itself. That a
     /// redirect's target did nothing says nothing of the request that was redirected.
-    fn allow_for_redirects(&self, verdict: Verdict, _: &Outcome<Self>, _before: u64) -> Verdict {
+    fn allow_for_redirects(&self, verdict: Verdict, _: &Outcome<Self>, _before: usize) -> Verdict {
         verdict
     }
     /// Lets the client give up a connection that may have gone silent.

@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use crate::http::{Url, lock};
 
@@ -11,43 +12,36 @@ use crate::http::{Url, lock};
 const REMEMBERED: usize = 4096;
 
 #[derive(Default)]
-pub struct Redirects(Mutex<Log>);
-
-#[derive(Default)]
-struct Log {
-    count: u64,
+pub struct Redirects {
+    /// It changes only under the lock, and every request reads it without that.
+    count: AtomicUsize,
     /// The hashes of the URLs last noted, newest first.
-    recent: VecDeque<u64>,
+    recent: Mutex<VecDeque<u64>>,
 }
 
 impl Redirects {
     /// Takes the URL that a redirected request began with, or one that it was sent on to.
     pub(super) fn note(&self, url: &Url) {
-        let mut log = lock(&self.0);
-        log.count += 1;
-        log.recent.truncate(REMEMBERED - 1);
-        log.recent.push_front(hash(url));
+        let mut recent = lock(&self.recent);
+        self.count.fetch_add(1, SeqCst);
+        recent.truncate(REMEMBERED - 1);
+        recent.push_front(hash(url));
     }
 
     /// How many URLs have been noted, which is to be read before a request is sent.
-    pub(crate) fn count(&self) -> u64 {
-        lock(&self.0).count
+    pub(crate) fn count(&self) -> usize {
+        self.count.load(SeqCst)
     }
 
     /// Whether a request for `asked`, sent at the count `before`, met no redirect.
     ///
     /// `reported` is the URL of its response or error. If that is another, a middleware may have
     /// changed the request's URL, and so any redirect may have been this request's.
-    pub(crate) fn is_direct(&self, before: u64, asked: &Url, reported: Option<&Url>) -> bool {
-        let log = lock(&self.0);
-        match usize::try_from(log.count - before) {
-            Ok(0) => true,
-            Ok(since @ ..=REMEMBERED) => {
-                let own = hash(asked);
-                reported.map(hash) == Some(own) && log.recent.range(..since).all(|it| *it != own)
-            }
-            _ => false,
-        }
+    pub(crate) fn is_direct(&self, before: usize, asked: &Url, reported: Option<&Url>) -> bool {
+        let recent = lock(&self.recent);
+        let (since, own) = (self.count().wrapping_sub(before), hash(asked));
+        let is_absent = || since <= recent.len() && recent.range(..since).all(|it| *it != own);
+        since == 0 || reported.map(hash) == Some(own) && is_absent()
     }
 }
 
