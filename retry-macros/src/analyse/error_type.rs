@@ -1,10 +1,10 @@
-//! What can be told about an error type's lifetime from the way it is written.
+//! What can be told about an error type from the way it is written.
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Generics, Type, TypeParamBound};
 
-use super::types::{bare, borrows, bounds, names_a_parameter};
+use super::types::{bare, borrows, bounds, is_named, names_a_parameter};
 use crate::tokens::{any_word, has_word};
 
 /// Whether the runtime may downcast an error type, which needs `'static`. The runtime cannot find
@@ -51,6 +51,28 @@ fn is_parameter(ty: &Type, generics: &Generics) -> bool {
         return is_parameter(&qualified.ty, generics);
     }
     named.path.segments.first().is_some_and(|first| names_a_parameter(&first.ident, generics))
+}
+
+/// Which ways of reading an error its name leaves open. Each that it rules out saves build time.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum ErrorFamily {
+    Anyhow,
+    /// It may be a report of eyre or miette.
+    MayBeReport,
+    Other,
+}
+
+impl ErrorFamily {
+    /// `ty` is an error, or an alias of `Result` that hides one.
+    pub fn of(ty: &Type) -> Self {
+        let Type::Path(named) = bare(ty) else { return Self::Other };
+        match named.path.segments.iter().nth_back(1) {
+            Some(module) if module.ident == "anyhow" => Self::Anyhow,
+            Some(module) if module.ident == "io" => Self::Other,
+            _ if is_named(ty, &["Box", "Option", "String"]) => Self::Other,
+            _ => Self::MayBeReport,
+        }
+    }
 }
 
 impl ToTokens for ErrorType {

@@ -24,7 +24,7 @@ mod value;
 
 pub use bindings::{Binding, Bindings};
 pub use call::{Call, HookScope, Surroundings};
-pub use error_type::ErrorType;
+pub use error_type::{ErrorFamily, ErrorType};
 pub use guards::Access;
 pub use kind::Kind;
 pub use lending::Lending;
@@ -32,7 +32,7 @@ pub use mentions::Change;
 pub use prologue::{Capture, MutCapture, Prologue, ScopeFacts};
 pub use rebinding::Rebinding;
 pub use receiver::{SELF_ALIAS, alias_self};
-pub use returns::{Returns, may_be_report};
+pub use returns::Returns;
 pub use shape::{Shape, inside_instrument};
 pub use snippet::{Gives, Snippet};
 pub use streams::{Evidence, StreamCheck, Subject};

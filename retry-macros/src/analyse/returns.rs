@@ -7,7 +7,7 @@ use syn::{
     TypeParamBound, TypePath,
 };
 
-use super::{ErrorType, types};
+use super::{ErrorFamily, ErrorType, types};
 use crate::tokens::{has_word, is_capitalised};
 
 pub struct Returns {
@@ -18,8 +18,7 @@ pub struct Returns {
     pub error: ErrorType,
     /// The error type, if it is a module's path with no parameters, such as `io::Error`.
     pub named_error: Option<TokenStream>,
-    pub is_anyhow: bool,
-    pub may_be_report: bool,
+    pub family: ErrorFamily,
     pub borrows: bool,
 }
 
@@ -51,16 +50,8 @@ impl Returns {
         let named_error =
             written_error.filter(|ty| is_module_path(ty)).map(ToTokens::to_token_stream);
         let is_result = output.is_some_and(|ty| types::is_named(ty, &["Result"]));
-        let names_error = written_error.or(result);
-        Ok(Self {
-            ty,
-            is_result,
-            error,
-            named_error,
-            is_anyhow: names_error.is_some_and(|ty| is_in(ty, "anyhow")),
-            may_be_report: names_error.is_none_or(may_be_report),
-            borrows: types::borrows(&result),
-        })
+        let family = written_error.or(result).map_or(ErrorFamily::MayBeReport, ErrorFamily::of);
+        Ok(Self { ty, is_result, error, named_error, family, borrows: types::borrows(&result) })
     }
 
     /// The type of a `retrying!`, which a closure may state.
@@ -72,24 +63,11 @@ impl Returns {
                 is_result: false,
                 error: ErrorType::Plain,
                 named_error: None,
-                is_anyhow: false,
-                may_be_report: true,
+                family: ErrorFamily::MayBeReport,
                 borrows: false,
             }),
         }
     }
-}
-
-/// Whether `ty`, an error or an alias of `Result`, may be a report of eyre or miette.
-pub fn may_be_report(ty: &Type) -> bool {
-    let is_other =
-        is_in(ty, "anyhow") || is_in(ty, "io") || types::is_named(ty, &["Box", "Option", "String"]);
-    types::last_segment(ty).is_some() && !is_other
-}
-
-fn is_in(ty: &Type, module: &str) -> bool {
-    let Type::Path(named) = types::bare(ty) else { return false };
-    named.path.segments.iter().nth_back(1).is_some_and(|parent| parent.ident == module)
 }
 
 /// No type parameter of an enclosing `impl` can be part of such a type.

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::{GenericParam, Generics, Member, Type};
 
 use super::cases::{Case, Cases};
-use crate::analyse::{ErrorType, bounds_of, is_named, may_be_report, type_arguments};
+use crate::analyse::{ErrorFamily, ErrorType, bounds_of, is_named, type_arguments};
 use crate::emit::with_markers;
 use crate::tokens::{any_word, has_word, local};
 
@@ -57,7 +57,7 @@ impl Content<'_> {
 
     fn visit(&self) -> TokenStream {
         let (name, mut inspected) = (&self.name, self.inspected(&self.name));
-        if may_be_report(self.ty) {
+        if ErrorFamily::of(self.ty) == ErrorFamily::MayBeReport {
             inspected = with_markers(&inspected, &name.to_token_stream());
         }
         if self.is_optional {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 
 use super::hooks::Hooks;
-use crate::analyse::{Call, Returns};
+use crate::analyse::{Call, ErrorFamily, Returns};
 use crate::parse::{Filter, Given, Options, Part};
 use crate::tokens::ends;
 
@@ -30,7 +30,7 @@ fn judge(
     error: &TokenStream,
 ) -> TokenStream {
     let (seen, on) = (seen(call, hooks, engine, error), on(call.options));
-    let except = call.options.except.iter().map(|except| tests(except));
+    let except = call.options.except.iter().map(tests);
     let filtered = code!({ #seen __seen.judge(#on) #(.except(#except))* });
     let Some(when) = hooks.when(error) else { return filtered };
     code!({
@@ -48,19 +48,19 @@ pub fn seen(
     error: &TokenStream,
 ) -> TokenStream {
     let Options { on, attempt_timeout, with, .. } = call.options;
-    let Returns { error: written, named_error, is_anyhow, may_be_report, .. } = call.returns;
+    let Returns { error: written, named_error, family, .. } = call.returns;
     let inspect = match on {
         Some(Given { value: Filter::Everything, .. }) => code!(inspect_if_readable),
         _ => code!(inspect),
     };
     let mut seen = match named_error {
-        _ if *is_anyhow => code!(__retry::inspect_anyhow(#error)),
+        _ if *family == ErrorFamily::Anyhow => code!(__retry::inspect_anyhow(#error)),
         Some(ty) => {
             code!(__retry::#inspect(#error, __retry::named::<fn(&()) -> #ty>().lifetime()).causes())
         }
         None => code!(__retry::#inspect(#error, #written).causes()),
     };
-    if *may_be_report {
+    if *family == ErrorFamily::MayBeReport {
         seen = with_markers(&seen, error);
     }
     seen.extend(hooks.classify(error).map(|verdict| code!(.classified(#verdict))));

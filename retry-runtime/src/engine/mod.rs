@@ -5,8 +5,9 @@
 //! ```text
 //! let mut call = Call::new(SETTINGS);
 //! loop {
-//!     match call.attempt(BODY) {                  waits, asks the guards, and runs the body
-//!         Ok(value) => return call.succeed(value),
+//!     (&mut call).await;                          takes the wait that is due, and asks the guards
+//!     match BODY {
+//!         Ok(value) => { call.succeed(); return Ok(value) }
 //!         Err(error) => {
 //!             if call.decide(POLICY, JUDGEMENT) { ON_RETRY }
 //!             if call.stops() { return Err(error) }
@@ -20,7 +21,7 @@
 //! | `call` | The steps of that loop |
 //! | `begin` | Whether an attempt may run |
 //! | `decide` | The reasons to stop, in the order in which they apply |
-//! | `blocking`, `awaiting`, `timeouts`, `race`, `steps` | Running one attempt: sync, async, with a time limit, hedged, in steps |
+//! | `watch`, `timeouts`, `race`, `steps` | A body that cannot simply run: watched for writes, with a time limit, hedged, in steps |
 //! | `settings`, `history` | What a call is given, and what it remembers after a failure |
 //! | `waits`, `pause` | How long the next wait is, and taking it |
 //! | `faults` | With `test-util`, the failures that a test injects |

@@ -92,6 +92,7 @@ impl Call<'_> {
     /// that has nothing to run between those steps, and is compiled once for each type of error.
     #[cold]
     #[inline(never)]
+    #[expect(clippy::needless_pass_by_value, reason = "a reference would borrow from the error")]
     pub fn gives_up<E>(
         &mut self,
         policy: &Policy,

@@ -48,7 +48,7 @@ impl Tally {
         match self {
             Self::Run { failures, .. } => *failures > 0,
             Self::Window(window) => {
-                window.calls < window.length.into() || !window.failed.is_empty()
+                window.calls < u64::from(window.length) || !window.failed.is_empty()
             }
         }
     }
