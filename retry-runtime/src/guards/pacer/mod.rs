@@ -147,6 +147,7 @@ impl Pacer {
         }
     }
 
+    #[cfg(any(feature = "test-util", feature = "tracing"))]
     pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
         self.ceiling == other.ceiling
     }
