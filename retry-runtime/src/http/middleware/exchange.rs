@@ -94,14 +94,14 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
 }
 
 /// One attempt, which gets a second copy if it is slow.
-async fn race<T: Transport, Sending: Future<Output = Result<T::Response, Failure<T>>>>(
+async fn race<T: Transport, Sending: Future<Output = Result<T::Response, Box<Failure<T>>>>>(
     request: &Request<T>,
     make: impl Fn() -> Sending,
     call: &mut Call<'_>,
     hedge: Option<&Hedge>,
 ) -> Option<Sending::Output> {
     let can_overlap = || request.transport.has_whole_body();
-    let judge = |_: &Call<'_>, failure: &Failure<T>| request.safety().judge(failure.verdict);
+    let judge = |_: &Call<'_>, failure: &Box<Failure<T>>| request.safety().judge(failure.verdict);
     let (split, attempt, failure) = (identity, None, Ending::Error);
     Copies { make, split, can_overlap, judge, attempt, failure }.race(call, hedge).await
 }

@@ -1,5 +1,6 @@
 //! A request that is kept to be sent again, and the verdict on each reply to it.
 
+use std::boxed::Box;
 use std::error::Error;
 use std::fmt;
 use std::iter::successors;
@@ -48,13 +49,13 @@ impl<T: Transport> Request<T> {
         Safety::of(transport.method(), transport.headers(), is_marked)
     }
 
-    /// Sends one copy.
+    /// Sends one copy. The failure is boxed, so that a success is cheap to pass up.
     pub async fn send(
         &self,
         grpc_deadline: Moment,
         has_timeout: bool,
         pacer: Option<&Pacer>,
-    ) -> Result<T::Response, Failure<T>> {
+    ) -> Result<T::Response, Box<Failure<T>>> {
         let earlier_copies = self.sent.fetch_add(1, Relaxed);
         let amend = move |headers: &mut _| grpc::amend(headers, earlier_copies, grpc_deadline);
         let may_time_out = has_timeout || self.config.has_timed_out.load(Relaxed);
@@ -75,7 +76,7 @@ impl<T: Transport> Request<T> {
             }
         };
         let verdict = self.transport.allow_for_redirects(verdict, &outcome, redirects_before);
-        Err(Failure { outcome, verdict })
+        Err(Box::new(Failure { outcome, verdict }))
     }
 
     /// `None` for an answer.
@@ -101,11 +102,11 @@ impl<T: Transport> Request<T> {
 
     /// For an attempt that timed out, was refused, or had a test's fault. The user's filter has no
     /// say in a refusal.
-    pub fn own_failure(&self, error: impl Error + Send + Sync + 'static) -> Failure<T> {
+    pub fn own_failure(&self, error: impl Error + Send + Sync + 'static) -> Box<Failure<T>> {
         let (built_in, error) = (Verdict::of(&error), T::own_error(error));
         let is_refusal = built_in.is_refusal();
         let verdict = if is_refusal { built_in } else { self.ask_filter(Err(&error)).or(built_in) };
-        Failure { outcome: Err(error), verdict }
+        Box::new(Failure { outcome: Err(error), verdict })
     }
 
     fn ask_filter(&self, outcome: Result<&T::Response, &T::Error>) -> Verdict {
