@@ -55,8 +55,8 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
                 None => call.attempt_limited(send()).await,
             };
             #[cfg(feature = "test-util")]
-            let tried =
-                tried.or_else(|| Some(Err(request.own_failure(call.injected()?.0.io_error()))));
+            let tried = tried
+                .or_else(|| Some(Err(request.own_failure(call.injected()?.0.io_error()).into())));
             match tried {
                 Some(Ok(mut response)) => {
                     call.succeed();
@@ -67,7 +67,9 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
                     call.keep_text(Some(&failure));
                     failure
                 }
-                None => request.own_failure(call.own_error().expect("it was refused or timed out")),
+                None => request
+                    .own_failure(call.own_error().expect("it was refused or timed out"))
+                    .into(),
             }
         };
         request.attempt_failed(&failure);
@@ -101,6 +103,7 @@ async fn race<T: Transport, Sending: Future<Output = Result<T::Response, Box<Fai
     hedge: Option<&Hedge>,
 ) -> Option<Sending::Output> {
     let can_overlap = || request.transport.has_whole_body();
+    #[expect(clippy::borrowed_box, reason = "the box is the error of a copy")]
     let judge = |_: &Call<'_>, failure: &Box<Failure<T>>| request.safety().judge(failure.verdict);
     let (split, attempt, failure) = (identity, None, Ending::Error);
     Copies { make, split, can_overlap, judge, attempt, failure }.race(call, hedge).await

@@ -102,11 +102,11 @@ impl<T: Transport> Request<T> {
 
     /// For an attempt that timed out, was refused, or had a test's fault. The user's filter has no
     /// say in a refusal.
-    pub fn own_failure(&self, error: impl Error + Send + Sync + 'static) -> Box<Failure<T>> {
+    pub fn own_failure(&self, error: impl Error + Send + Sync + 'static) -> Failure<T> {
         let (built_in, error) = (Verdict::of(&error), T::own_error(error));
         let is_refusal = built_in.is_refusal();
         let verdict = if is_refusal { built_in } else { self.ask_filter(Err(&error)).or(built_in) };
-        Box::new(Failure { outcome: Err(error), verdict })
+        Failure { outcome: Err(error), verdict }
     }
 
     fn ask_filter(&self, outcome: Result<&T::Response, &T::Error>) -> Verdict {
