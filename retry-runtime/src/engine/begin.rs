@@ -37,14 +37,20 @@ impl Call<'_> {
     #[inline(never)]
     pub(super) fn wait_for_ticket(&mut self) -> Option<Ticket> {
         self.wait_blocking();
-        self.wait_for_turn();
+        #[cfg(feature = "std")]
+        if let Some(pacer) = self.settings.guards.pacer {
+            self.wait_for_turn(pacer);
+        }
         self.take_ticket()
     }
 
     #[inline]
     pub(super) fn poll_ticket(&mut self, context: &mut Context<'_>) -> Poll<Option<Ticket>> {
         ready!(self.poll_wait(context));
-        ready!(self.poll_turn(context));
+        #[cfg(feature = "std")]
+        if let Some(pacer) = self.settings.guards.pacer {
+            ready!(self.poll_turn(pacer, context));
+        }
         Poll::Ready(self.take_ticket())
     }
 
@@ -80,6 +86,7 @@ impl Call<'_> {
     fn ask_with_history(&mut self) -> Result<Place, Ending> {
         let guards = &self.settings.guards;
         let history = self.history();
+        #[cfg(feature = "std")]
         if let Some(refusal) = history.pacing.refusal.take() {
             return Err(refusal);
         }

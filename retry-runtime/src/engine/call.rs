@@ -83,6 +83,7 @@ impl<'a> Call<'a> {
         };
         if is_blocking && attempt_timeout.is_set() {
             self.wait_blocking();
+            #[cfg(feature = "std")]
             self.wait_for_turn_early();
             attempt.limit = attempt.limit.min(attempt_timeout.end(Moment::now()));
         }
@@ -113,7 +114,10 @@ impl<'a> Call<'a> {
             Some(history) => history.succeed(guards),
             None => guards.first_attempt_succeeded(self.admission),
         }
-        self.tell_pacer_of_success();
+        #[cfg(feature = "std")]
+        if let Some(pacer) = guards.pacer {
+            self.tell_pacer_of_success(pacer);
+        }
     }
 
     /// Records an attempt that failed, or was refused.

@@ -41,7 +41,10 @@ impl History {
             self.exposure = Exposure::Unknown;
         }
         self.tell_breaker(guards, judgement);
-        self.tell_pacer(settings, &judgement.verdict);
+        #[cfg(feature = "std")]
+        if let Some(pacer) = guards.pacer {
+            self.tell_pacer(pacer, settings, &judgement.verdict);
+        }
 
         self.attempt.max_attempts = plan.most_attempts();
         self.decision.is_quiet |= plan.most_attempts() == Some(1);

@@ -6,6 +6,7 @@ use core::time::Duration;
 
 use super::guards::{Admission, Guards, Holdings};
 use super::pause::Pause;
+#[cfg(feature = "std")]
 use super::turn::Pacing;
 use super::waits::Waits;
 use super::{Attempt, Ending, Settings};
@@ -37,6 +38,7 @@ pub(super) struct History {
     pub exposure: Exposure,
     pub waits: Waits,
     pub pause: Pause,
+    #[cfg(feature = "std")]
     pub pacing: Pacing,
     pub held: Holdings,
     pub decision: Decision,
@@ -69,6 +71,7 @@ impl History {
             exposure: Exposure::NothingRan,
             waits: Waits::new(settings, started),
             pause: Pause::Over,
+            #[cfg(feature = "std")]
             pacing: Pacing::default(),
             held: Holdings::new(admission),
             decision: Decision {
@@ -145,6 +148,7 @@ impl Drop for History {
         }
         observe::abandoned(self.name, self.target.as_ref(), &self.decision);
         // Outside a wait, an attempt or a hook was running, and may have had its effect.
+        #[cfg(feature = "std")]
         if matches!(self.pause, Pause::Over) && !self.pacing.is_waiting() {
             self.exposure = Exposure::Unknown;
         }

@@ -50,7 +50,7 @@ mod settings;
 mod steps;
 #[cfg(feature = "std")]
 mod timeouts;
-#[cfg_attr(not(feature = "std"), path = "turn_absent.rs")]
+#[cfg(feature = "std")]
 mod turn;
 mod waits;
 mod watch;

@@ -180,8 +180,8 @@ where
             Err(fault) => Judgement::on(fault, &[Match::ANY]),
         };
         let (settings, history) = (call.settings, call.history());
-        if !judgement.is_final() {
-            history.tell_pacer(settings, &judgement.verdict);
+        if let Some(pacer) = settings.guards.pacer.filter(|_| !judgement.is_final()) {
+            history.tell_pacer(pacer, settings, &judgement.verdict);
         }
         history.hint_of_copy = judgement.verdict.hint;
         if judgement.leaves_outcome_unknown() {

@@ -121,16 +121,8 @@ fn park(wait: Duration, ends: Moment, is_first: bool) -> bool {
 
 impl Call<'_> {
     /// Ready once the attempt has its turn, or has been refused one.
-    #[inline]
-    pub(super) fn poll_turn(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        match self.settings.guards.pacer {
-            Some(pacer) => self.poll_pacer(pacer, context),
-            None => Poll::Ready(()),
-        }
-    }
-
     #[cold]
-    fn poll_pacer(&mut self, pacer: &Pacer, context: &mut Context<'_>) -> Poll<()> {
+    pub(super) fn poll_turn(&mut self, pacer: &Pacer, context: &mut Context<'_>) -> Poll<()> {
         if let Some(waiting) = self.queue_unless_free(pacer) {
             let outcome = ready!(waiting.poll(context));
             self.end_wait(outcome);
@@ -138,24 +130,17 @@ impl Call<'_> {
         Poll::Ready(())
     }
 
-    /// Like [`poll_turn`](Self::poll_turn), on this thread.
-    #[inline]
-    pub(super) fn wait_for_turn(&mut self) {
-        if let Some(pacer) = self.settings.guards.pacer {
-            self.block_on_pacer(pacer);
-        }
-    }
-
     /// For a sync body that is told its time limit, which counts from its turn.
     pub(super) fn wait_for_turn_early(&mut self) {
         if let Some(pacer) = self.settings.guards.pacer.filter(|pacer| pacer.is_active()) {
-            self.block_on_pacer(pacer);
+            self.wait_for_turn(pacer);
             self.history().pacing.has_waited_early = true;
         }
     }
 
+    /// Like [`poll_turn`](Self::poll_turn), on this thread.
     #[cold]
-    fn block_on_pacer(&mut self, pacer: &Pacer) {
+    pub(super) fn wait_for_turn(&mut self, pacer: &Pacer) {
         if self.history.get_mut().is_some_and(|it| take(&mut it.pacing.has_waited_early)) {
             return;
         }
@@ -214,15 +199,8 @@ impl Call<'_> {
         self.history().pacing = Pacing { refusal, in_flight: outcome.ok(), ..Pacing::default() };
     }
 
-    #[inline]
-    pub(super) fn tell_pacer_of_success(&mut self) {
-        if let Some(pacer) = self.settings.guards.pacer {
-            self.report_accepted(pacer);
-        }
-    }
-
     #[cold]
-    fn report_accepted(&mut self, pacer: &Pacer) {
+    pub(super) fn tell_pacer_of_success(&mut self, pacer: &Pacer) {
         match self.history.get_mut() {
             Some(history) => history.report(self.settings, |sent| pacer.accepted(sent)),
             None => pacer.accepted(Sent::unpaced(self.started, self.settings.cost)),
@@ -232,8 +210,7 @@ impl Call<'_> {
 
 impl History {
     /// The pacer hears what the server said, whatever the filter chose to do about it.
-    pub(super) fn tell_pacer(&mut self, settings: &Settings<'_>, verdict: &Verdict) {
-        let Some(pacer) = settings.guards.pacer else { return };
+    pub(super) fn tell_pacer(&mut self, pacer: &Pacer, settings: &Settings<'_>, verdict: &Verdict) {
         let (is_throttled, hint) = (verdict.is_throttled(), verdict.retry_after());
         let (ending, failures, is_quiet) = (self.ending, self.streak, settings.is_quiet);
         let is_last = self.attempt.max_attempts == Some(failures);
