@@ -7,7 +7,7 @@ mod conditions;
 mod depth;
 mod derive;
 mod derive_verdicts;
-#[cfg(feature = "manual")]
+#[cfg(all(feature = "reports", feature = "virtual-time"))]
 mod eyre_reports;
 mod filters;
 mod foreign;

@@ -91,8 +91,9 @@ fn setters(call: &Call<'_>, policy: &TokenStream, locals: &mut Locals) -> TokenS
     if options.with.is_some() {
         setters.extend(code!(.with(&__snapshot)));
     }
-    if options.with.is_some() || options.policy.is_some() || options.max_elapsed.is_some() {
-        setters.extend(code!(.max_elapsed_of(#policy)));
+    let is_paced = options.with.is_some() || options.pacer.is_some();
+    if is_paced || options.policy.is_some() || options.max_elapsed.is_some() {
+        setters.extend(code!(.limits_of(#policy)));
     }
     if let Some(name) = &options.name {
         let name = locals.typed(name, &code!(&'static ::core::primitive::str));
@@ -119,9 +120,6 @@ fn setters(call: &Call<'_>, policy: &TokenStream, locals: &mut Locals) -> TokenS
         locals.are_needed |= !matches!(cost.value, Expr::Lit(_));
         let cost = locals.typed(cost, &code!(::core::primitive::u32));
         setters.extend(code!(.cost(#cost)));
-    }
-    if options.with.is_some() || options.pacer.is_some() {
-        setters.extend(code!(.hints_of(#policy)));
     }
     if options.with.is_some() && !call.is_async {
         setters.extend(code!(.blocking()));

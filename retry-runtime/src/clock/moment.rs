@@ -18,6 +18,7 @@ impl Moment {
     pub(crate) const LONG_AGO: Self = Self(i64::MIN);
 
     #[cfg(feature = "std")]
+    #[inline(never)]
     pub(crate) fn now() -> Self {
         #[cfg(feature = "test-util")]
         if let Some(simulation) = super::simulation::Simulation::current() {

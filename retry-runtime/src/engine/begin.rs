@@ -8,82 +8,91 @@ use super::guards::Place;
 use super::{Call, Ending, Settings};
 use crate::clock::Moment;
 
-/// Permission to run one attempt.
-#[cfg_attr(not(feature = "std"), expect(dead_code))]
-pub(super) struct Ticket {
-    /// When the attempt is to be cancelled.
-    pub due: Moment,
-    pub place: Place,
-}
-
 /// Awaiting a call begins its next attempt, and gives whether that may run.
 impl Future for Call<'_> {
     type Output = bool;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<bool> {
-        if self.is_running {
-            return Poll::Ready(true);
+        #[inline(never)]
+        fn ask(call: &mut Call<'_>, context: &mut Context<'_>) -> Poll<bool> {
+            call.poll_begin(&mut None, context).map(|due| due.is_some())
         }
-        self.poll_ticket(context).map(|ticket| ticket.is_some())
+        if self.is_running { Poll::Ready(true) } else { ask(&mut self, context) }
     }
 }
 
 impl Call<'_> {
-    /// Begins the next attempt of a sync call, and gives whether that may run.
+    /// Begins the next attempt of a sync call that has no bulkhead, and gives whether that may run.
     pub fn begin(&mut self) -> bool {
-        self.is_running || self.wait_for_ticket().is_some()
+        #[inline(never)]
+        fn ask(call: &mut Call<'_>) -> bool {
+            call.begin_blocking(&mut None).is_some()
+        }
+        self.is_running || ask(self)
     }
 
-    #[inline(never)]
-    pub(super) fn wait_for_ticket(&mut self) -> Option<Ticket> {
+    pub(super) fn begin_blocking(&mut self, place: &mut Place) -> Option<Moment> {
         self.wait_blocking();
         #[cfg(feature = "std")]
         if let Some(pacer) = self.settings.guards.pacer {
             self.wait_for_turn(pacer);
         }
-        self.take_ticket()
+        self.admit(place)
     }
 
     #[inline]
-    pub(super) fn poll_ticket(&mut self, context: &mut Context<'_>) -> Poll<Option<Ticket>> {
+    pub(super) fn poll_begin(
+        &mut self,
+        place: &mut Place,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Moment>> {
         ready!(self.poll_wait(context));
         #[cfg(feature = "std")]
         if let Some(pacer) = self.settings.guards.pacer {
             ready!(self.poll_turn(pacer, context));
         }
-        Poll::Ready(self.take_ticket())
+        Poll::Ready(self.admit(place))
     }
 
-    /// A refusal is recorded as the attempt's failure.
+    /// Gives the moment at which the attempt is to be cancelled, and fills in its place in the
+    /// bulkhead. A refusal is recorded as the attempt's failure.
     #[inline(always)]
-    #[expect(clippy::inline_always, reason = "every guarded attempt takes one")]
-    fn take_ticket(&mut self) -> Option<Ticket> {
-        let permission = self.ask_permission();
+    #[expect(clippy::inline_always, reason = "every guarded attempt begins here")]
+    fn admit(&mut self, place: &mut Place) -> Option<Moment> {
+        let permission = self.ask_permission(place);
         #[cfg(feature = "test-util")]
-        self.announce(permission.as_ref().ok());
-        let ticket = permission.map_err(|refusal| self.fail(refusal)).ok();
-        self.is_running = ticket.is_some();
-        ticket
+        self.announce(permission.ok());
+        self.is_running = permission.is_ok();
+        permission.map_err(|refusal| self.fail(refusal)).ok()
     }
 
     /// The time is checked first, so that a call with none left neither takes a breaker's probe nor
     /// counts as a request.
-    #[inline]
-    fn ask_permission(&mut self) -> Result<Ticket, Ending> {
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "as for `admit`")]
+    fn ask_permission(&mut self, place: &mut Place) -> Result<Moment, Ending> {
         let guards = &self.settings.guards;
-        let due = self.start_attempt_clock()?;
+        let due =
+            if self.settings.needs_clock { self.start_attempt_clock()? } else { Moment::NEVER };
         if self.history.get().is_none() {
             self.admission = guards.admit_first();
-            if self.admission.is_granted() {
-                return Ok(Ticket { due, place: guards.take_place().ok_or(Ending::BulkheadFull)? });
-            }
         }
-        self.ask_with_history().map(|place| Ticket { due, place })
+        if self.history.get().is_some() || !self.admission.is_granted() {
+            self.ask_with_history()?;
+        }
+        if !guards.take_place(place) {
+            return Err(Ending::BulkheadFull);
+        }
+        if let Some(history) = self.history.get_mut() {
+            history.held.spend_token();
+        }
+        Ok(due)
     }
 
     /// For a retry, or a first attempt that may become the breaker's probe.
     #[cold]
-    fn ask_with_history(&mut self) -> Result<Place, Ending> {
+    #[inline(never)]
+    fn ask_with_history(&mut self) -> Result<(), Ending> {
         let guards = &self.settings.guards;
         let history = self.history();
         #[cfg(feature = "std")]
@@ -96,18 +105,13 @@ impl Call<'_> {
         if !guards.admit(&mut history.held) {
             return Err(Ending::CircuitOpen);
         }
-        let place = guards.take_place().ok_or(Ending::BulkheadFull)?;
-        history.held.spend_token();
-        Ok(place)
+        Ok(())
     }
 
     /// Gives the moment at which the attempt is to be cancelled.
-    #[inline]
+    #[inline(never)]
     fn start_attempt_clock(&mut self) -> Result<Moment, Ending> {
         let Settings { attempt_timeout, is_blocking, .. } = *self.settings;
-        if !self.settings.needs_clock {
-            return Ok(Moment::NEVER);
-        }
         let mut now = self.started;
         if let Some(history) = self.history.get_mut() {
             now = Moment::now();

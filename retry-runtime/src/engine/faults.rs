@@ -4,7 +4,6 @@ use std::boxed::Box;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use super::begin::Ticket;
 use super::guards::Guards;
 use super::{Call, Ending, Judgement, Settings};
 use crate::classify::Verdict;
@@ -44,7 +43,7 @@ impl Call<'_> {
     }
 
     /// Takes the answer to a request for an attempt, before a refusal is recorded.
-    pub(super) fn announce(&self, ticket: Option<&Ticket>) {
+    pub(super) fn announce(&self, due: Option<Moment>) {
         let is_first = self.history.get().is_none_or(|history| history.decision.attempts == 0);
         let known = if is_first { None } else { self.watched() };
         let watched = known.or_else(|| {
@@ -52,7 +51,7 @@ impl Call<'_> {
             Watched::begin(self.address(), self.settings.name.as_str())
         });
         if let Some(watched) = watched {
-            watched.begin_attempt(ticket.map(|ticket| ticket.due));
+            watched.begin_attempt(due);
         }
     }
 

@@ -59,10 +59,13 @@ impl Guards<'_> {
         self.pacer.is_some()
     }
 
-    /// `None` if the bulkhead is full.
+    /// False if the bulkhead is full.
     #[inline]
-    pub fn take_place(&self) -> Option<Place> {
-        self.bulkhead.map_or(Some(None), |bulkhead| guards::Place::take(bulkhead).map(Some))
+    pub fn take_place(&self, place: &mut Place) -> bool {
+        self.bulkhead.is_none_or(|bulkhead| {
+            *place = guards::Place::take(bulkhead);
+            place.is_some()
+        })
     }
 
     #[inline]

@@ -1,9 +1,5 @@
 //! Without `std` there are no guards, so nothing is refused.
-#![expect(
-    clippy::unused_self,
-    clippy::unnecessary_wraps,
-    reason = "the same interface as with `std`"
-)]
+#![expect(clippy::unused_self, reason = "the same interface as with `std`")]
 
 use core::marker::PhantomData;
 
@@ -54,8 +50,8 @@ impl Guards<'_> {
         false
     }
 
-    pub fn take_place(&self) -> Option<Place> {
-        Some(None)
+    pub fn take_place(&self, _: &mut Place) -> bool {
+        true
     }
 
     pub fn first_attempt_succeeded(&self, _: Admission) {}

@@ -221,7 +221,8 @@ impl Call<'_> {
         {
             return None;
         }
-        let place = guards.take_place().filter(|_| hedged.take_copy())?;
+        let mut place = None;
+        (guards.take_place(&mut place) && hedged.take_copy()).then_some(())?;
         observe::hedged(self.settings.name);
         Some(place)
     }

@@ -20,11 +20,8 @@ pub struct Settings<'a> {
     pub(super) is_quiet: bool,
     /// A sync attempt cannot be cancelled, so its `attempt_timeout` only shows in `time_left()`.
     pub(super) is_blocking: bool,
-    /// Whether any of the limits below is set, or a pacer.
+    /// Whether a time limit is set, or a pacer.
     pub(super) needs_clock: bool,
-    /// `max_retry_after`, for a pacer. In this unit it fits beside the flags.
-    #[cfg(feature = "std")]
-    longest_hint_millis: u32,
     /// How many calls this one counts as, for a pacer.
     #[cfg(feature = "std")]
     pub(super) cost: u32,
@@ -32,6 +29,8 @@ pub struct Settings<'a> {
     pub(super) attempt_timeout: Limit,
     pub(super) total_timeout: Limit,
     pub(super) reset_after: Limit,
+    /// For a pacer, which may refuse the first attempt.
+    pub(super) max_retry_after: Limit,
     pub(super) guards: Guards<'a>,
 }
 
@@ -73,13 +72,12 @@ impl Settings<'static> {
             is_blocking: false,
             needs_clock: false,
             #[cfg(feature = "std")]
-            longest_hint_millis: 0,
-            #[cfg(feature = "std")]
             cost: 1,
             max_elapsed: Limit::NONE,
             attempt_timeout: Limit::NONE,
             total_timeout: Limit::NONE,
             reset_after: Limit::NONE,
+            max_retry_after: Limit::NONE,
             guards: Guards::NONE,
         }
     }
@@ -104,9 +102,10 @@ impl Settings<'_> {
         self
     }
 
-    /// Takes the policy's `max_elapsed`, whose clock starts with the call.
+    /// Takes the two limits of a policy that matter before any failure.
     #[inline]
-    pub fn max_elapsed_of(mut self, policy: Policy) -> Self {
+    pub fn limits_of(mut self, policy: Policy) -> Self {
+        self.max_retry_after.set(Some(policy.max_retry_after));
         self.needs_clock |= self.max_elapsed.set(policy.max_elapsed);
         self
     }
@@ -175,7 +174,6 @@ impl<'a> Settings<'a> {
         self
     }
 
-    /// It must be followed by [`hints_of`](Self::hints_of).
     #[inline]
     pub fn pacer(mut self, pacer: Option<&'a Pacer>) -> Self {
         self.guards.pacer = pacer.or(self.guards.pacer);
@@ -187,22 +185,5 @@ impl<'a> Settings<'a> {
     pub fn cost(mut self, cost: u32) -> Self {
         self.cost = cost;
         self
-    }
-
-    /// Takes the policy's `max_retry_after`, which a pacer needs before the first attempt.
-    #[inline]
-    pub fn hints_of(mut self, policy: Policy) -> Self {
-        if self.guards.pacer.is_some() {
-            let millis = policy.max_retry_after.as_nanos().div_ceil(1_000_000);
-            self.longest_hint_millis = millis.try_into().unwrap_or(u32::MAX);
-        }
-        self
-    }
-
-    pub(super) fn longest_hint(&self) -> Duration {
-        match self.longest_hint_millis {
-            u32::MAX => Duration::MAX,
-            millis => Duration::from_millis(millis.into()),
-        }
     }
 }

@@ -80,11 +80,9 @@ impl<'a> Call<'a> {
 
     /// Ready with whether the attempt may run.
     fn poll_start(&mut self, running: Pin<&mut Running>, context: &mut Context<'_>) -> Poll<bool> {
-        let Some(ticket) = ready!(self.poll_ticket(context)) else { return Poll::Ready(false) };
         let running = running.project();
-        running.timer.start(ticket.due);
-        *running.place = ticket.place;
-        Poll::Ready(true)
+        let due = ready!(self.poll_begin(running.place, context));
+        Poll::Ready(due.map(|due| running.timer.start(due)).is_some())
     }
 
     #[cold]

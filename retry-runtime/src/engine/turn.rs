@@ -173,7 +173,7 @@ impl Call<'_> {
             failures: history.streak,
             is_last: history.attempt.max_attempts == Some(history.streak.saturating_add(1)),
             limit: history.waits.limit(),
-            longest_hint: settings.longest_hint(),
+            longest_hint: settings.max_retry_after.get().unwrap_or(Duration::MAX),
         };
         let is_open = |breaker: &CircuitBreaker| breaker.state() == BreakerState::Open;
         let outcome = if now >= call_ends {

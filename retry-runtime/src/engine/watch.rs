@@ -50,7 +50,10 @@ impl<'a> Call<'a> {
     /// refused, or a fault takes the place of its output.
     #[inline(never)]
     pub fn run<T>(&mut self, body: impl FnOnce() -> T) -> Option<T> {
-        let _ticket = if self.is_running { None } else { Some(self.wait_for_ticket()?) };
+        let mut place = None;
+        if !self.is_running {
+            self.begin_blocking(&mut place)?;
+        }
         let before = writes::count();
         #[cfg(feature = "test-util")]
         let output = self.run_with_faults(body);

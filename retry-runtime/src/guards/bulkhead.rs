@@ -82,6 +82,7 @@ pub struct Place(Arc<AtomicUsize>);
 
 impl Place {
     /// `None` if the bulkhead is full.
+    #[inline(never)]
     pub fn take(bulkhead: &Bulkhead) -> Option<Self> {
         let count = bulkhead.count();
         let enter = |in_use| (in_use < bulkhead.limit).then(|| in_use + 1);

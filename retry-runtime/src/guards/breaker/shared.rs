@@ -88,6 +88,7 @@ impl Shared {
         self.update(|machine| either!(machine, inner => inner.admit()))
     }
 
+    #[inline(never)]
     pub fn settle(&self, pass: Pass, health: Option<Health>) {
         self.update(|machine| either!(machine, inner => inner.settle(pass, health)));
     }

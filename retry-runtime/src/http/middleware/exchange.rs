@@ -24,14 +24,13 @@ pub(super) async fn run<T: Transport>(request: &Request<T>) -> Outcome<T> {
     let grpc_deadline = grpc_timeout.map_or(Moment::NEVER, |limit| Moment::now().after(limit));
     let mut settings = Settings::new(Name::Given("http"))
         .with(&retry)
-        .max_elapsed_of(policy)
+        .limits_of(policy)
         .attempt_timeout(config.attempt_timeout)
         .total_timeout(total_timeout)
         .breaker(guards.breaker.as_deref())
         .budget(guards.budget.as_deref())
         .bulkhead(guards.bulkhead.as_deref())
-        .pacer(guards.pacer.as_deref())
-        .hints_of(policy);
+        .pacer(guards.pacer.as_deref());
     if let Some(name) = config.name {
         settings = settings.name(name);
     }

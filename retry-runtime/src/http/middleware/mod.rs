@@ -137,8 +137,8 @@ impl HttpRetry {
         self.with(|config| config.hosts.bulkheads.given = Some(bulkhead.into()))
     }
 
-    /// Gives each host a pacer with these settings, or takes it from a [`PerKey`]. One request's 429
-    /// then slows all those to its host.
+    /// Gives each host a pacer with these settings, or takes it from a [`PerKey`]. A host's 429s
+    /// then slow all the requests to it.
     pub fn pacer(self, pacer: impl Into<PerKey<Pacer>>) -> Self {
         self.with(|config| config.hosts.pacers.given = Some(pacer.into()))
     }

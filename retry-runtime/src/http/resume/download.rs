@@ -18,8 +18,7 @@ pub(super) async fn run(
     reader: Sender<Output>,
 ) -> Result<(), DownloadError> {
     let policy = retry.policy();
-    let settings =
-        Settings::new(Name::Given("download")).with(&retry).max_elapsed_of(policy).hints_of(policy);
+    let settings = Settings::new(Name::Given("download")).with(&retry).limits_of(policy);
     let safety = Safety::of(&request.method, &request.headers, false);
 
     let mut call = Call::new(&settings);
