@@ -57,7 +57,24 @@ fn a_users_own_transient_error_is_only_a_type() {
     struct TransientError;
 
     assert!(retries!([on = TransientError] anyhow::Error: TransientError));
+    assert!(retries!([on = TransientError] anyhow::Error: Wrapper(TransientError)));
     assert!(!retries!([on = TransientError] anyhow::Error: reset()));
+    assert!(retries!([on = TransientError] BoxError: TransientError));
+    assert!(!retries!([on = TransientError] BoxError: reset()));
+}
+
+#[test]
+fn so_is_one_that_is_only_context() {
+    #[derive(Debug)]
+    struct NotApplied;
+
+    impl std::fmt::Display for NotApplied {
+        fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            formatter.write_str("mine")
+        }
+    }
+    assert!(retries!([on = NotApplied] anyhow::Error: anyhow::anyhow!("a").context(NotApplied)));
+    assert!(!retries!([on = NotApplied] anyhow::Error: super::refused()));
 }
 
 #[test]

@@ -9,7 +9,32 @@ use crate::tokens::ends;
 
 /// An expression that judges `__error`.
 pub fn judgement(call: &Call<'_>, hooks: &Hooks<'_>) -> TokenStream {
-    judge(call, hooks, &code!(__call), &code!(&__error))
+    match class_in_anyhow(call) {
+        Some((filter, label)) => code!(#filter.judge(&__error, #label)),
+        None => judge(call, hooks, &code!(__call), &code!(&__error)),
+    }
+}
+
+/// An expression that judges `__error` and decides, and gives it back if the call ends.
+pub fn gives_up(call: &Call<'_>, hooks: &Hooks<'_>, policy: &TokenStream) -> TokenStream {
+    if let Some((filter, label)) = class_in_anyhow(call) {
+        return code!(#filter.gives_up(&mut __call, #policy, #label, __error));
+    }
+    let (seen, on) = (seen(call, hooks, &code!(__call), &code!(&__error)), on(call.options));
+    code!({ #seen __call.gives_up(#policy, #on, __seen.reader, __error) })
+}
+
+/// The runtime's shorter way, and the filter's label, if `on` is all that judges an error of anyhow's.
+fn class_in_anyhow<'a>(call: &Call<'a>) -> Option<(TokenStream, &'a str)> {
+    let Options { on, except, when, classify, attempt_timeout, with, .. } = call.options;
+    let [Part { written, pattern: None, label, .. }] = Filter::parts(on.as_ref()) else {
+        return None;
+    };
+    let is_class = matches!(label.rsplit("::").next(), Some("TransientError" | "NotApplied"));
+    let has_hook = when.is_some() || classify.is_some();
+    let is_alone = except.is_none() && !has_hook && attempt_timeout.is_none() && with.is_none();
+    (is_class && is_alone && call.returns.family == ErrorFamily::Anyhow)
+        .then(|| (code_at!(ends(written).0=> <#written>::__retry_class().filter()), label.as_str()))
 }
 
 /// A closure that judges the error of a hedged copy. Its parameters have names of their own, lest
@@ -41,7 +66,7 @@ fn judge(
 }
 
 /// Statements that make `__seen`, which is the error as the filters see it.
-pub fn seen(
+fn seen(
     call: &Call<'_>,
     hooks: &Hooks<'_>,
     engine: &TokenStream,
@@ -53,13 +78,11 @@ pub fn seen(
         Some(Given { value: Filter::Everything, .. }) => code!(inspect_if_readable),
         _ => code!(inspect),
     };
-    let mut seen = match named_error {
-        _ if *family == ErrorFamily::Anyhow => code!(__retry::inspect_anyhow(#error)),
-        Some(ty) => {
-            code!(__retry::#inspect(#error, __retry::named::<fn(&()) -> #ty>().lifetime()).causes())
-        }
-        None => code!(__retry::#inspect(#error, #written).causes()),
+    let lifetime = match named_error {
+        Some(ty) => code!(__retry::named::<fn(&()) -> #ty>().lifetime()),
+        None => code!(#written),
     };
+    let mut seen = code!(__retry::#inspect(#error, #lifetime).causes());
     if *family == ErrorFamily::MayBeReport {
         seen = with_markers(&seen, error);
     }
@@ -82,7 +105,7 @@ pub fn with_markers(inspected: &TokenStream, error: &TokenStream) -> TokenStream
 }
 
 /// A `&[Match]`, for what `on` allows.
-pub fn on(options: &Options) -> TokenStream {
+fn on(options: &Options) -> TokenStream {
     match &options.on {
         None if options.when.is_none() => code!(&[]),
         None | Some(Given { value: Filter::Everything, .. }) => code!(&[__retry::Match::ANY]),

@@ -152,14 +152,8 @@ impl Template<'_> {
             || hooks.may_be_cancelled()
             || self.call.options.computed_schedule().is_some();
         if !has_steps_between {
-            let seen = judge::seen(self.call, &hooks, &code!(__call), &code!(&__error));
-            let on = judge::on(self.call.options);
-            return code! {
-                #noted
-                if let __retry::Some(__error) =
-                    { #seen __call.gives_up(#policy, #on, __seen.reader, __error) }
-                { #on_give_up break #outcome; }
-            };
+            let gives_up = judge::gives_up(self.call, &hooks, policy);
+            return code!(#noted if let __retry::Some(__error) = #gives_up { #on_give_up break #outcome; });
         }
 
         let judgement = judge::judgement(self.call, &hooks);

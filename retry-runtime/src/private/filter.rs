@@ -10,6 +10,7 @@ use core::marker::PhantomData;
 #[cfg(feature = "std")]
 use std::io;
 
+use super::class_in_anyhow::{Filter, Namesake};
 use super::filter_bounds::{ShowsCause, ShowsClass, ShowsWrapped};
 use super::inspected::{Inspected, SourcesOnly, Yes};
 use crate::classify::{NotApplied, TransientError};
@@ -17,7 +18,7 @@ use crate::engine::Match;
 use crate::error::RetryError;
 use crate::specialize::{Level, levels};
 
-/// The classes answer for themselves, since an inherent function wins over the one in [`Sought`].
+/// The classes answer for themselves, since an inherent function wins over those in [`Sought`].
 macro_rules! classes {
     ($($class:ident: $test:expr),*) => {$(
         impl $class {
@@ -25,6 +26,12 @@ macro_rules! classes {
             #[inline]
             pub fn __retry_sought<Seen>(_: &Seen) -> Class {
                 Class($test)
+            }
+
+            #[doc(hidden)]
+            #[inline]
+            pub fn __retry_class() -> Filter {
+                Filter(|_| $test)
             }
         }
     )*};
@@ -61,6 +68,10 @@ pub trait Sought: Sized {
     ) -> InNestedIo<E, (V, X), Self, Always<Self>> {
         let always: Always<Self> = |_| true;
         Test(always, PhantomData).sought(seen)
+    }
+
+    fn __retry_class() -> Level<1, Namesake<Self>> {
+        Level(Namesake(PhantomData))
     }
 }
 

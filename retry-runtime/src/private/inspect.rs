@@ -25,15 +25,6 @@ pub fn inspect_if_readable<E, L, Tag>(error: &E, _: L) -> IfCommon<'_, E, L, (),
     top_level(error)
 }
 
-/// Spares the compiler the search for an error that is written as anyhow's, which is a tenth of what
-/// a function adds to a build. Another crate's pointer may have been imported under that name.
-#[inline]
-pub fn inspect_anyhow<E: Deref<Target: DynError> + 'static>(error: &E) -> Inspected<'_, E, Whole> {
-    Inspected::new(error, |error| {
-        Chain::of_any(error).unwrap_or_else(|| Chain::starting_at(Some(E::deref(error).as_link())))
-    })
-}
-
 pub enum MustRead {}
 
 #[inline]

@@ -2,6 +2,7 @@
 //! version this crate pins.
 #![expect(clippy::unused_self, reason = "the receiver's type is what chooses the method")]
 
+mod class_in_anyhow;
 #[cfg_attr(not(feature = "test-util"), path = "faults_absent.rs")]
 mod faults;
 mod field;
@@ -35,7 +36,7 @@ pub use inventory;
 pub use self::field::Field;
 pub use self::filter::{Sought, pattern};
 pub use self::guards::{guard, is_static, static_guard};
-pub use self::inspect::{inspect, inspect_anyhow, inspect_if_readable};
+pub use self::inspect::{inspect, inspect_if_readable};
 pub use self::lifetime::{Borrowed, Plain, Static, named};
 pub use self::outcome::{HoldsRetryError, returns};
 pub use self::replay::{Argument, Target, fields};
