@@ -62,7 +62,8 @@ fn respond(mut socket: TcpStream, case: &Case) -> io::Result<()> {
     for line in BufReader::new(&socket).lines() {
         let line = line?;
         if let Some(range) = line.strip_prefix("range: bytes=") {
-            start = range.split('-').next().unwrap_or_default().parse().map_err(io::Error::other)?;
+            start =
+                range.split('-').next().unwrap_or_default().parse().map_err(io::Error::other)?;
         } else if line.is_empty() {
             break;
         }

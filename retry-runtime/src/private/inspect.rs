@@ -12,7 +12,7 @@ use super::lifetime::{Lifetime, NotBorrowed, Plain};
 use crate::classify::{Chain, Classify, Foreign, Link};
 use crate::specialize::levels;
 
-/// `L` is the error's [`Lifetime`]. `Tag` is left to inference, which finds the one that `register!`
+/// `L` is the error's `Lifetime`. `Tag` is left to inference, which finds the one that `register!`
 /// used for the error type, or else `()`.
 #[inline]
 pub fn inspect<E, L, Tag>(error: &E, _: L) -> IfCommon<'_, E, L, MustRead, Tag> {
