@@ -40,7 +40,8 @@ impl Call<'_> {
         self.admit(place)
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "as for `admit`")]
     pub(super) fn poll_begin(
         &mut self,
         place: &mut Place,
