@@ -16,8 +16,7 @@ pub fn validate(call: &Call<'_>) -> Result<()> {
         let problem = "`except = _` would retry nothing; name the errors to leave out";
         return Err(Error::new(key.span(), problem));
     }
-    let is_paced = call.options.pacer.is_some() || call.options.with.is_some();
-    refuse(key(&call.options.cost).filter(|_| !is_paced), |_| {
+    refuse(key(&call.options.cost).filter(|_| !call.options.may_be_paced()), |_| {
         "`cost` is what a call counts as under a pacer, and this has none; add `pacer = ..` or `with = ..`".into()
     })?;
     if !call.is_async {

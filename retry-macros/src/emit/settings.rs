@@ -91,8 +91,7 @@ fn setters(call: &Call<'_>, policy: &TokenStream, locals: &mut Locals) -> TokenS
     if options.with.is_some() {
         setters.extend(code!(.with(&__snapshot)));
     }
-    let is_paced = options.with.is_some() || options.pacer.is_some();
-    if is_paced || options.policy.is_some() || options.max_elapsed.is_some() {
+    if options.may_be_paced() || options.policy.is_some() || options.max_elapsed.is_some() {
         setters.extend(code!(.limits_of(#policy)));
     }
     if let Some(name) = &options.name {

@@ -121,6 +121,11 @@ impl Options {
         !is_computed
     }
 
+    /// Whether the call has a pacer, or a `Retry` that may hold one.
+    pub fn may_be_paced(&self) -> bool {
+        self.pacer.is_some() || self.with.is_some()
+    }
+
     /// The parts of `on` that name types, and not patterns.
     pub fn types_in_on(&self) -> impl Iterator<Item = &Part> {
         Filter::parts(self.on.as_ref()).iter().filter(|part| part.pattern.is_none())
