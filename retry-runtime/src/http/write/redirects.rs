@@ -38,10 +38,13 @@ impl Redirects {
     /// `reported` is the URL of its response or error. If that is another, a middleware may have
     /// changed the request's URL, and so any redirect may have been this request's.
     pub(crate) fn is_direct(&self, before: usize, asked: &Url, reported: Option<&Url>) -> bool {
+        if self.count() == before {
+            return true;
+        }
         let recent = lock(&self.recent);
         let (since, own) = (self.count().wrapping_sub(before), hash(asked));
         let is_absent = || since <= recent.len() && recent.range(..since).all(|it| *it != own);
-        since == 0 || reported.map(hash) == Some(own) && is_absent()
+        reported.map(hash) == Some(own) && is_absent()
     }
 }
 
